@@ -1,0 +1,189 @@
+// Package tomlfile decodes TOML strictly, and places each error on its line.
+package tomlfile
+
+import (
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/textfile"
+)
+
+// A File is parsed TOML.
+type File struct {
+	name, text string
+	meta       toml.MetaData
+	top        map[string]toml.Primitive
+}
+
+// Parse checks the syntax of data. The name is for messages.
+func Parse(name string, data []byte) (*File, error) {
+	f := &File{name: name, text: textfile.Decode(data)}
+	var err error
+	if f.meta, err = toml.Decode(f.text, &f.top); err != nil {
+		var syntax toml.ParseError
+		if !errors.As(err, &syntax) {
+			return nil, problem.At(name, "%w", err).Try("fix the TOML")
+		}
+		// The message may quote an unquoted value, and that may be a secret.
+		message := quotedValue.ReplaceAllString(syntax.Message, "other text")
+		return nil, problem.At(problem.Line(name, syntax.Position.Line), "not valid TOML: %s", message).
+			Try(`put text in "straight quotes", and Windows paths in 'single quotes'`)
+	}
+	return f, nil
+}
+
+var (
+	quotedValue = regexp.MustCompile(`"[^"]{4,}"`)
+	typeError   = regexp.MustCompile(`^toml: (?:line (\d+) )?\(last key "(.*)"\): (.*)$`)
+)
+
+// Decode fills the struct that v points to, and ignores keys that it has no field for.
+func (f *File) Decode(v any) error {
+	_, err := toml.Decode(f.text, v)
+	return f.explain(err)
+}
+
+// DecodeAll is like [File.Decode], but an unknown key is an error.
+func (f *File) DecodeAll(v any) error {
+	meta, err := toml.Decode(f.text, v)
+	if err != nil {
+		return f.explain(err)
+	}
+	for _, key := range meta.Undecoded() {
+		if depth, valid := unknownPart(reflect.TypeOf(v), key); depth < len(key) {
+			where := "unknown key"
+			if depth > 0 {
+				where = "[" + key[:depth].String() + "] has the unknown key"
+			}
+			return problem.At(f.Place(key...), "%s %q", where, key[depth]).Try("%s", problem.Suggest(key[depth], valid))
+		}
+	}
+	return nil
+}
+
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	var value toml.ParseError
+	if errors.As(err, &value) {
+		cause, hint, _ := strings.Cut(value.Message, "; ")
+		if hint == "" {
+			hint = "see docs/policy.md for what this key takes"
+		}
+		return problem.At(problem.Line(f.name, value.Position.Line), "%s: %s", value.LastKey, cause).Try("%s", hint)
+	}
+	if m := typeError.FindStringSubmatch(err.Error()); m != nil {
+		return problem.At(strings.TrimSuffix(f.name+":"+m[1], ":"), "%s has a value of the wrong kind (%s)", m[2], m[3]).
+			Try(`a list is written ["a", "b"], text "a", and a table { key = "a" }`)
+	}
+	return problem.At(f.name, "%w", err).Try("see docs/policy.md for what each key takes")
+}
+
+// unknownPart follows key through t. It returns the first part with no field, and the keys that are valid there.
+func unknownPart(t reflect.Type, key toml.Key) (depth int, valid []string) {
+	for depth = range key {
+		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		switch t.Kind() {
+		case reflect.Map:
+			t = t.Elem()
+		case reflect.Struct:
+			var next reflect.Type
+			valid = nil
+			for _, field := range reflect.VisibleFields(t) {
+				if name, _, _ := strings.Cut(field.Tag.Get("toml"), ","); name != "" && name != "-" {
+					if valid = append(valid, name); name == key[depth] {
+						next = field.Type
+					}
+				}
+			}
+			if next == nil {
+				return depth, valid
+			}
+			t = next
+		default:
+			return depth, nil
+		}
+	}
+	return len(key), nil
+}
+
+// Overlay decodes each table under key on top of the table named defaults.
+func Overlay[T any](f *File, defaults, key string) (map[string]T, error) {
+	var tables map[string]toml.Primitive
+	if top, ok := f.top[key]; ok {
+		if err := f.meta.PrimitiveDecode(top, &tables); err != nil {
+			return nil, f.explain(err)
+		}
+	}
+	all := make(map[string]T, len(tables))
+	for name, table := range tables {
+		var v T
+		if base, ok := f.top[defaults]; ok {
+			if err := f.meta.PrimitiveDecode(base, &v); err != nil {
+				return nil, f.explain(err)
+			}
+		}
+		if err := f.meta.PrimitiveDecode(table, &v); err != nil {
+			return nil, f.explain(err)
+		}
+		all[name] = v
+	}
+	return all, nil
+}
+
+// Place returns "file:line" for the longest start of key that the file has.
+func (f *File) Place(key ...string) string {
+	line, table := 0, f.top
+	for _, part := range key {
+		value, ok := table[part]
+		if !ok {
+			break
+		}
+		// The library tells a key's line only in an error, so ask for one.
+		var at toml.ParseError
+		if errors.As(f.meta.PrimitiveDecode(value, &refuser{}), &at) && at.Position.Line > 0 {
+			line = at.Position.Line
+		}
+		table = f.children(value)
+	}
+	return problem.Line(f.name, line)
+}
+
+// children returns the keys of a table, or of all the tables in an array.
+func (f *File) children(value toml.Primitive) map[string]toml.Primitive {
+	all := map[string]toml.Primitive{}
+	var tables []toml.Primitive
+	if f.meta.PrimitiveDecode(value, &tables) != nil {
+		tables = []toml.Primitive{value}
+	}
+	for _, table := range tables {
+		_ = f.meta.PrimitiveDecode(table, &all) // a value that is no table has no children
+	}
+	return all
+}
+
+// LineOf returns the last line that has the quoted text, or 0. It is for values inside arrays of tables.
+func (f *File) LineOf(text string) int {
+	for i, line := range slices.Backward(strings.Split(f.text, "\n")) {
+		if strings.Contains(line, `"`+text+`"`) || strings.Contains(line, "'"+text+"'") {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// PlaceOf returns "file:line" for [File.LineOf].
+func (f *File) PlaceOf(text string) string { return problem.Line(f.name, f.LineOf(text)) }
+
+type refuser struct{}
+
+func (*refuser) UnmarshalTOML(any) error { return errors.New("refused") }

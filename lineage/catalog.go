@@ -1,0 +1,192 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A columnID numbers the catalogue's columns. The one before a table's first stands for the table itself.
+type columnID int32
+
+// An entry is a name that a FROM can use: a table of the catalogue, something that SQL defines, or both.
+type entry struct {
+	name    manifests.Name
+	key     string // the last part, in lower case
+	id      columnID
+	columns []string
+	base    *relation // nil if only SQL defines it
+	private *script   // for a temporary table, the one script that sees it
+
+	definitions []*job
+	built       *relation
+	started     bool
+}
+
+type catalog struct {
+	entries []*entry
+	byKey   map[string][]*entry
+	columns int
+	dialect manifests.Dialect
+}
+
+func newCatalog(c Catalog) *catalog {
+	cat := &catalog{byKey: map[string][]*entry{}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
+	for _, t := range c.Tables {
+		e := cat.add(t.Name)
+		e.id = columnID(cat.columns)
+		for _, column := range t.Columns {
+			e.columns = append(e.columns, column.Name)
+		}
+		for _, name := range c.Absent[t.Name] {
+			if !slices.Contains(e.columns, name) {
+				e.columns = append(e.columns, name)
+			}
+		}
+		cat.columns += 1 + len(e.columns)
+		e.base = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}}
+		fields, uses := make([]field, len(e.columns)), make([]use, len(e.columns))
+		for i, name := range e.columns {
+			uses[i].column = e.id + 1 + columnID(i)
+			fields[i] = field{name: name, from: uses[i : i+1 : i+1], loose: t.Dialect != cat.dialect, absent: i >= len(t.Columns)}
+			e.base.fields = append(e.base.fields, &fields[i])
+		}
+	}
+	return cat
+}
+
+func (c *catalog) add(name manifests.Name) *entry {
+	e := &entry{name: name, key: strings.ToLower(name.Table)}
+	c.entries, c.byKey[e.key] = append(c.entries, e), append(c.byKey[e.key], e)
+	return e
+}
+
+// define files a statement under the name that it defines, if it does.
+func (c *catalog) define(j *job) bool {
+	builds := j.Class == sqlparse.View || j.Class == sqlparse.Build || j.Class == sqlparse.CreateTable
+	if j.target == (manifests.Name{}) || !builds && j.target != j.script.Builds {
+		return false
+	}
+	candidates := c.byKey[strings.ToLower(j.target.Table)]
+	if j.entry = closest(candidates, j.target, j.script); j.entry == nil || j.Temporary && j.entry.private == nil {
+		if j.entry = c.add(j.target); j.Temporary {
+			j.entry.private = j.script
+		}
+	}
+	if j.script.dialect == manifests.Snowflake && j.Class == sqlparse.View && j.target.Schema != "" {
+		// Snowflake looks for a view's tables in the view's own schema.
+		j.path = append([][]string{manifests.NameOf(j.target.Database, j.target.Schema).Parts()}, j.path...)
+	}
+	j.entry.definitions = append(j.entry.definitions, j)
+	return true
+}
+
+// closest picks the candidate that a name means: the script's own temporary table, else the best spelled.
+func closest(candidates []*entry, name manifests.Name, s *script) *entry {
+	var best *entry
+	bestScore := 0
+	for _, e := range candidates {
+		if e.private != nil && e.private != s || !e.name.Matches(name) {
+			continue
+		}
+		score := 1
+		for i, exact := range [...]bool{e.name.Database == name.Database, e.name.Schema == name.Schema, e.name.Table == name.Table, e.private != nil} {
+			if exact {
+				score += 1 << i
+			}
+		}
+		if score > bestScore {
+			best, bestScore = e, score
+		}
+	}
+	return best
+}
+
+// find returns the entries that a statement may mean by a name. More than one means that nobody can tell.
+func (c *catalog) find(parts []string, j *job) []*entry {
+	candidates := c.byKey[strings.ToLower(parts[len(parts)-1])]
+	if j.Temporary && j.entry != nil && j.entry.built == nil { // CREATE TEMP TABLE t AS SELECT … FROM t means the other t
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(e *entry) bool { return e == j.entry })
+	}
+	name := manifests.NameOf(parts...)
+	if len(parts) < 3 {
+		for i := range j.path {
+			if e := closest(candidates, qualify(parts, j.path[i:i+1]), j.script); e != nil && j.path[i][0] != "$user" {
+				return []*entry{e}
+			}
+		}
+		if len(j.path) > 0 && len(parts) == 1 {
+			if j.script.dialect != manifests.Snowflake {
+				return nil
+			}
+			name = manifests.NameOf(qualify(parts, j.path).Database, "PUBLIC", parts[0])
+		}
+	}
+	best := closest(candidates, name, j.script)
+	if best == nil {
+		return nil
+	}
+	found := []*entry{best}
+	for _, e := range candidates {
+		if e != best && best.name != name && e.private == nil && best.private == nil && e.name.Table == best.name.Table && e.name.Matches(name) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// relation returns what reading e means, resolving its definitions first. In a cycle it returns what it has so far.
+func (c *catalog) relation(e *entry) *relation {
+	if !e.started {
+		e.started, e.built = true, e.base
+		for _, j := range e.definitions {
+			j.run(c)
+			e.built = e.extend(j.output)
+		}
+	}
+	return cmp.Or(e.built, &relation{open: true})
+}
+
+// extend adds a definition's output to the entry, with the entry as one more step on each path.
+func (e *entry) extend(output *relation) *relation {
+	name := e.name.String()
+	merged := *cmp.Or(e.built, &relation{})
+	merged.fields = slices.Clone(merged.fields)
+	merged.open = merged.open || output.open && e.base == nil
+	merged.rows = union(merged.rows, through(output.rows, name))
+	merged.beyond = union(merged.beyond, through(output.beyond, name))
+	for _, f := range output.fields {
+		next := *f
+		next.from = through(f.from, name+"."+f.name)
+		if i := slices.IndexFunc(merged.fields, func(o *field) bool { return o.is(f.name) }); i >= 0 {
+			old := *merged.fields[i]
+			old.from = union(old.from, next.from)
+			merged.fields[i] = &old
+		} else {
+			merged.fields = append(merged.fields, &next)
+		}
+	}
+	return &merged
+}
+
+func through(uses []use, step string) []use {
+	out := slices.Clone(uses)
+	for i := range out {
+		out[i].via = out[i].via.then(step)
+	}
+	return out
+}
+
+// isSystem recognises the engines' own catalogues, which no feed loads.
+func isSystem(parts []string) bool {
+	name := manifests.NameOf(parts...)
+	table := strings.ToLower(name.Table)
+	switch strings.ToLower(name.Schema) {
+	case "information_schema", "pg_catalog", "account_usage", "performance_schema", "mysql", "sys":
+		return true
+	}
+	return name.Schema == "" && (table == "dual" || strings.HasPrefix(table, "pg_") || strings.HasPrefix(table, "sqlite_"))
+}

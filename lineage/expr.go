@@ -1,0 +1,277 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A walker gathers the references in one expression.
+type walker struct {
+	*resolver
+	scope      *scope
+	hits       []hit
+	aggregates bool // it has met an aggregate or a window function
+	expands    bool // it has met a function that returns rows
+}
+
+// A mode is the part that an expression plays.
+type mode struct {
+	role     Roles
+	indirect bool
+}
+
+// expression reads nodes in one role.
+func (r *resolver) expression(sc *scope, role Roles, nodes ...*pg.Node) []use {
+	w := walker{resolver: r, scope: sc}
+	w.walk(mode{role: role}, nodes...)
+	return r.commit(w.hits...)
+}
+
+// joinCondition reads an ON, where any test that spans two relations joins them, be it a function call.
+func (r *resolver) joinCondition(sc *scope, n *pg.Node) []use {
+	if b := n.GetBoolExpr(); b != nil {
+		var uses []use
+		for _, arg := range b.Args {
+			uses = append(uses, r.joinCondition(sc, arg)...)
+		}
+		return distinct(uses)
+	}
+	w := walker{resolver: r, scope: sc}
+	if w.walk(mode{role: Filter}, n); n.GetSubLink() == nil {
+		markJoin(w.hits, w.hits)
+	}
+	return r.commit(w.hits...)
+}
+
+// markJoin makes join keys of two sides of a comparison, if they draw on different relations.
+func markJoin(left, right []hit) {
+	items := func(hits []hit) (first *item, several bool) {
+		for _, h := range hits {
+			if h.comparable() {
+				if first == nil {
+					first = h.item
+				}
+				several = several || h.item != first
+			}
+		}
+		return first, several
+	}
+	a, manyA := items(left)
+	b, manyB := items(right)
+	if a == nil || b == nil || a == b && !manyA && !manyB {
+		return
+	}
+	for _, side := range [...][]hit{left, right} {
+		for i := range side {
+			if side[i].comparable() {
+				side[i].role = Join
+			}
+		}
+	}
+}
+
+func (h hit) comparable() bool {
+	return h.role&(Filter|Join) != 0 && !h.indirect && !h.field.computed()
+}
+
+func (w *walker) walk(m mode, nodes ...*pg.Node) {
+	for _, n := range nodes {
+		switch e := n.GetNode().(type) {
+		case nil, *pg.Node_AConst, *pg.Node_ParamRef, *pg.Node_String_:
+		case *pg.Node_ColumnRef:
+			w.columnRef(m, e.ColumnRef)
+		case *pg.Node_AExpr:
+			w.operator(m, e.AExpr)
+		case *pg.Node_BoolExpr:
+			w.walk(m, e.BoolExpr.Args...)
+		case *pg.Node_List:
+			w.walk(m, e.List.Items...)
+		case *pg.Node_TypeCast:
+			w.walk(m, e.TypeCast.Arg)
+		case *pg.Node_SortBy:
+			w.walk(m, e.SortBy.Node)
+		case *pg.Node_FuncCall:
+			w.call(m, n)
+		case *pg.Node_CaseExpr:
+			w.caseExpr(m, e.CaseExpr)
+		case *pg.Node_SubLink:
+			w.subLink(m, e.SubLink)
+		case *pg.Node_AIndirection:
+			w.indirection(m, e.AIndirection)
+		case *pg.Node_SelectStmt: // as in JSON_ARRAY(SELECT …)
+			w.subLink(m, &pg.SubLink{SubLinkType: pg.SubLinkType_ARRAY_SUBLINK, Subselect: n})
+		default:
+			w.children(m, n.ProtoReflect())
+		}
+	}
+}
+
+// children walks a node that has no meaning of its own here. Going by reflection, it cannot miss a reference.
+func (w *walker) children(m mode, message protoreflect.Message) {
+	visit := func(child proto.Message) {
+		if n, ok := child.(*pg.Node); ok {
+			w.walk(m, n)
+		} else if _, isType := child.(*pg.TypeName); !isType {
+			w.children(m, child.ProtoReflect())
+		}
+	}
+	if n, ok := message.Interface().(*pg.Node); ok { // skip the search of its hundreds of fields
+		message = message.Get(message.WhichOneof(n.ProtoReflect().Descriptor().Oneofs().Get(0))).Message()
+	}
+	fields := message.Descriptor().Fields()
+	for i := range fields.Len() {
+		switch f := fields.Get(i); {
+		case f.Message() == nil || !message.Has(f):
+		case f.IsList():
+			for list, j := message.Get(f).List(), 0; j < list.Len(); j++ {
+				visit(list.Get(j).Message().Interface())
+			}
+		default:
+			visit(message.Get(f).Message().Interface())
+		}
+	}
+}
+
+func (w *walker) add(m mode, s slot, how How, location int32) {
+	w.hits = append(w.hits, hit{s.field, s.item, m.role, how, m.indirect, location})
+}
+
+func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
+	if isStar(ref) {
+		w.add(m, slot{field: w.wholeRow(w.star(w.scope, ref), ref.Location)}, ByStar, ref.Location)
+		return
+	}
+	for _, s := range w.column(w.scope, w.tree.Names(ref.Fields), ref.Location) {
+		how := ByName
+		if s.field.name == "" { // a whole row
+			how = ByStar
+		}
+		w.add(m, s, how, ref.Location)
+	}
+}
+
+// indirection takes (t).column for t.column, rather than for the whole row.
+func (w *walker) indirection(m mode, e *pg.A_Indirection) {
+	ref := e.Arg.GetColumnRef()
+	if names := w.tree.Names(ref.GetFields()); len(names) == 1 && e.Indirection[0].GetString_() != nil && w.item(w.scope, names) != nil &&
+		w.known(w.scope.frames, names[0], false) == nil {
+		w.columnRef(m, &pg.ColumnRef{Fields: []*pg.Node{ref.Fields[0], e.Indirection[0]}, Location: ref.Location})
+	} else {
+		w.walk(m, e.Arg)
+	}
+	w.walk(mode{m.role, true}, e.Indirection...)
+}
+
+var calculations = []string{"+", "-", "*", "/", "%", "^", "||", "->", "->>", "#>", "#>>", "&", "|"}
+
+func (w *walker) operator(m mode, e *pg.A_Expr) {
+	start := len(w.hits)
+	w.walk(m, e.Lexpr)
+	middle := len(w.hits)
+	w.walk(m, e.Rexpr)
+	if m.role == Filter && e.Kind != pg.A_Expr_Kind_AEXPR_NULLIF && !slices.Contains(calculations, lastName(e.Name)) {
+		markJoin(w.hits[start:middle], w.hits[middle:])
+	}
+}
+
+func lastName(names []*pg.Node) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return names[len(names)-1].GetString_().GetSval()
+}
+
+func (w *walker) caseExpr(m mode, e *pg.CaseExpr) {
+	test := mode{m.role, true}
+	w.walk(test, e.Arg)
+	for _, arg := range e.Args {
+		when := arg.GetCaseWhen()
+		// The condition may itself join, so it is walked plainly, and what did not join is set aside after.
+		start := len(w.hits)
+		w.walk(m, when.Expr)
+		for i := start; i < len(w.hits); i++ {
+			w.hits[i].indirect = w.hits[i].indirect || w.hits[i].role != Join
+		}
+		w.walk(m, when.Result)
+	}
+	w.walk(m, e.Defresult)
+}
+
+func (w *walker) call(m mode, n *pg.Node) {
+	call := n.GetFuncCall()
+	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
+		w.add(m, slot{field: w.wholeRow(w.modifiedStar(w.scope, args), call.Location)}, ByStar, call.Location)
+		return
+	}
+	name := strings.ToLower(lastName(call.Funcname))
+	isAggregate, keepsValue := aggregate(name)
+	w.aggregates = w.aggregates || isAggregate || call.Over != nil
+	w.expands = w.expands || returnsRows(name)
+	switch {
+	case name == "count" && w.dialect == manifests.Postgres && !call.AggDistinct && len(call.Args) == 1 && isStar(call.Args[0].GetColumnRef()):
+		w.star(w.scope, call.Args[0].GetColumnRef())
+	case call.AggStar && name != "count" && w.dialect == manifests.Snowflake:
+		w.add(m, slot{field: w.wholeRow(flatten(w.scope.frames...), call.Location)}, ByStar, call.Location)
+	default:
+		w.walk(mode{m.role, m.indirect || isAggregate && !keepsValue}, call.Args...)
+	}
+	if call.AggWithinGroup && len(call.Args) <= 1 && !strings.HasSuffix(name, "agg") { // percentile_cont and mode take their values there
+		w.walk(mode{m.role, true}, call.AggOrder...)
+	}
+	w.walk(mode{Order, true}, call.AggOrder...)
+	w.walk(mode{Filter, true}, call.AggFilter)
+	w.window(call.Over, 0)
+}
+
+func (w *walker) window(def *pg.WindowDef, depth int) {
+	if def == nil || depth > len(w.scope.windows) {
+		return
+	}
+	w.walk(mode{Group, true}, def.PartitionClause...)
+	w.walk(mode{Order, true}, def.OrderClause...)
+	w.walk(mode{Order, true}, def.StartOffset, def.EndOffset)
+	for _, n := range w.scope.windows {
+		if named := n.GetWindowDef(); named != def && (named.Name == def.Refname || depth == 0 && named.Name == def.Name) {
+			w.window(named, depth+1)
+		}
+	}
+}
+
+func (w *walker) subLink(m mode, link *pg.SubLink) {
+	start := len(w.hits)
+	w.walk(m, link.Testexpr)
+	middle := len(w.hits)
+	rel := w.query(link.Subselect, w.scope)
+	it := &item{relation: rel}
+	if link.SubLinkType != pg.SubLinkType_EXISTS_SUBLINK {
+		for _, f := range w.consume(rel, ByShape|ByPosition, link.Location).fields {
+			w.add(m, slot{f, it}, ByStar, link.Location)
+		}
+	}
+	if link.Testexpr != nil {
+		w.joinAnywhere(m, start, middle)
+	}
+	if len(rel.rows) > 0 {
+		w.add(mode{m.role, true}, slot{&field{from: rel.rows}, it}, 0, link.Location)
+	}
+}
+
+// joinAnywhere compares the hits from start to middle with those after: IN (SELECT …) joins even outside a condition.
+func (w *walker) joinAnywhere(m mode, start, middle int) {
+	if m.role != Filter {
+		end := len(w.hits)
+		for _, h := range w.hits[start:end] {
+			h.role = Filter
+			w.hits = append(w.hits, h)
+		}
+		start, middle = end, end+middle-start
+	}
+	markJoin(w.hits[start:middle], w.hits[middle:])
+}

@@ -1,0 +1,147 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A fromClause builds the frames of one query's scope.
+type fromClause struct {
+	*resolver
+	scope   *scope
+	out     *relation // whose rows the tables and joins decide
+	pending []condition
+}
+
+// A condition is an ON. It waits for the select list, whose aliases Snowflake lets it use.
+type condition struct {
+	node  *pg.Node
+	sides []frame
+}
+
+func (r *resolver) from(nodes []*pg.Node, sc *scope, out *relation) *fromClause {
+	f := &fromClause{resolver: r, scope: sc, out: out}
+	for _, n := range nodes {
+		sc.frames = append(sc.frames, f.entry(n, sc.frames))
+	}
+	return f
+}
+
+func (f *fromClause) conditions() {
+	parent := f.scope
+	if f.dialect == manifests.Postgres { // where an ON sees only its own two sides
+		parent = f.scope.parent
+	}
+	for _, c := range f.pending {
+		f.decide(f.out, f.joinCondition(&scope{parent: parent, frames: c.sides}, c.node))
+	}
+}
+
+// entry resolves one table, subquery, function or join. What is lateral may use the frames to its left.
+func (f *fromClause) entry(n *pg.Node, left []frame) frame {
+	lateral := &scope{parent: f.scope.parent, frames: left}
+	switch e := n.GetNode().(type) {
+	case *pg.Node_RangeVar:
+		return f.admit(f.table(e.RangeVar, f.scope.parent), e.RangeVar.Alias, e.RangeVar.Location)
+	case *pg.Node_JoinExpr:
+		return f.join(e.JoinExpr, left)
+	case *pg.Node_RangeSubselect:
+		sub, sc := e.RangeSubselect, f.scope.parent
+		if sub.Lateral {
+			sc = lateral
+		}
+		return f.admit(&item{relation: f.query(sub.Subquery, sc)}, sub.Alias, firstLocation(sub.Subquery.GetSelectStmt()))
+	case *pg.Node_RangeFunction:
+		return f.admit(f.function(e.RangeFunction, lateral), e.RangeFunction.Alias, 0)
+	case *pg.Node_RangeTableSample:
+		f.expression(lateral, Filter, e.RangeTableSample.Args...)
+		return f.entry(e.RangeTableSample.Relation, left)
+	case *pg.Node_RangeTableFunc: // XMLTABLE
+		uses := f.expression(lateral, Select, n)
+		return f.admit(&item{relation: &relation{open: true, beyond: uses, rows: uses}}, e.RangeTableFunc.Alias, 0)
+	}
+	f.fail(0, "a FROM item is not understood")
+	return frameOf(&item{relation: &relation{open: true}})
+}
+
+// admit gives an item its alias and lets it decide the query's rows.
+func (f *fromClause) admit(it *item, alias *pg.Alias, location int32) frame {
+	if alias != nil {
+		it.alias, it.table = f.tree.Name(alias.Aliasname), manifests.Name{}
+		it.relation = f.renamed(it.relation, f.tree.Names(alias.Colnames), location)
+	}
+	f.decide(f.out, it.rows)
+	f.spend(len(it.fields))
+	return frameOf(it)
+}
+
+// renamed gives the first fields new names, which ties the query to their positions.
+func (r *resolver) renamed(rel *relation, names []string, location int32) *relation {
+	if len(names) == 0 {
+		return rel
+	}
+	out := *rel
+	out.fields = rel.present()
+	known := min(len(names), len(out.fields))
+	copy(out.fields, r.consume(&relation{fields: out.fields[:known]}, ByShape|ByPosition, location).fields)
+	for i, name := range names {
+		switch {
+		case i >= known:
+			out.fields = append(out.fields, &field{name: name, from: rel.beyond})
+		case rel.open:
+			out.fields[i] = &field{name: name, from: union(out.fields[i].from, rel.beyond)}
+		default:
+			out.fields[i] = &field{name: name, from: out.fields[i].from}
+		}
+	}
+	return &out
+}
+
+// table resolves a name in a FROM, and reads whatever decides its rows.
+func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
+	parts := r.tree.Relation(v)
+	it := &item{alias: parts[len(parts)-1], table: manifests.NameOf(parts...)}
+	if len(parts) == 1 {
+		if it.relation = r.findCTE(sc, parts[0]); it.relation != nil {
+			return it
+		}
+	}
+	found := r.cat.find(parts, r.job)
+	switch {
+	case len(found) == 0:
+		if it.relation = (&relation{open: true}); !isSystem(parts) {
+			r.fail(v.Location, "table %s is not known", it.table)
+		}
+		return it
+	case len(found) > 1:
+		r.fail(v.Location, "table %s could be %s or %s; set the search path", it.table, found[0].name, found[1].name)
+	}
+	it.table, it.relation = found[0].name, r.cat.relation(found[0])
+	r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
+	return it
+}
+
+func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
+	uses := f.expression(lateral, Select, e.Functions...)
+	name := lastName(e.Functions[0].GetList().GetItems()[0].GetFuncCall().GetFuncname())
+	it := &item{alias: f.tree.Name(name), relation: &relation{rows: uses}}
+	columns, known := tableFunctions[strings.ToLower(name)]
+	for _, def := range e.Coldeflist {
+		columns, known = append(slices.Clip(columns), def.GetColumnDef().GetColname()), true
+	}
+	for _, column := range columns {
+		it.fields = append(it.fields, &field{name: f.builtIn(column), from: uses})
+	}
+	if !known {
+		it.open, it.beyond = true, uses
+		if len(e.Alias.GetColnames()) == 0 && (name == "unnest" || name == "generate_series") { // the alias names its one column
+			it.fields = []*field{{name: cmp.Or(e.Alias.GetAliasname(), name), from: uses}}
+		}
+	}
+	return it
+}

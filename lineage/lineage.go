@@ -1,0 +1,159 @@
+// Package lineage finds who reads each column of a set of tables, and how.
+//
+// Start with [Resolve]. It follows aliases, CTEs, subqueries, views and tables that SQL builds,
+// and expands * from the catalogue that you pass. It never runs the SQL and opens no files.
+//
+// What it cannot parse or resolve is listed in [List.Gaps]. A gap still protects columns:
+// whatever its text might name is listed as read, with [Reference.Certain] false.
+package lineage
+
+import (
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Catalog is what SQL is resolved against.
+type Catalog struct {
+	Tables []manifests.Table
+	// Absent lists columns that a table has lost or is about to gain. SQL may name them, but * skips them.
+	Absent     map[manifests.Name][]string
+	Dialect    manifests.Dialect // PostgreSQL if empty
+	SearchPath []string          // each a schema, or database.schema
+}
+
+// A Source is a piece of SQL, of any number of statements.
+type Source struct {
+	SQL  string
+	File string
+	Line int // where SQL starts in File, if not on the first line
+
+	// Consumer runs the SQL. If it has no name, the SQL is taken for a file: its views and routines are
+	// consumers of their own, and the rest is a report named by a "-- name:" comment or by the file.
+	Consumer Consumer
+
+	Builds     manifests.Name    // the table that a bare SELECT defines, as in a dbt model
+	Dialect    manifests.Dialect // if not the catalogue's
+	SearchPath []string          // if not the catalogue's
+
+	// Unreadable says why SQL is not the whole story, as when a log cut it short.
+	// The source is then a gap that may read every column of the tables that it names.
+	Unreadable string
+}
+
+// A Kind is a kind of consumer.
+type Kind string
+
+// The kinds of consumer.
+const (
+	Report   Kind = "report"
+	View     Kind = "view"
+	Routine  Kind = "routine"
+	Extract  Kind = "extract"
+	Model    Kind = "model"
+	Exposure Kind = "exposure"
+	Logged   Kind = "query"
+	Outbound Kind = "outbound"
+)
+
+// A Consumer is something that reads tables.
+type Consumer struct {
+	Name    string
+	Kind    Kind
+	Owner   string
+	Runs    int       // known only from logs
+	LastRun time.Time // likewise
+}
+
+// Roles is a set of the ways in which a query uses a column.
+type Roles uint8
+
+// The roles. A column with the role Join is a join key.
+const (
+	Select Roles = 1 << iota
+	Filter
+	Join
+	Group
+	Order
+)
+
+// Names lists the roles in the set.
+func (r Roles) Names() []string {
+	names := make([]string, 0, 2)
+	for i, name := range [...]string{"select", "filter", "join", "group", "order"} {
+		if r&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// How is a set of the ways in which a query comes to depend on a column.
+type How uint8
+
+// The ways.
+const (
+	ByName     How = 1 << iota // the query names it
+	ByStar                     // a * takes it in
+	ByShape                    // the result depends on which columns there are, as under DISTINCT * or NATURAL JOIN
+	ByPosition                 // the result depends on where it stands, as in a UNION of stars
+)
+
+// A Reference is one consumer's use of a column or a table.
+type Reference struct {
+	Consumer *Consumer
+	Roles    Roles
+	How      How
+	Certain  bool     // false if it comes from a gap
+	Via      []string // the views and built tables on the way, starting nearest the column
+	File     string
+	Line     int
+}
+
+// At returns "file:line".
+func (r Reference) At() string { return problem.Line(r.File, r.Line) }
+
+// A Gap is a statement that could not be parsed or resolved.
+type Gap struct {
+	Consumer string `json:"consumer"`
+	At       string `json:"at"`
+	Reason   string `json:"reason"`
+}
+
+// A List is the referenced-column list.
+type List struct {
+	Tables    []TableUse  // in the catalogue's order
+	Consumers []*Consumer // whether or not they read any of those tables
+	Gaps      []Gap
+}
+
+// A TableUse says who reads a table.
+type TableUse struct {
+	Name    manifests.Name
+	Readers []Reference // also those that name no column, as with count(*)
+	Columns []ColumnUse // the table's, and then its absent ones
+}
+
+// A ColumnUse says who reads a column.
+type ColumnUse struct {
+	Name    string
+	Readers []Reference
+}
+
+// Table returns the use of the table of that exact name. It is empty if the catalogue had no such table.
+func (l *List) Table(name manifests.Name) TableUse {
+	if i := slices.IndexFunc(l.Tables, func(t TableUse) bool { return t.Name == name }); i >= 0 {
+		return l.Tables[i]
+	}
+	return TableUse{Name: name}
+}
+
+// Column returns the readers of the column of that exact name.
+func (t TableUse) Column(name string) []Reference {
+	if i := slices.IndexFunc(t.Columns, func(c ColumnUse) bool { return c.Name == name }); i >= 0 {
+		return t.Columns[i].Readers
+	}
+	return nil
+}

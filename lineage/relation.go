@@ -1,0 +1,99 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+)
+
+// A relation is a table or a query's result, in terms of the catalogue's columns. It is never changed once shared.
+type relation struct {
+	fields []*field
+	rows   []use // what decides which rows it has
+	open   bool  // it has columns that are not known
+	beyond []use // what lies behind those
+}
+
+// A field is one column of a relation.
+type field struct {
+	name   string
+	from   []use
+	loose  bool // its name came from a file or another engine, so case does not count
+	absent bool // see Catalog.Absent
+}
+
+func (f *field) is(name string) bool {
+	return f.name == name || f.loose && strings.EqualFold(f.name, name)
+}
+
+// computed reports whether no column's own values come through f, as with a sum.
+func (f *field) computed() bool {
+	return len(f.from) > 0 && !slices.ContainsFunc(f.from, func(u use) bool { return u.role == 0 && !u.indirect })
+}
+
+// present returns the fields that * expands to.
+func (r *relation) present() []*field {
+	return slices.DeleteFunc(slices.Clone(r.fields), func(f *field) bool { return f.absent })
+}
+
+// A use is a dependence on one column of the catalogue.
+type use struct {
+	column   columnID
+	role     Roles // 0 while its value is only carried along, to take the role of whatever uses it next
+	how      How   // 0 while only an inner * has passed it on
+	indirect bool  // its value was aggregated or only tested, so comparing the result does not make it a key
+	unsure   bool
+	via      *trail
+}
+
+// A trail is the views that a use has come through. It is linked backwards so that uses can share it.
+type trail struct {
+	before *trail
+	step   string
+	length int
+}
+
+func (t *trail) len() int {
+	if t == nil {
+		return 0
+	}
+	return t.length
+}
+
+func (t *trail) then(step string) *trail { return &trail{t, step, t.len() + 1} }
+
+func (t *trail) names() []string {
+	if t == nil {
+		return nil
+	}
+	names := make([]string, t.length)
+	for ; t != nil; t = t.before {
+		names[t.length-1] = t.step
+	}
+	return names
+}
+
+// union joins two lists of uses without changing either.
+func union(a, b []use) []use {
+	switch {
+	case len(b) == 0:
+		return a
+	case len(a) == 0:
+		return b
+	}
+	return distinct(slices.Concat(a, b))
+}
+
+// distinct drops, in place, the uses that differ from an earlier one only in their trail.
+// Without it a chain of CTEs doubles the lists at every step.
+func distinct(uses []use) []use {
+	if len(uses) < 2 {
+		return uses
+	}
+	seen := make(map[use]bool, 8)
+	return slices.DeleteFunc(uses, func(u use) bool {
+		u.via = nil
+		repeat := seen[u]
+		seen[u] = true
+		return repeat
+	})
+}

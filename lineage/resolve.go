@@ -1,0 +1,164 @@
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/parallel"
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Resolve works out what each source reads. It uses all cores, and equal input gives an equal list.
+func Resolve(c Catalog, sources []Source) *List {
+	cat := newCatalog(c)
+	scripts, distinct := distinctScripts(sources)
+	parallel.For(len(distinct), func(i int) { distinct[i].split(c) })
+
+	var defining, reading []*job
+	for _, s := range distinct {
+		for _, j := range s.jobs {
+			if cat.define(j) {
+				defining = append(defining, j)
+			} else {
+				reading = append(reading, j)
+			}
+		}
+	}
+	// Definitions depend on each other, so they resolve one at a time; after that the catalogue is only read.
+	parallel.For(len(defining), func(i int) { defining[i].parse() })
+	for _, e := range cat.entries {
+		cat.relation(e)
+	}
+	parallel.For(len(reading), func(i int) { reading[i].run(cat) })
+	return assemble(cat, sources, scripts)
+}
+
+// distinctScripts gives each source its script. Sources with the same SQL in the same setting share one.
+func distinctScripts(sources []Source) (bySource, distinct []*script) {
+	first := make(map[string]*script, len(sources))
+	bySource = make([]*script, len(sources))
+	for i := range sources {
+		src := &sources[i]
+		s := first[src.SQL]
+		for s != nil && !sameSetting(s.Source, src) {
+			s = s.sameSQL
+		}
+		if s == nil {
+			s = &script{Source: src, sameSQL: first[src.SQL]}
+			first[src.SQL], distinct = s, append(distinct, s)
+		}
+		bySource[i] = s
+	}
+	return bySource, distinct
+}
+
+func sameSetting(a, b *Source) bool {
+	return a.Builds == b.Builds && a.Dialect == b.Dialect && a.Unreadable == b.Unreadable && slices.Equal(a.SearchPath, b.SearchPath)
+}
+
+// An assembler merges the statements' reads into one reference for each consumer and column.
+type assembler struct {
+	list      List
+	consumers map[consumerKey]int
+	runs      [][]run // for each consumer
+}
+
+type consumerKey struct {
+	kind       Kind
+	name, file string
+}
+
+// A run is a statement as one source has it.
+type run struct {
+	source *Source
+	job    *job
+}
+
+func assemble(cat *catalog, sources []Source, scripts []*script) *List {
+	a := assembler{consumers: map[consumerKey]int{}}
+	for i := range sources {
+		for _, j := range scripts[i].jobs {
+			a.add(run{&sources[i], j})
+		}
+	}
+	readers := make([][]Reference, cat.columns)
+	for i, consumer := range a.list.Consumers {
+		for _, r := range a.runs[i] {
+			offset := max(r.source.Line-1, 0)
+			for _, read := range r.job.reads {
+				ref := Reference{consumer, read.roles, read.how, !read.unsure, read.via.names(), r.source.File, offset + read.line}
+				readers[read.column] = merge(readers[read.column], ref)
+			}
+			if g := r.job.gap; g != nil {
+				at := fmt.Sprintf("%s:%d:%d", r.source.File, offset+g.line, g.column)
+				a.list.Gaps = append(a.list.Gaps, Gap{consumer.Name, at, g.reason})
+			}
+		}
+	}
+	for _, e := range cat.entries {
+		if e.base == nil {
+			continue
+		}
+		use := TableUse{Name: e.name, Readers: readers[e.id], Columns: make([]ColumnUse, len(e.columns))}
+		for i, name := range e.columns {
+			use.Columns[i] = ColumnUse{name, readers[int(e.id)+1+i]}
+		}
+		a.list.Tables = append(a.list.Tables, use)
+	}
+	return &a.list
+}
+
+func (a *assembler) add(r run) {
+	c := r.source.Consumer
+	key := consumerKey{kind: c.Kind, name: c.Name}
+	if c.Name == "" {
+		c = r.job.consumer(r.source.File)
+		if key = (consumerKey{kind: c.Kind, name: c.Name}); c.Kind == Report || c.Kind == Extract {
+			key = consumerKey{name: c.Name, file: r.source.File}
+		}
+	}
+	i, ok := a.consumers[key]
+	if !ok {
+		i = len(a.runs)
+		a.consumers[key], a.runs, a.list.Consumers = i, append(a.runs, nil), append(a.list.Consumers, &c)
+	}
+	if c.Kind == Report { // a file that ends in a query is a report, whatever it builds on the way
+		a.list.Consumers[i].Kind = Report
+	}
+	a.runs[i] = append(a.runs[i], r)
+}
+
+// consumer names a statement in a file.
+func (j *job) consumer(file string) Consumer {
+	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	c := Consumer{Name: cmp.Or(j.title, strings.TrimSuffix(base, path.Ext(base))), Kind: Extract, Owner: j.owner}
+	switch {
+	case j.routine != nil:
+		c.Name, c.Kind = j.routine.name.String(), Routine
+	case j.Class == sqlparse.View && !j.Temporary && j.target != manifests.Name{}:
+		c.Name, c.Kind = j.target.String(), View
+	case j.Class == sqlparse.Query:
+		c.Kind = Report
+	}
+	return c
+}
+
+// merge adds ref to a column's readers. A consumer's statements come together, so it can only repeat the last.
+func merge(readers []Reference, ref Reference) []Reference {
+	n := len(readers) - 1
+	if n < 0 || readers[n].Consumer != ref.Consumer {
+		return append(readers, ref)
+	}
+	kept := readers[n]
+	if ref.Certain && !kept.Certain {
+		kept, ref = ref, kept
+	}
+	kept.Roles |= ref.Roles
+	kept.How |= ref.How
+	readers[n] = kept
+	return readers
+}

@@ -1,0 +1,154 @@
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A resolver walks one statement and records what it reads.
+type resolver struct {
+	cat     *catalog
+	job     *job
+	tree    *sqlparse.Tree
+	dialect manifests.Dialect
+	anyCase bool
+
+	reads   []read
+	readOf  map[columnID]int
+	failure *sqlparse.Error // the first thing that could not be resolved
+	work    int
+}
+
+// A read is all that one statement does with one column.
+type read struct {
+	column columnID
+	roles  Roles
+	how    How
+	unsure bool
+	via    *trail
+	line   int // an offset until finish
+}
+
+func newResolver(cat *catalog, j *job) *resolver {
+	d := j.script.dialect
+	return &resolver{cat: cat, job: j, dialect: d, anyCase: d.IgnoresCase() || d != cat.dialect, readOf: make(map[columnID]int, 32)}
+}
+
+func (r *resolver) fail(location int32, format string, args ...any) {
+	if r.failure == nil {
+		r.failure = &sqlparse.Error{Offset: r.tree.Offset(location), Reason: fmt.Sprintf(format, args...)}
+	}
+}
+
+// maxWork bounds the walk, since a few lines of stars or recursion can ask for exponentially much.
+const maxWork = 5_000_000
+
+func (r *resolver) spend(work int) bool {
+	if r.work += work; r.work > maxWork {
+		r.fail(0, "too intricate to resolve")
+	}
+	return r.work <= maxWork
+}
+
+// record notes a use at an offset in the statement. Of several, the shortest path and then the first place is kept.
+func (r *resolver) record(u use, role Roles, offset int) {
+	i, ok := r.readOf[u.column]
+	if !ok {
+		r.readOf[u.column], r.reads = len(r.reads), append(r.reads, read{u.column, role, u.how, u.unsure, u.via, offset})
+		return
+	}
+	old := &r.reads[i]
+	old.roles |= role
+	old.how |= u.how
+	if old.unsure && !u.unsure || old.unsure == u.unsure && cmp.Or(u.via.len()-old.via.len(), offset-old.line) < 0 {
+		old.unsure, old.via, old.line = u.unsure, u.via, offset
+	}
+}
+
+// finish turns the reads' offsets into lines.
+func (r *resolver) finish() []read {
+	slices.SortFunc(r.reads, func(a, b read) int { return a.line - b.line })
+	line, done := r.job.line, 0
+	for i := range r.reads {
+		offset := min(r.reads[i].line, len(r.job.Text))
+		line += strings.Count(r.job.Text[done:offset], "\n")
+		r.reads[i].line, done = line, offset
+	}
+	return slices.Clip(r.reads)
+}
+
+// A hit is an expression's reference to a field. Its role may still rise to Join before it is committed.
+type hit struct {
+	field    *field
+	item     *item // the FROM item that the field belongs to
+	role     Roles
+	how      How
+	indirect bool
+	location int32
+}
+
+// commit records the hits, and returns the uses that anything built on them inherits.
+func (r *resolver) commit(hits ...hit) []use {
+	var uses []use
+	for _, h := range hits {
+		if !r.spend(1 + len(h.field.from)) {
+			break
+		}
+		offset := r.tree.Offset(h.location)
+		for _, u := range h.field.from {
+			if u.how&ByName == 0 || h.how == ByName { // a column once named does not depend on its table's shape
+				u.how |= h.how
+			}
+			u.indirect = u.indirect || h.indirect
+			if u.role == 0 && h.role != Select {
+				if u.role = h.role; u.role == Join && u.indirect {
+					u.role = Filter
+				}
+			}
+			r.record(u, cmp.Or(u.role, Select), offset)
+			uses = append(uses, u)
+		}
+	}
+	return distinct(uses)
+}
+
+// consume reads every field of rel, as an output or a set operation does, and returns rel as so read.
+func (r *resolver) consume(rel *relation, how How, location int32) *relation {
+	out := *rel
+	out.fields = rel.present()
+	for i, f := range out.fields {
+		read := *f
+		read.from = r.commit(hit{field: f, role: Select, how: ByStar | how, location: location})
+		out.fields[i] = &read
+	}
+	return &out
+}
+
+// decide adds uses to those that decide rel's rows. Only a definition has any need of them.
+func (r *resolver) decide(rel *relation, uses []use) {
+	if r.job.entry != nil && r.spend(len(rel.rows)) {
+		rel.rows = union(rel.rows, uses)
+	}
+}
+
+// decideByAll is for DISTINCT and its like, where every field decides the rows.
+func (r *resolver) decideByAll(rel *relation) {
+	for _, f := range rel.fields {
+		r.decide(rel, f.from)
+	}
+}
+
+func (r *resolver) same(a, b string) bool { return a == b || r.anyCase && strings.EqualFold(a, b) }
+
+// builtIn spells a name that the engine makes up, such as column1.
+func (r *resolver) builtIn(name string) string {
+	if r.dialect == manifests.Snowflake {
+		return strings.ToUpper(name)
+	}
+	return name
+}

@@ -1,0 +1,209 @@
+package lineage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// An item is one relation in a FROM, under the name that the query uses for it.
+type item struct {
+	alias string
+	table manifests.Name // if it is a table without an alias, and so may be qualified further
+	*relation
+}
+
+// A slot is a field as a bare name or a * finds it.
+type slot struct {
+	field *field
+	item  *item
+}
+
+// A frame is what one entry of a FROM list, joins and all, brings into scope.
+type frame struct {
+	items []*item
+	slots []slot
+}
+
+func frameOf(it *item) frame {
+	f := frame{items: []*item{it}, slots: make([]slot, len(it.fields))}
+	for i, field := range it.fields {
+		f.slots[i] = slot{field, it}
+	}
+	return f
+}
+
+// flatten returns the frames as one relation: what * stands for.
+func flatten(frames ...frame) *relation {
+	rel := &relation{}
+	for _, f := range frames {
+		for _, s := range f.slots {
+			rel.fields = append(rel.fields, s.field)
+		}
+		for _, it := range f.items {
+			rel.open, rel.beyond = rel.open || it.open, union(rel.beyond, it.beyond)
+		}
+	}
+	return rel
+}
+
+// A scope is the names that one level of a query can see.
+type scope struct {
+	parent  *scope
+	ctes    []*cte
+	frames  []frame
+	aliases []*field // the select list so far, where the dialect lets later expressions use it
+	windows []*pg.Node
+	levels  bool // CONNECT BY has made LEVEL a column
+}
+
+// column finds the fields that a column reference means. Several mean that it is ambiguous.
+func (r *resolver) column(sc *scope, names []string, location int32) []slot {
+	name := names[len(names)-1]
+	var found []slot
+	if len(names) == 1 {
+		found = r.bareColumn(sc, name, location)
+	} else if it := r.item(sc, names[:len(names)-1]); it != nil {
+		found = r.columnOf([]frame{frameOf(it)}, name, location)
+	}
+	switch {
+	case len(found) > 1 && found[0].item != found[1].item && !found[0].item.open:
+		r.fail(location, "column %q is ambiguous", name)
+	case len(found) == 0 && !r.isPseudoColumn(sc, names):
+		r.fail(location, "column %q is not in any known table", strings.Join(names, "."))
+	}
+	return found
+}
+
+func (r *resolver) bareColumn(sc *scope, name string, location int32) []slot {
+	var fallback []slot
+	for s := sc; s != nil; s = s.parent {
+		if found := r.known(s.frames, name, false); found != nil {
+			return found
+		}
+		if i := slices.IndexFunc(s.aliases, func(f *field) bool { return r.same(f.name, name) }); i >= 0 {
+			return []slot{{s.aliases[i], itemBehind(s, s.aliases[i])}}
+		}
+		// A column of an open relation may yet belong to an outer query, so the search goes on.
+		if fallback == nil {
+			fallback = r.columnOf(s.frames, name, location)
+		}
+	}
+	if it := r.item(sc, []string{name}); it != nil && r.dialect == manifests.Postgres && (fallback == nil || !it.open) {
+		return []slot{{r.wholeRow(it.relation, location), it}}
+	}
+	return fallback
+}
+
+// itemBehind finds the FROM item that an alias draws on, so that comparing the alias can be seen as a join.
+func itemBehind(sc *scope, alias *field) *item {
+	for _, f := range sc.frames {
+		for _, s := range f.slots {
+			if len(s.field.from) > 0 && len(alias.from) > 0 && s.field.from[0].column == alias.from[0].column {
+				return s.item
+			}
+		}
+	}
+	return &item{relation: &relation{}}
+}
+
+// known finds the present, or else the absent, fields of that name. An exact spelling hides the others.
+func (r *resolver) known(frames []frame, name string, absent bool) []slot {
+	var found []slot
+	for _, f := range frames {
+		for _, s := range f.slots {
+			if len(s.field.name) >= len(name) && s.field.absent == absent && r.answersTo(s.field, name) {
+				if n := len(found) - 1; n >= 0 && found[n].item == s.item && found[n].field.name != s.field.name {
+					if s.field.name != name {
+						continue
+					}
+					found = found[:n]
+				}
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
+
+func (r *resolver) answersTo(f *field, name string) bool {
+	if len(f.name) != len(name) { // PostgreSQL has cut the name, but a manifest has not
+		return f.loose && len(name) >= 60 && r.dialect == manifests.Postgres && strings.EqualFold(f.name[:len(name)], name)
+	}
+	return f.is(name) || r.same(f.name, name)
+}
+
+// columnOf tries, in turn, a known column, an absent one, Snowflake's $n, and the unknown columns of open relations.
+func (r *resolver) columnOf(frames []frame, name string, location int32) []slot {
+	for _, absent := range [...]bool{false, true} {
+		if found := r.known(frames, name, absent); found != nil {
+			return found
+		}
+	}
+	if n, err := strconv.Atoi(strings.TrimPrefix(name, "$")); err == nil && name[0] == '$' && len(frames) > 0 {
+		if f := r.nth(flatten(frames...), n, location); f != nil {
+			return []slot{{f, frames[0].items[0]}}
+		}
+	}
+	var found []slot
+	for _, f := range frames {
+		for _, it := range f.items {
+			if it.open {
+				found = append(found, slot{&field{name: name, from: it.beyond}, it})
+			}
+		}
+	}
+	return found
+}
+
+// nth returns the field at a position from 1. Every field up to it is read, since losing one would shift it.
+func (r *resolver) nth(rel *relation, n int, location int32) *field {
+	fields := rel.present()
+	if n < 1 || n > len(fields) {
+		return nil
+	}
+	return r.consume(&relation{fields: fields[:n]}, ByShape|ByPosition, location).fields[n-1]
+}
+
+// wholeRow is a relation's row used as one value.
+func (r *resolver) wholeRow(rel *relation, location int32) *field {
+	row := &field{from: rel.beyond}
+	for _, f := range r.consume(rel, ByShape|ByPosition, location).fields {
+		row.from = append(slices.Clip(row.from), f.from...)
+	}
+	return row
+}
+
+// item finds the FROM item that a qualifier names.
+func (r *resolver) item(sc *scope, qualifier []string) *item {
+	name := manifests.NameOf(qualifier...)
+	for s := sc; s != nil; s = s.parent {
+		for _, f := range s.frames {
+			for _, it := range f.items {
+				if r.same(it.alias, name.Table) && (len(qualifier) == 1 || it.table.Matches(name)) {
+					return it
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *resolver) isPseudoColumn(sc *scope, names []string) bool {
+	name := strings.ToLower(names[len(names)-1])
+	if rt := r.job.routine; rt != nil && slices.ContainsFunc(rt.parameters, func(p string) bool { return strings.EqualFold(p, name) || strings.EqualFold(p, names[0]) }) {
+		return true
+	}
+	switch r.dialect {
+	case manifests.Postgres:
+		return slices.Contains([]string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}, name)
+	case manifests.Snowflake:
+		return strings.HasPrefix(name, "metadata$") || name == "nextval" || name == "level" && sc != nil && sc.levels
+	default:
+		return slices.Contains([]string{"rowid", "_rowid_", "_rowid", "oid"}, name)
+	}
+}

@@ -1,0 +1,86 @@
+package lineage
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
+)
+
+func isStar(ref *pg.ColumnRef) bool {
+	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
+}
+
+// starTarget expands an entry of a select list that stands for many columns, or returns nil.
+func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
+	if ref := n.GetColumnRef(); isStar(ref) {
+		return r.star(sc, ref)
+	}
+	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
+		return r.modifiedStar(sc, args)
+	}
+	if e := n.GetAIndirection(); e != nil && e.Indirection[len(e.Indirection)-1].GetAStar() != nil { // (composite).*
+		return &relation{open: true, beyond: r.expression(sc, Select, e.Arg)}
+	}
+	return nil
+}
+
+// star returns the fields of * or t.*, without reading them.
+func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
+	if len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
+		return flatten(sc.frames...)
+	}
+	qualifier := r.tree.Names(ref.Fields)
+	it := r.item(sc, qualifier)
+	if it == nil {
+		r.fail(ref.Location, "%q is not in the FROM clause", strings.Join(qualifier, "."))
+		return &relation{open: true}
+	}
+	return &relation{fields: it.fields, open: it.open, beyond: it.beyond}
+}
+
+// modifiedStar applies Snowflake's ILIKE, EXCLUDE, REPLACE and RENAME.
+// A column that one of them names is read, since the query fails without it.
+func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
+	out := r.star(sc, args[0].GetColumnRef())
+	out.fields = slices.Clone(out.fields)
+	for _, modifier := range args[1:] {
+		switch marker, operands := sqlparse.MarkerOf(modifier); {
+		case marker == sqlparse.ILike && len(operands) == 1:
+			pattern := likePattern(operands[0].GetAConst().GetSval().GetSval())
+			out.fields = slices.DeleteFunc(out.fields, func(f *field) bool { return !pattern.MatchString(f.name) })
+		case marker == sqlparse.Exclude:
+			for _, operand := range operands {
+				r.editField(out, operand, func(field) *field { return nil })
+			}
+		case marker == sqlparse.Rename && len(operands) == 2:
+			r.editField(out, operands[0], func(f field) *field { return &field{name: r.impliedName(operands[1]), from: f.from} })
+		case marker == sqlparse.Replace && len(operands) == 2:
+			r.editField(out, operands[1], func(f field) *field { return &field{name: f.name, from: r.expression(sc, Select, operands[0])} })
+		default:
+			r.fail(modifier.GetFuncCall().GetLocation(), "a modifier of * is not understood")
+		}
+	}
+	return out
+}
+
+// editField reads the fields of rel that ref names, and replaces each with what edit returns, if anything.
+func (r *resolver) editField(rel *relation, ref *pg.Node, edit func(field) *field) {
+	name, location, found := r.impliedName(ref), ref.GetColumnRef().GetLocation(), rel.open
+	for i, f := range rel.fields {
+		if r.answersTo(f, name) {
+			rel.fields[i], found = edit(field{name: f.name, from: r.commit(hit{field: f, role: Select, how: ByName, location: location})}), true
+		}
+	}
+	if rel.fields = slices.DeleteFunc(rel.fields, func(f *field) bool { return f == nil }); !found {
+		r.fail(location, "column %q is not in any known table", name)
+	}
+}
+
+func likePattern(like string) *regexp.Regexp {
+	pattern := strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(like, "_")))
+	return regexp.MustCompile("(?is)^" + pattern + "$")
+}

@@ -1,0 +1,141 @@
+package manifests
+
+import (
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
+)
+
+var shapesColumns = []pg.AlterTableType{
+	pg.AlterTableType_AT_AddColumn, pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType,
+	pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull,
+}
+
+func (p *player) alter(s *pg.AlterTableStmt) error {
+	t, err := p.existing(s.Relation)
+	for _, node := range s.Cmds {
+		command := node.GetAlterTableCmd()
+		if err != nil {
+			// pg_dump also says ALTER TABLE of views and sequences, to set their owners.
+			if slices.Contains(shapesColumns, command.Subtype) && !s.MissingOk {
+				return err
+			}
+			continue
+		}
+		if err := p.alterColumns(t, command); err != nil {
+			return err
+		}
+		for _, child := range p.children(t, s.Relation) {
+			_ = p.alterColumns(child, command) // a child may have that column of its own
+		}
+	}
+	return nil
+}
+
+func (p *player) children(parent *Table, v *pg.RangeVar) []*Table {
+	var all []*Table
+	for i := range p.Tables {
+		if child := &p.Tables[i]; v.Inh && child != parent && slices.Contains(p.parents[child.Name], parent.Name) {
+			all = append(all, child)
+		}
+	}
+	return all
+}
+
+func (p *player) alterColumns(t *Table, command *pg.AlterTableCmd) error {
+	switch command.Subtype {
+	case pg.AlterTableType_AT_AddColumn:
+		c, primary := p.column(command.Def.GetColumnDef())
+		switch {
+		case t.position(c.Name) < 0:
+			if t.Columns = append(t.Columns, c); primary {
+				t.setKey([]string{c.Name})
+			}
+		case !command.MissingOk:
+			return fmt.Errorf("table %s already has a column %q", t.Name, c.Name)
+		}
+	case pg.AlterTableType_AT_AddConstraint:
+		if c := command.Def.GetConstraint(); c.Contype == pg.ConstrType_CONSTR_PRIMARY {
+			t.setKey(p.tree.Names(c.Keys))
+		}
+	case pg.AlterTableType_AT_DropConstraint:
+		if command.Name == t.Name.Table+"_pkey" {
+			t.PrimaryKey = nil
+		}
+	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_SetNotNull,
+		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity,
+		pg.AlterTableType_AT_SetOptions:
+		name := p.tree.Name(command.Name)
+		if i := t.position(name); i >= 0 {
+			p.alterColumn(t, i, command)
+		} else if !command.MissingOk {
+			return fmt.Errorf("table %s has no column %q", t.Name, name)
+		}
+	}
+	return nil
+}
+
+func (p *player) alterColumn(t *Table, i int, command *pg.AlterTableCmd) {
+	c := &t.Columns[i]
+	switch command.Subtype {
+	case pg.AlterTableType_AT_DropColumn:
+		if slices.Contains(t.PrimaryKey, c.Name) {
+			t.PrimaryKey = nil
+		}
+		t.Columns = slices.Delete(t.Columns, i, i+1)
+	case pg.AlterTableType_AT_AlterColumnType:
+		retyped, _ := p.column(command.Def.GetColumnDef())
+		c.Type = retyped.Type
+	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
+		c.NotNull = command.Subtype == pg.AlterTableType_AT_SetNotNull || t.Dialect == MySQL && slices.Contains(t.PrimaryKey, c.Name)
+	case pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity:
+		c.HasDefault = command.Def != nil
+	case pg.AlterTableType_AT_SetOptions:
+		option := command.Def.GetList().GetItems()[0].GetDefElem()
+		switch value := option.GetArg().GetString_().GetSval(); option.Defname {
+		case sqlparse.RenameOption:
+			t.renameColumn(i, value)
+		case sqlparse.PositionOption:
+			moved := *c
+			t.Columns = slices.Delete(t.Columns, i, i+1)
+			t.Columns = slices.Insert(t.Columns, t.position(value)+1, moved)
+		}
+	}
+}
+
+func (t *Table) renameColumn(i int, name string) {
+	if k := slices.Index(t.PrimaryKey, t.Columns[i].Name); k >= 0 {
+		t.PrimaryKey[k] = name
+	}
+	t.Columns[i].Name = name
+}
+
+func (p *player) rename(s *pg.RenameStmt) error {
+	isTable := s.RenameType == pg.ObjectType_OBJECT_TABLE || s.RenameType == pg.ObjectType_OBJECT_FOREIGN_TABLE
+	if !isTable && s.RenameType != pg.ObjectType_OBJECT_COLUMN {
+		return nil
+	}
+	t, err := p.existing(s.Relation)
+	switch {
+	case err != nil && s.MissingOk:
+		return nil
+	case err != nil:
+		return err
+	case isTable:
+		t.Name.Table = p.tree.Name(s.Newname)
+		return nil
+	}
+	name := p.tree.Name(s.Subname)
+	if t.position(name) < 0 {
+		return fmt.Errorf("table %s has no column %q", t.Name, name)
+	}
+	for _, each := range append(p.children(t, s.Relation), t) {
+		if i := each.position(name); i >= 0 {
+			each.renameColumn(i, p.tree.Name(s.Newname))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package manifests
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Kind is a kind of change.
+type Kind string
+
+// The kinds of change to a schema.
+const (
+	Added        Kind = "added"
+	Dropped      Kind = "dropped"
+	Widened      Kind = "widened"
+	Narrowed     Kind = "narrowed"
+	Retyped      Kind = "retyped"
+	Nullable     Kind = "nullable" // NOT NULL was lost
+	Reordered    Kind = "reordered"
+	TableAdded   Kind = "table_added"
+	TableDropped Kind = "table_dropped"
+)
+
+// ChangesType reports whether k is a widening, a narrowing or a retyping.
+func (k Kind) ChangesType() bool { return k == Widened || k == Narrowed || k == Retyped }
+
+// A Change is one difference between two tables.
+type Change struct {
+	Kind      Kind
+	Column    string // as the earlier table spells it, unless it is new
+	From, To  Type
+	RenamedTo string   // for Dropped: the added column that looks like its new name
+	Moved     []string // for Reordered: the columns that changed place, in their new order
+}
+
+// Identity is the same for two changes exactly when they are the same change, however its types are spelled.
+func (c Change) Identity() string {
+	return strings.Join(append([]string{string(c.Kind), c.Column, c.From.meaning(), c.To.meaning()}, c.Moved...), "\x00")
+}
+
+// Diff lists the changes from before to after: those to existing columns in their order,
+// then additions, then a change of order. A rename is a drop and an addition.
+func Diff(before, after Table) []Change {
+	partner := Pair(before, after)
+	var added []int
+	for j := range after.Columns {
+		if !slices.Contains(partner, j) {
+			added = append(added, j)
+		}
+	}
+	renamed := guessRenames(before, after, partner, added)
+
+	var changes []Change
+	for i, old := range before.Columns {
+		if partner[i] < 0 {
+			changes = append(changes, Change{Kind: Dropped, Column: old.Name, From: old.Type, RenamedTo: renamed[i]})
+			continue
+		}
+		now := after.Columns[partner[i]]
+		if kind := Compare(old.Type, now.Type); kind != "" {
+			changes = append(changes, Change{Kind: kind, Column: old.Name, From: old.Type, To: now.Type})
+		}
+		if old.NotNull && !now.NotNull && !after.View { // a view declares nothing
+			changes = append(changes, Change{Kind: Nullable, Column: old.Name})
+		}
+	}
+	for _, j := range added {
+		changes = append(changes, Change{Kind: Added, Column: after.Columns[j].Name, To: after.Columns[j].Type})
+	}
+	if moved := movedColumns(before, partner); len(moved) > 0 {
+		changes = append(changes, Change{Kind: Reordered, Moved: moved})
+	}
+	return changes
+}
+
+// Pair returns, for each column of before, the position of the same column in after, or -1.
+// Within PostgreSQL or Snowflake names are exact. Otherwise they match as in [Table.Find].
+func Pair(before, after Table) []int {
+	partner := slices.Repeat([]int{-1}, len(before.Columns))
+	taken := make([]bool, len(after.Columns))
+	pairBy := func(key func(string) string) {
+		olds := positions(before, key, func(i int) bool { return partner[i] < 0 })
+		for k, news := range positions(after, key, func(j int) bool { return !taken[j] }) {
+			if len(news) == 1 && len(olds[k]) == 1 {
+				partner[olds[k][0]], taken[news[0]] = news[0], true
+			}
+		}
+	}
+	pairBy(func(name string) string { return name })
+	switch {
+	case !slices.Contains(partner, -1):
+	case before.Dialect != after.Dialect || before.Dialect == "":
+		pairBy(strings.ToLower)
+		longest := min(before.Dialect.longestName(), after.Dialect.longestName())
+		pairBy(func(name string) string { return looseKey(name, longest) })
+	case before.Dialect.IgnoresCase():
+		pairBy(strings.ToLower)
+	}
+	return partner
+}
+
+func positions(t Table, key func(string) string, free func(int) bool) map[string][]int {
+	all := make(map[string][]int, len(t.Columns))
+	for i, c := range t.Columns {
+		if free(i) {
+			k := key(c.Name)
+			all[k] = append(all[k], i)
+		}
+	}
+	return all
+}
+
+// movedColumns compares the order of the columns that both tables have.
+func movedColumns(before Table, partner []int) []string {
+	var kept []int
+	for i, j := range partner {
+		if j >= 0 {
+			kept = append(kept, i)
+		}
+	}
+	var moved []string
+	for place, i := range slices.SortedFunc(slices.Values(kept), func(a, b int) int { return partner[a] - partner[b] }) {
+		if kept[place] != i {
+			moved = append(moved, before.Columns[i].Name)
+		}
+	}
+	return moved
+}
+
+// Apply returns t with one change made, taking from after what the change does not say.
+func (t Table) Apply(c Change, after Table) Table {
+	t.Columns = slices.Clone(t.Columns)
+	i := slices.IndexFunc(t.Columns, func(col Column) bool { return col.Name == c.Column })
+	switch j := after.Find(c.Column); {
+	case c.Kind == Reordered:
+		t.Columns = reorder(t, after)
+	case c.Kind == Added && i < 0 && j >= 0:
+		place := 0 // after the nearest column that precedes it in both
+		for old, partner := range Pair(t, after) {
+			if 0 <= partner && partner < j {
+				place = old + 1
+			}
+		}
+		t.Columns = slices.Insert(t.Columns, place, after.Columns[j])
+	case i < 0:
+	case c.Kind == Dropped:
+		t.Columns = slices.Delete(t.Columns, i, i+1)
+	case c.Kind == Nullable:
+		t.Columns[i].NotNull = false
+	case c.Kind.ChangesType():
+		t.Columns[i].Type = c.To
+	}
+	return t
+}
+
+// reorder sorts the columns that after has too, and leaves the others in their places.
+func reorder(t, after Table) []Column {
+	partner := Pair(t, after)
+	ranks := slices.Sorted(slices.Values(partner))
+	ranks = slices.DeleteFunc(ranks, func(j int) bool { return j < 0 })
+	columns := slices.Clone(t.Columns)
+	for i, j := range partner {
+		if j >= 0 {
+			columns[i], ranks = t.Columns[slices.Index(partner, ranks[0])], ranks[1:]
+		}
+	}
+	return columns
+}

@@ -1,0 +1,143 @@
+package manifests
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/tomlfile"
+)
+
+type manifestFile struct {
+	Table      string           `toml:"table"`
+	Dialect    Dialect          `toml:"dialect,omitempty"`
+	PrimaryKey []string         `toml:"primary_key,omitempty"`
+	Columns    []manifestColumn `toml:"columns"`
+}
+
+type manifestColumn struct {
+	Name     string   `toml:"name"`
+	Type     string   `toml:"type"`
+	Nullable *bool    `toml:"nullable"`
+	Values   []scalar `toml:"values,omitempty"`
+	Format   string   `toml:"format,omitempty"`
+}
+
+// A scalar lets a list of values hold numbers and booleans as well as strings.
+type scalar string
+
+func (s *scalar) UnmarshalTOML(value any) error {
+	switch v := value.(type) {
+	case string:
+		*s = scalar(v)
+	case int64:
+		*s = scalar(strconv.FormatInt(v, 10))
+	case bool:
+		*s = scalar(strconv.FormatBool(v))
+	default:
+		return errors.New("a value must be text, a whole number or a boolean; put it in quotes")
+	}
+	return nil
+}
+
+// ParseManifest reads a TOML manifest. Its types are in the dialect d, unless it names its own.
+// The file's name is for messages.
+func ParseManifest(file string, data []byte, d Dialect) (Table, error) {
+	f, err := tomlfile.Parse(file, data)
+	if err != nil {
+		return Table{}, err
+	}
+	var m manifestFile
+	if err := f.DecodeAll(&m); err != nil {
+		return Table{}, err
+	}
+	if m.Table == "" {
+		return Table{}, problem.At(file, "the manifest names no table").Try(`start it with table = "schema.name"`)
+	}
+	t := Table{PrimaryKey: m.PrimaryKey}
+	if t.Name, err = ParseName(m.Table, ""); err != nil {
+		return Table{}, problem.At(f.Place("table"), "%w", err)
+	}
+	for n, c := range m.Columns {
+		column := Column{Name: c.Name, Type: ParseType(c.Type, cmp.Or(m.Dialect, d)), NotNull: c.Nullable != nil && !*c.Nullable, Format: c.Format}
+		if c.Name == "" || c.Type == "" {
+			return Table{}, problem.At(f.PlaceOf(c.Name), "column %d %q lacks a name or a type", n+1, c.Name).Try("give every column both")
+		}
+		if meant := misspelledType(column.Type); meant != "" {
+			return Table{}, problem.At(f.PlaceOf(c.Type), "column %q has the unknown type %q", c.Name, c.Type).
+				Try("did you mean %q? A type of your own needs its schema, as in public.%s", meant, c.Type)
+		}
+		if strings.EqualFold(c.Type, unknownType) {
+			column.Type = Type{}
+		}
+		for _, v := range c.Values {
+			column.Values = append(column.Values, string(v))
+		}
+		t.Columns = append(t.Columns, column)
+	}
+	return t, t.validate(f.PlaceOf)
+}
+
+// unknownType is for a column that has only ever been empty.
+const unknownType = "unknown"
+
+// misspelledType catches "intger", which would otherwise be a type of its own that any value fits.
+func misspelledType(t Type) string {
+	name, _ := cutModifiers(t.spelling)
+	if t.Family != Other || len(name) < 4 {
+		return ""
+	}
+	for _, known := range strings.Fields("integer bigint smallint numeric decimal varchar text boolean date timestamp timestamptz") {
+		if problem.Distance(name, known) <= 1+len(known)/6 && name != "citext" && name != "interval" {
+			return known
+		}
+	}
+	return ""
+}
+
+// validate checks what every description of a table must satisfy.
+func (t Table) validate(placeOf func(text string) string) error {
+	if len(t.Columns) == 0 {
+		return problem.At(placeOf(t.Name.String()), "%s has no columns", t.Name).Try("list them, each with a name and a type")
+	}
+	var names []string
+	for _, c := range t.Columns {
+		if slices.Contains(names, c.Name) {
+			return problem.At(placeOf(c.Name), "column %q is listed twice", c.Name).Try("remove one of them")
+		}
+		names = append(names, c.Name)
+	}
+	for _, key := range t.PrimaryKey {
+		if t.Find(key) < 0 {
+			return problem.At(placeOf(key), "the primary key names %q, which is no column", key).Try("%s", problem.Suggest(key, names))
+		}
+	}
+	return nil
+}
+
+// Manifest returns the table as TOML that [ParseManifest] reads back.
+func (t Table) Manifest() ([]byte, error) {
+	m := manifestFile{Table: t.Name.Quoted(t.Dialect), PrimaryKey: t.PrimaryKey}
+	for _, c := range t.Columns {
+		m.Dialect = cmp.Or(m.Dialect, c.Type.dialect)
+		column := manifestColumn{Name: c.Name, Type: cmp.Or(c.Type.String(), unknownType), Format: c.Format}
+		if c.NotNull {
+			column.Nullable = new(false)
+		}
+		for _, v := range c.Values {
+			column.Values = append(column.Values, scalar(v))
+		}
+		m.Columns = append(m.Columns, column)
+	}
+	var out bytes.Buffer
+	encoder := toml.NewEncoder(&out)
+	encoder.Indent = ""
+	err := encoder.Encode(m)
+	return out.Bytes(), err
+}
