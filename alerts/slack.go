@@ -1,0 +1,86 @@
+package alerts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+)
+
+// Slack allows 3,000 characters in a block, and has refused messages of about 13,000 in all.
+const (
+	slackBlock   = 3000
+	slackMessage = 9000
+)
+
+// escape disarms <!channel> and <@user>. The blocks are plain text, so nothing else in a name has any effect.
+var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+
+func slackBlocks(a Alert) []slack.Block {
+	var blocks []slack.Block
+	size := func(s string) int { return len(escape(s)) }
+	headline, closing := strings.Split(a.Headline(), "\n"), a.closing()
+	budget := slackMessage - size(a.Headline()) - size(strings.Join(closing, ""))
+	for _, lines := range [][]string{headline, a.fit(budget, size), closing} {
+		for len(lines) > 0 {
+			text, n := escape(lines[0]), 1
+			for ; n < len(lines) && len(text)+1+size(lines[n]) <= slackBlock; n++ {
+				text += "\n" + escape(lines[n])
+			}
+			blocks, lines = append(blocks, slack.NewSectionBlock(plainText(text), nil, nil)), lines[n:]
+		}
+	}
+	if a.Link != "" && len(a.Link) <= slackBlock {
+		blocks = append(blocks, slack.NewActionBlock("", slack.NewButtonBlockElement("open", "", plainText("Open")).WithURL(a.Link)))
+	}
+	return blocks
+}
+
+func plainText(s string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, s, false, false)
+}
+
+type slackWebhook struct{ url hidden }
+
+// SlackWebhook posts to a Slack incoming webhook.
+func SlackWebhook(url string) Notifier { return slackWebhook{hide(url)} }
+
+func (s slackWebhook) Notify(ctx context.Context, a Alert) (string, error) {
+	if err := checkURL(s.url); err != nil {
+		return "", err
+	}
+	message := &slack.WebhookMessage{Text: escape(a.Headline()), Blocks: &slack.Blocks{BlockSet: slackBlocks(a)}}
+	return "", classify(slack.PostWebhookCustomHTTPContext(ctx, s.url(), client, message), s.url)
+}
+
+type slackBot struct {
+	token, api hidden
+	channel    string
+}
+
+// SlackBot posts to a channel with a bot token, and can reply in threads. An empty apiURL means Slack's own.
+func SlackBot(token, channel, apiURL string) Notifier {
+	return slackBot{hide(token), hide(strings.TrimSuffix(cmp.Or(apiURL, slack.APIURL), "/") + "/"), channel}
+}
+
+func (s slackBot) Notify(ctx context.Context, a Alert) (string, error) {
+	if err := checkURL(s.api); err != nil {
+		return "", err
+	}
+	options := []slack.MsgOption{slack.MsgOptionText(escape(a.Headline()), false), slack.MsgOptionBlocks(slackBlocks(a)...), slack.MsgOptionDisableMarkdown()}
+	if a.Thread != "" {
+		if options = append(options, slack.MsgOptionTS(a.Thread)); a.Kind != AllClear {
+			options = append(options, slack.MsgOptionBroadcast()) // a reply alone would reach nobody
+		}
+	}
+	api := slack.New(s.token(), slack.OptionAPIURL(s.api()), slack.OptionHTTPClient(client))
+	_, receipt, err := api.PostMessageContext(ctx, s.channel, options...)
+	var refusal slack.SlackErrorResponse
+	if errors.As(err, &refusal) && !slices.Contains([]string{"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}, refusal.Err) {
+		return "", errors.Unwrap(classify(err, s.token))
+	}
+	return receipt, classify(err, s.token)
+}

@@ -1,0 +1,48 @@
+package alerts
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/feedgate/feedgate/grader"
+)
+
+type webhook struct{ url, secret hidden }
+
+// Webhook posts the alert as JSON, signed as Standard Webhooks if there is a secret ("whsec_" and base64).
+func Webhook(url, secret string) Notifier { return webhook{hide(url), hide(secret)} }
+
+func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
+	if a.Findings == nil {
+		a.Findings = []grader.Finding{}
+	}
+	body, err := json.Marshal(struct {
+		Version int `json:"version"`
+		Alert
+		Headline string `json:"headline"`
+		Text     string `json:"text"`
+	}{1, a, a.Headline(), a.Text()})
+	if err != nil {
+		return "", err
+	}
+	timestamp := strconv.FormatInt(a.now().Unix(), 10)
+	header := http.Header{"Webhook-Id": {a.ID}, "Webhook-Timestamp": {timestamp}}
+	if w.secret() != "" {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(w.secret(), "whsec_"))
+		if err != nil || len(key) == 0 {
+			return "", errors.New("the signing secret is not whsec_ followed by base64")
+		}
+		mac := hmac.New(sha256.New, key)
+		mac.Write([]byte(a.ID + "." + timestamp + "."))
+		mac.Write(body)
+		header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	}
+	return "", send(ctx, http.MethodPost, w.url, body, header, w.secret)
+}

@@ -1,0 +1,218 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Users' names are cut so that the first two lines fit every service whole.
+const (
+	longestName    = 64
+	longestMessage = 220
+	longestLine    = 500
+	readersShown   = 10
+)
+
+func name(s string) string { return words.Cut(words.Plain(s), longestName) }
+
+func (a Alert) now() time.Time { return cmp.Or(a.Now, a.At) }
+
+// Headline returns the first two lines, which are also a phone's notification.
+func (a Alert) Headline() string { return a.firstLine() + "\n" + a.secondLine() }
+
+// Text returns the whole alert.
+func (a Alert) Text() string {
+	return strings.Join(slices.Concat([]string{a.Headline()}, a.fit(1<<30, func(s string) int { return len(s) }), a.closing()), "\n")
+}
+
+var labels = map[Kind]string{Failure: "CANNOT CHECK", Reminder: "STILL HELD", AllClear: "ALL CLEAR", Escalation: "NOT LOOKED AT",
+	Bypass: "BYPASSED", Digest: "DIGEST", Test: "TEST"}
+
+func (a Alert) firstLine() string {
+	label := cmp.Or(labels[a.Kind], strings.ToUpper(a.Band.String()))
+	if a.Outdated {
+		label = "NO LONGER CURRENT"
+	}
+	if a.Deployment != "" {
+		label += " [" + name(a.Deployment) + "]"
+	}
+	subject := name(cmp.Or(a.Feed, "feedgate"))
+	if n := len(a.AlsoFeeds); n > 0 {
+		subject += " and " + words.Count(n, "more feed")
+		if a.Group != "" {
+			subject += " of " + name(a.Group)
+		}
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s: %s. %s", label, subject, strings.TrimSuffix(a.what(), "."), a.decision()))
+}
+
+func (a Alert) what() string {
+	if a.Summary != "" || len(a.Findings) == 0 {
+		return words.Cut(words.Plain(a.Summary), longestMessage)
+	}
+	what := words.Cut(words.Plain(a.Findings[0].Message), longestMessage)
+	if more := len(a.Findings) - 1; more > 0 {
+		what += ", and " + words.Count(more, "more finding")
+	}
+	return what
+}
+
+func (a Alert) decision() string {
+	switch {
+	case a.Outdated:
+		return "This has since been cleared or fixed."
+	case a.Kind == AllClear, a.Kind == Digest, a.Kind == Test, a.Kind == Bypass:
+		return ""
+	case a.Kind == Escalation:
+		return "Nobody has acknowledged it."
+	case len(a.Findings) > 0 && a.Findings[0].Kind == grader.Silent:
+		return "Check the job that runs it."
+	case a.Trial:
+		return "Load goes on, and would be held if this feed were enforced."
+	case a.Held && a.Landed:
+		return "These rows have landed; what follows is held pending review."
+	case a.Held && len(a.Findings) == 0:
+		return "Load held."
+	case a.Held:
+		return "Load held pending review."
+	case a.Band <= grader.Informational:
+		return "Load goes on."
+	}
+	return "Load goes on, flagged."
+}
+
+func (a Alert) secondLine() string {
+	if a.Feed == "" || a.Kind == Test && len(a.Findings) == 0 {
+		return words.Clock(a.At.In(a.now().Location())) + "."
+	}
+	clean := "No clean load on record."
+	if !a.LastCleanLoad.IsZero() {
+		clean = "Last clean load " + words.When(a.LastCleanLoad, a.now()) + "."
+	}
+	return strings.TrimSpace(a.whoIsHit() + " " + clean)
+}
+
+// whoIsHit names the readers of the findings in the leading band. Views count only if nothing is built on them.
+func (a Alert) whoIsHit() string {
+	if len(a.Findings) == 0 {
+		return ""
+	}
+	var ends, views []string
+	certain, lead := false, a.Findings[0]
+	seen := map[string]bool{}
+	for _, f := range a.Findings {
+		for _, c := range f.Consumers {
+			if f.Band < lead.Band || seen[c.Name] {
+				continue
+			}
+			seen[c.Name], certain = true, certain || c.Certain
+			if c.Kind == lineage.View || c.Kind == lineage.Model {
+				views = append(views, name(c.Name))
+			} else {
+				ends = append(ends, name(c.Name))
+			}
+		}
+	}
+	noun := "report"
+	if len(ends) == 0 {
+		ends, noun = views, "view"
+	}
+	verb := map[bool]string{true: "Read by", false: "Possibly read by"}[certain]
+	if lead.Kind == manifests.Added || lead.Kind == manifests.Reordered {
+		verb = map[bool]string{true: "Breaks", false: "May break"}[certain]
+	}
+	if len(ends) == 0 {
+		return words.Cut(words.Plain(lead.Note), longestMessage)
+	}
+	return fmt.Sprintf("%s %s: %s.", verb, words.Count(len(ends), noun), words.List(ends, 2))
+}
+
+// fit returns the lines after the headline: notes, then findings and the paths behind them, within a budget.
+// Every finding's own line comes before any path, so it is the paths that a service's limit cuts first.
+func (a Alert) fit(budget int, size func(string) int) []string {
+	budget -= 60 // for the line that says what was left out
+	take := func(line string) (string, bool) {
+		line = words.Cut(words.Plain(line), longestLine)
+		if budget -= size(line) + 1; budget < 0 {
+			return "", false
+		}
+		return line, true
+	}
+	var entries [][]string
+	for _, text := range slices.Concat(a.notes(), a.findingLines()) {
+		if line, ok := take(text); ok {
+			entries = append(entries, []string{line})
+		}
+	}
+	left := len(a.notes()) + len(a.Findings) - len(entries)
+	for i, f := range a.Findings {
+		for _, text := range Paths(f, readersShown) {
+			if line, ok := take("    " + text); ok {
+				entries[len(a.notes())+i] = append(entries[len(a.notes())+i], line)
+			}
+		}
+	}
+	lines := slices.Concat(entries...)
+	if left > 0 {
+		lines = append(lines, fmt.Sprintf("… and %s more; see feedgate status", words.Number(left)))
+	}
+	return lines
+}
+
+func (a Alert) notes() []string {
+	notes := slices.Clone(a.Notes)
+	if a.Kind == Verdict && a.now().Sub(a.At) > 15*time.Minute {
+		notes = append(notes, "Raised "+words.When(a.At, a.now())+"; this alert could not be delivered sooner.")
+	}
+	if owners := a.reportOwners(); len(owners) > 0 {
+		notes = append(notes, "Report owners: "+words.List(owners, 10)+".")
+	}
+	if len(a.AlsoFeeds) > 0 {
+		notes = append(notes, "Also: "+words.List(a.AlsoFeeds, 10)+".")
+	}
+	return notes
+}
+
+func (a Alert) findingLines() []string {
+	lines := make([]string, len(a.Findings))
+	for i, f := range a.Findings {
+		lines[i] = strings.TrimSpace(fmt.Sprintf("• %s: %s [%s]. %s", f.Band, f.Message, f.Rule, f.Note))
+	}
+	return lines
+}
+
+// Paths shows how a finding reaches its first readers, as in "reg_country → v_attendees.country → Visa letters".
+func Paths(f grader.Finding, most int) []string {
+	var lines []string
+	for _, c := range f.Consumers[:min(len(f.Consumers), most)] {
+		steps := slices.DeleteFunc(slices.Concat([]string{f.Column}, c.Via, []string{c.Name}), func(s string) bool { return s == "" })
+		line := strings.Join(steps, " → ") + " (" + c.At + ")"
+		if !c.Certain {
+			line += ", possibly"
+		}
+		lines = append(lines, line)
+	}
+	if more := len(f.Consumers) - most; more > 0 {
+		lines = append(lines, "and "+words.Count(more, "more reader"))
+	}
+	return lines
+}
+
+// closing is the command that answers the alert. It is never cut.
+func (a Alert) closing() []string {
+	switch {
+	case a.Command == "" || a.Outdated:
+		return nil
+	case a.Held:
+		return []string{"To let it through: " + words.Plain(a.Command)}
+	}
+	return []string{"Once you have looked: " + words.Plain(a.Command)}
+}

@@ -1,0 +1,166 @@
+// Package grader turns "what changed?" and "who reads it?" into a band.
+//
+// Start with [Usage.Observe], which ties a change to its readers, then call [Policy.Grade].
+// The zero Policy has the default bands, and [ParsePolicy] reads one from a policy file.
+//
+// It is pure: it opens nothing, reads no clock, and remembers nothing between calls.
+package grader
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Finding is a graded change.
+type Finding struct {
+	ID        string         `json:"id"` // the same for the same change to the same feed
+	Rule      string         `json:"rule"`
+	Band      Band           `json:"severity"`
+	Kind      manifests.Kind `json:"change"`
+	Column    string         `json:"column,omitempty"`
+	From      string         `json:"from,omitempty"`
+	To        string         `json:"to,omitempty"`
+	RenamedTo string         `json:"renamed_to,omitempty"`
+	Message   string         `json:"message"`
+	Note      string         `json:"note,omitempty"` // what else decided the band
+	Rows      int64          `json:"rows,omitempty"`
+	First     string         `json:"first,omitempty"`
+	Samples   []string       `json:"samples,omitempty"`
+	Consumers []Reader       `json:"consumers"`
+}
+
+// A Reader is a consumer as a finding names it.
+type Reader struct {
+	Name    string       `json:"name"`
+	Kind    lineage.Kind `json:"kind"`
+	Roles   []string     `json:"roles"`
+	Via     []string     `json:"via"`
+	Certain bool         `json:"certain"`
+	At      string       `json:"at"`
+	Owner   string       `json:"owner,omitempty"`
+	Runs    int          `json:"runs,omitempty"`
+	LastRun time.Time    `json:"last_run,omitzero"`
+}
+
+// Readers lists references as people want them: the certain first, reports before the views under them, then by name.
+func Readers(refs []lineage.Reference) []Reader {
+	refs = slices.Clone(refs)
+	slices.SortStableFunc(refs, func(a, b lineage.Reference) int {
+		if order := rank(a) - rank(b); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Consumer.Name, b.Consumer.Name)
+	})
+	readers := make([]Reader, len(refs))
+	for i, r := range refs {
+		c := r.Consumer
+		if readers[i] = (Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun}); r.Via == nil {
+			readers[i].Via = []string{}
+		}
+	}
+	return readers
+}
+
+func rank(r lineage.Reference) int {
+	n := 0
+	if !r.Certain {
+		n = 2
+	}
+	if kind := r.Consumer.Kind; kind == lineage.View || kind == lineage.Model {
+		n++
+	}
+	return n
+}
+
+// ID returns the ID that a finding on o has in a feed.
+func (o Observation) ID(feed string) string {
+	sum := sha256.Sum256([]byte(feed + "\x00" + o.Identity() + "\x00" + o.Delivery))
+	return hex.EncodeToString(sum[:6])
+}
+
+// Grade returns at most one finding for each observation, the worst first.
+// The time decides which calendar windows are open.
+func (p Policy) Grade(feed string, at time.Time, observations []Observation) []Finding {
+	findings := []Finding{}
+	for _, o := range observations {
+		if f := p.grade(feed, at, o); f.Band != None {
+			findings = append(findings, f)
+		}
+	}
+	Sort(findings)
+	return findings
+}
+
+// Sort puts the worst findings first and, within a band, those with the most readers.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.Band, a.Band), cmp.Compare(len(b.Consumers), len(a.Consumers)))
+	})
+}
+
+// Worst returns the band of the worst finding.
+func Worst(findings []Finding) Band {
+	worst := None
+	for _, f := range findings {
+		worst = max(worst, f.Band)
+	}
+	return worst
+}
+
+func (p Policy) grade(name string, at time.Time, o Observation) Finding {
+	feed := p.Feeds[name]
+	if feed.Ignores(o.Column) || !feed.reports(o.Kind) && o.Unsafe == "" {
+		return Finding{}
+	}
+	declared := slices.ContainsFunc(feed.JoinKeys, func(key string) bool { return strings.EqualFold(key, o.Column) })
+	f := facts{Observation: o, read: o.AssumedRead || declared || len(o.Readers) > 0}
+	f.joinKey = declared || slices.ContainsFunc(o.Readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 })
+
+	finding := Finding{
+		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
+		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers),
+	}
+	var window string
+	for _, rule := range rules {
+		if !rule.match(f) {
+			continue
+		}
+		if band, w := p.band(name, at, rule, o.Rows); band != None && band >= finding.Band {
+			finding.Rule, finding.Band, window = rule.ID, band, w
+		}
+	}
+	finding.Message, finding.Note = message(f, finding.Rule), note(f, finding.Rule, declared, window)
+	return finding
+}
+
+// band applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the calendar.
+// It also returns the window that decided, if one did.
+func (p Policy) band(name string, at time.Time, rule Rule, rows int64) (Band, string) {
+	feed, band := p.Feeds[name], rule.Default
+	for _, overrides := range [...]map[string]Band{p.Rules, feed.Rules} {
+		if b, ok := overrides[rule.ID]; ok {
+			band = b
+		}
+	}
+	if t, ok := feed.Thresholds[rule.ID]; ok && band != None {
+		band = t.band(rows)
+	}
+	usual, window := band, ""
+	for _, w := range p.Calendar {
+		// Of windows that overlap, the strictest wins.
+		if b, ok := w.Rules[rule.ID]; ok && w.covers(name, at.In(p.Timezone.Location())) && (window == "" || b > band) {
+			band, window = b, w.Name
+		}
+	}
+	if band == usual {
+		return band, ""
+	}
+	return band, window
+}

@@ -1,0 +1,107 @@
+package grader
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// The kinds of change that show in a delivery's rows rather than in its schema.
+const (
+	DuplicateKey  manifests.Kind = "duplicate_key"
+	NewValue      manifests.Kind = "new_value"
+	Emptied       manifests.Kind = "emptied"
+	MissingValue  manifests.Kind = "missing_value"
+	OrphanKey     manifests.Kind = "orphan_key"
+	FormatChanged manifests.Kind = "format_changed"
+	LayoutChanged manifests.Kind = "layout_changed"
+	EmptyDelivery manifests.Kind = "empty_delivery"
+	Silent        manifests.Kind = "silent" // no delivery at all
+)
+
+// An Observation is a change, with all that is known about whom it touches.
+type Observation struct {
+	manifests.Change
+
+	// Readers read the column or table. For an addition or a new order, they are the queries that it breaks.
+	Readers     []lineage.Reference
+	AssumedRead bool   // there is no referenced-column list, so every column counts as read
+	Doubt       string // why having no readers proves little
+	Unsafe      string // how the append itself would go wrong
+
+	Delivery string // for a change in rows, the delivery that has it
+	Detail   string // what was seen, where the kind and types do not say
+	Rows     int64  // how many rows show it
+	First    string // the place of the first of them, in a file
+	Samples  []string
+}
+
+// Usage says who reads one table.
+type Usage struct {
+	// Before comes from SQL resolved against the table as it was, with the added columns as absent ones.
+	// Nil means that no SQL is known.
+	Before *lineage.TableUse
+	// After comes from SQL resolved against the table with the added columns. Only additions need it.
+	After *lineage.TableUse
+	// Stale says why the list may be out of date, if it may.
+	Stale string
+}
+
+// Observe finds the readers that a change touches.
+func (u Usage) Observe(c manifests.Change) Observation {
+	o := Observation{Change: c, Doubt: u.Stale}
+	if u.Before == nil {
+		o.AssumedRead = true
+		return o
+	}
+	if len(u.Before.Readers) == 0 {
+		o.Doubt = "no known SQL reads the table at all"
+	}
+	switch c.Kind {
+	case manifests.Added:
+		o.Readers = u.brokenByAddition(c.Column)
+	case manifests.Reordered:
+		o.Readers = u.brokenByOrder(c.Moved)
+	case manifests.TableDropped, EmptyDelivery, DuplicateKey:
+		o.Readers = u.Before.Readers
+	case NewValue:
+		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })
+	default:
+		o.Readers = u.Before.Column(c.Column)
+	}
+	return o
+}
+
+// brokenByAddition relies on this: if a query ran without a column and names it now, the name has been
+// captured or become ambiguous. A query that was already waiting for the column is mended, not broken.
+func (u Usage) brokenByAddition(column string) []lineage.Reference {
+	if u.After == nil {
+		return nil
+	}
+	waiting := u.Before.Column(column)
+	return keep(u.After.Column(column), func(r lineage.Reference) bool {
+		waited := r.Certain && slices.ContainsFunc(waiting, func(w lineage.Reference) bool { return w.Certain && sameConsumer(w, r) })
+		return r.How&lineage.ByShape != 0 || r.How&lineage.ByName != 0 && !waited
+	})
+}
+
+func (u Usage) brokenByOrder(moved []string) []lineage.Reference {
+	var broken []lineage.Reference
+	for _, column := range moved {
+		for _, r := range u.Before.Column(column) {
+			if r.How&lineage.ByPosition != 0 && !slices.ContainsFunc(broken, func(b lineage.Reference) bool { return sameConsumer(b, r) }) {
+				broken = append(broken, r)
+			}
+		}
+	}
+	return broken
+}
+
+func sameConsumer(a, b lineage.Reference) bool {
+	return a.Consumer.Name == b.Consumer.Name && a.Consumer.Kind == b.Consumer.Kind && a.File == b.File
+}
+
+func keep(refs []lineage.Reference, f func(lineage.Reference) bool) []lineage.Reference {
+	return slices.DeleteFunc(slices.Clone(refs), func(r lineage.Reference) bool { return !f(r) })
+}

@@ -1,0 +1,176 @@
+package grader
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Rule gives one sort of change its band. An ID is never reused.
+type Rule struct {
+	ID      string
+	Default Band
+	When    string
+	Fix     string
+
+	counts bool // its findings count rows, so it can have thresholds
+	match  func(facts) bool
+}
+
+// Rules returns the rule table.
+func Rules() []Rule { return slices.Clone(rules) }
+
+// facts is an observation as the policy sees it.
+type facts struct {
+	Observation
+	read, joinKey bool
+}
+
+func (f facts) is(kind manifests.Kind) bool { return f.Kind == kind }
+func (f facts) breaks() bool                { return len(f.Readers) > 0 }
+
+func kind(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) } }
+func read(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) && f.read } }
+func readNotKey(k manifests.Kind) func(facts) bool {
+	return func(f facts) bool { return f.is(k) && f.read && !f.joinKey }
+}
+
+// Where rules of one band match, the later wins, so the general come before the particular.
+var rules = []Rule{{
+	ID: "column-added", Default: Informational,
+	When:  "A column is new.",
+	Fix:   "Nothing. Add it to the target and the manifest if you want to keep it.",
+	match: kind(manifests.Added),
+}, {
+	ID: "added-column-breaks-query", Default: Warning,
+	When:  "A new column makes a query fail or return something else: an ambiguous or captured name, a `NATURAL JOIN`, a whole-row value, or a `*` under `DISTINCT`, in a set operation, in a positional `INSERT` or in a Snowflake view.",
+	Fix:   "Qualify the name, or spell out the columns, in the queries listed.",
+	match: func(f facts) bool { return f.is(manifests.Added) && f.breaks() },
+}, {
+	ID: "columns-reordered", Default: Informational,
+	When:  "The same columns come in another order.",
+	Fix:   "Nothing, if the load goes by name.",
+	match: kind(manifests.Reordered),
+}, {
+	ID: "reorder-breaks-query", Default: Warning,
+	When:  "The order changed, and a query depends on it, as a `UNION` of stars does.",
+	Fix:   "Spell out the columns in the queries listed.",
+	match: func(f facts) bool { return f.is(manifests.Reordered) && f.breaks() },
+}, {
+	ID: "unread-column-dropped", Default: Informational,
+	When:  "A column that nothing reads is gone.",
+	Fix:   "Nothing.",
+	match: func(f facts) bool { return f.is(manifests.Dropped) && !f.read },
+}, {
+	ID: "read-column-dropped", Default: Stop,
+	When:  "A column that something reads is gone, or renamed.",
+	Fix:   "Have the source restore it, or map the new name back. Otherwise update the readers, then clear the hold.",
+	match: read(manifests.Dropped),
+}, {
+	ID: "unread-column-retyped", Default: Informational,
+	When:  "A column that nothing reads has another type.",
+	Fix:   "Check that the target can hold it.",
+	match: func(f facts) bool { return f.Kind.ChangesType() && !f.read },
+}, {
+	ID: "read-column-widened", Default: Warning,
+	When:  "A read column, not a join key, has a type that holds every old value and more.",
+	Fix:   "Widen the target, and any cast or extract that assumes the old size.",
+	match: readNotKey(manifests.Widened),
+}, {
+	ID: "read-column-narrowed", Default: Warning,
+	When:  "A read column, not a join key, has a type that holds less than before.",
+	Fix:   "Ask the source whether values are now cut or rounded.",
+	match: readNotKey(manifests.Narrowed),
+}, {
+	ID: "read-column-retyped", Default: Stop,
+	When:  "A read column, not a join key, has a type of another meaning: date to text, a time zone gained or lost, another collation.",
+	Fix:   "Cast it back on the way in, or update the readers, then clear the hold.",
+	match: readNotKey(manifests.Retyped),
+}, {
+	ID: "join-key-retyped", Default: Stop,
+	When:  "A join key has another type, even a wider one.",
+	Fix:   "Change both sides of the join together, then clear the hold.",
+	match: func(f facts) bool { return f.Kind.ChangesType() && f.joinKey },
+}, {
+	ID: "read-column-nullable", Default: Warning,
+	When:  "A read column lost `NOT NULL`.",
+	Fix:   "Check the readers' `NOT IN`, joins and sums for what a NULL would do.",
+	match: read(manifests.Nullable),
+}, {
+	ID: "key-not-unique", Default: Stop, counts: true,
+	When:  "The primary key repeats within the delivery.",
+	Fix:   "Remove the repeats, which would multiply rows in every join, and deliver again.",
+	match: kind(DuplicateKey),
+}, {
+	ID: "new-filtered-value", Default: Warning, counts: true,
+	When:  "A categorical column that something filters on has a value never seen before.",
+	Fix:   "Decide whether each filter should take in the new value.",
+	match: func(f facts) bool { return f.is(NewValue) && (f.breaks() || f.AssumedRead) },
+}, {
+	ID: "read-column-emptied", Default: Warning, counts: true,
+	When:  "A read column that used to hold values is NULL in every row.",
+	Fix:   "Ask the source: this is how many loaders show a dropped column.",
+	match: read(Emptied),
+}, {
+	ID: "required-value-missing", Default: Warning, counts: true,
+	When:  "A required column, or a part of the primary key, is NULL.",
+	Fix:   "Have the source fill it, or stop requiring it.",
+	match: kind(MissingValue),
+}, {
+	ID: "orphan-key", Default: Warning, counts: true,
+	When:  "A value is missing from the parent table that the feed declares for it.",
+	Fix:   "Load the parent first. Inner joins drop these rows.",
+	match: kind(OrphanKey),
+}, {
+	ID: "value-format-changed", Default: Warning,
+	When:  "A read column's dates or numbers are spelled otherwise than in the last accepted file.",
+	Fix:   "Check that the loader reads the new spelling rightly.",
+	match: read(FormatChanged),
+}, {
+	ID: "file-layout-changed", Default: Informational,
+	When:  "The separator, encoding or header row differs from the last accepted file.",
+	Fix:   "Check that the loader detects it too.",
+	match: kind(LayoutChanged),
+}, {
+	ID: "empty-delivery", Default: Warning,
+	When:  "The delivery has its columns and no rows.",
+	Fix:   "Check the job that made it. Switch the rule off for a feed that is often empty.",
+	match: kind(EmptyDelivery),
+}, {
+	ID: "table-added", Default: Informational,
+	When:  "A table is new.",
+	Fix:   "Nothing.",
+	match: kind(manifests.TableAdded),
+}, {
+	ID: "unread-table-dropped", Default: Informational,
+	When:  "A table that nothing reads is gone.",
+	Fix:   "Nothing.",
+	match: func(f facts) bool { return f.is(manifests.TableDropped) && !f.read },
+}, {
+	ID: "read-table-dropped", Default: Stop,
+	When:  "A table that something reads is gone.",
+	Fix:   "Restore it, or put a view in its place.",
+	match: read(manifests.TableDropped),
+}, {
+	ID: "feed-silent", Default: Warning,
+	When:  "There was no check, or no new delivery, within the feed's `expect_every`.",
+	Fix:   "Find out whether the job is paused or the source has stopped.",
+	match: kind(Silent),
+}, {
+	ID: usageUnknown, Default: Warning,
+	When: "A column's drop or type change would pass as unread, but the list is older than `max_age`, or no known SQL reads the table at all.",
+	Fix:  "Refresh the list, or add the missing SQL to `[lineage]`.",
+	match: func(f facts) bool {
+		return (f.is(manifests.Dropped) || f.Kind.ChangesType()) && !f.read && f.Doubt != ""
+	},
+}, {
+	ID: appendUnsafe, Default: Stop,
+	When:  "The append itself would fail or damage rows: columns shift under `load_by = \"position\"`, a required target column without a default is missing, or the target's scale would round arriving values.",
+	Fix:   "Change the target or the load to match, then run again.",
+	match: func(f facts) bool { return f.Unsafe != "" },
+}}
+
+const (
+	usageUnknown = "usage-unknown"
+	appendUnsafe = "append-unsafe"
+)

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/feedgate/feedgate/internal/problem"
+)
+
+// check finds what decoding cannot: keys that are missing, or that disagree.
+func (p *Policy) check() error {
+	if len(p.Feeds) == 0 {
+		return problem.At(p.File, "the policy has no feeds").Try("add a [feeds.NAME] table, or run feedgate init")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Connections)) {
+		if c := p.Connections[name]; c.URL.IsZero() && c.Profile == "" {
+			return problem.At(p.Place("connections", name), "connection %q has no url", name).Try(`add url = "${WAREHOUSE_URL}"`)
+		}
+	}
+	for _, name := range slices.Concat(p.Lineage.Views, p.Lineage.History) {
+		if err := p.checkConnection(name, p.toml.PlaceOf(name)); err != nil {
+			return err
+		}
+	}
+	for _, name := range p.FeedNames() {
+		if err := p.checkFeed(name); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Alerts)) {
+		if err := p.checkDestination(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Policy) checkConnection(name, place string) error {
+	if _, ok := p.Connections[name]; ok || name == "" {
+		return nil
+	}
+	if len(p.Connections) == 0 {
+		return problem.At(place, "unknown connection %q", name).Try("add [connections.%s] with a url", name)
+	}
+	return problem.At(place, "unknown connection %q", name).Try("%s", problem.Suggest(name, slices.Sorted(maps.Keys(p.Connections))))
+}
+
+func (p *Policy) checkFeed(name string) error {
+	f := p.Feeds[name]
+	bad := func(key, cause, hint string) error {
+		return problem.At(p.Place("feeds", name, key), "feed %q %s", name, cause).Try("%s", hint)
+	}
+	for key, choice := range map[string][]string{"load_by": {f.LoadBy, "name", "position"}, "release": {f.Release, "fixed", "manual"}} {
+		if choice[0] != "" && !slices.Contains(choice[1:], choice[0]) {
+			return bad(key, "has the unknown "+key+` "`+choice[0]+`"`, problem.Suggest(choice[0], choice[1:]))
+		}
+	}
+	switch source := f.Source; {
+	case (source.File == "") == (source.Table == ""), source.Table != "" && source.Connection == "":
+		return bad("source", "needs one source: a file, or a connection and a table",
+			`write source = { file = "in.csv" } or source = { connection = "warehouse", table = "stage.t" }`)
+	case f.Target.Connection != "" && f.Target.Table == "":
+		return bad("target", "has a target without a table", `add table = "schema.name"`)
+	case f.Separator != "" && f.Separator != "tab" && (len(f.Separator) != 1 || f.Separator[0] >= utf8.RuneSelf || strings.ContainsAny(f.Separator, "\"\r\n")):
+		return bad("separator", "has a separator that is not one ASCII character", `write ",", ";", "|" or "tab"`)
+	case f.HeaderRow < 0 || f.TrailerRows != nil && *f.TrailerRows < 0 || f.MinRows < 0:
+		return bad("", "has a negative number of rows", "count header_row from 1, and trailer_rows and min_rows from 0")
+	}
+	for column, parent := range f.Parents {
+		if !strings.Contains(parent, ".") {
+			return bad("parents", "gives "+column+" a parent without a column", `write it as "schema.table.column"`)
+		}
+	}
+	for key, connection := range map[string]string{"source": f.Source.Connection, "target": f.Target.Connection} {
+		if _, ok := p.Connections[connection]; !ok && connection != "" {
+			return p.checkConnection(connection, p.Place("feeds", name, key))
+		}
+	}
+	return nil
+}
+
+func (p *Policy) checkDestination(name string) error {
+	d, place := p.Alerts[name], p.Place("alerts", name)
+	switch types := []string{"slack", "webhook"}; {
+	case !slices.Contains(types, d.Type):
+		return problem.At(p.Place("alerts", name, "type"), "destination %q has the unknown type %q", name, d.Type).Try("%s", problem.Suggest(d.Type, types))
+	case d.Type == "slack" && !d.Token.IsZero():
+		if d.Channel == "" {
+			return problem.At(place, "destination %q has a token and no channel", name).Try(`add channel = "#data-alerts"`)
+		}
+	case d.URL.IsZero():
+		return problem.At(place, "destination %q has no url", name).Try(`add url = "${WEBHOOK_URL}"`)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package config
+
+import "github.com/feedgate/feedgate/grader"
+
+// A Feed is one table's worth of deliveries.
+type Feed struct {
+	grader.Feed
+	Source     Source   `toml:"source"`
+	Target     Target   `toml:"target"`
+	Manifest   string   `toml:"manifest"`
+	Owner      string   `toml:"owner"`
+	PrimaryKey []string `toml:"primary_key"`
+	LoadBy     string   `toml:"load_by"`
+	Release    string   `toml:"release"`
+	Enforce    Switch   `toml:"enforce"`
+
+	RowChecks Switch            `toml:"row_checks"`
+	Samples   Switch            `toml:"samples"`
+	Parents   map[string]string `toml:"parents"` // a column, and the table.column that holds its values
+	Cursor    string            `toml:"cursor"`
+	Where     string            `toml:"where"`
+	MinRows   int64             `toml:"min_rows"`
+	Audit     Audit             `toml:"audit"`
+
+	FileOptions
+	Quarantine string `toml:"quarantine"`
+}
+
+// A Source is where deliveries arrive: a file, or a table.
+type Source struct {
+	Connection string `toml:"connection"`
+	Table      string `toml:"table"`
+	File       string `toml:"file"`
+}
+
+// A Target is the table that reports read. Without a connection it is only the name that they use.
+type Target struct {
+	Connection string `toml:"connection"`
+	Table      string `toml:"table"`
+}
+
+// Audit names the columns that append fills with facts about the load. Each is optional.
+type Audit struct {
+	LoadedAt     string `toml:"loaded_at"`
+	SourceSchema string `toml:"source_schema"`
+	SourceTable  string `toml:"source_table"`
+}
+
+// FileOptions pin what would otherwise be detected.
+type FileOptions struct {
+	Separator   string   `toml:"separator"`
+	Encoding    string   `toml:"encoding"`
+	Header      Switch   `toml:"header"`
+	HeaderRow   int      `toml:"header_row"`
+	TrailerRows *int     `toml:"trailer_rows"`
+	Nulls       []string `toml:"nulls"`
+	Sheet       string   `toml:"sheet"`
+	Sparse      bool     `toml:"sparse"`
+}
+
+// ByPosition reports whether the load matches columns by their order.
+func (f Feed) ByPosition() bool { return f.LoadBy == "position" }
+
+// ManualRelease reports whether a hold outlasts its cause until someone clears it.
+func (f Feed) ManualRelease() bool { return f.Release == "manual" }
+
+// Owns reports whether the loader, or append, fills the column rather than the source.
+func (f Feed) Owns(column string) bool {
+	return f.Ignores(column) || grader.Feed{Ignore: []string{f.Audit.LoadedAt, f.Audit.SourceSchema, f.Audit.SourceTable}}.Ignores(column)
+}
