@@ -28,7 +28,7 @@ func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
 		Alert
 		Headline string `json:"headline"`
 		Text     string `json:"text"`
-	}{1, a, a.Headline(), a.Text()})
+	}{1, a, a.Headline(), a.text(60_000)})
 	if err != nil {
 		return "", err
 	}
@@ -45,4 +45,13 @@ func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
 		header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	}
 	return "", send(ctx, http.MethodPost, w.url, body, header, w.secret)
+}
+
+type heartbeat struct{ url hidden }
+
+// Heartbeat fetches a URL, whatever the alert, to tell a monitor that the sender is alive.
+func Heartbeat(url string) Notifier { return heartbeat{hide(url)} }
+
+func (h heartbeat) Notify(ctx context.Context, _ Alert) (string, error) {
+	return "", send(ctx, http.MethodGet, h.url, nil, nil)
 }

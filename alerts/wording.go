@@ -29,8 +29,10 @@ func (a Alert) now() time.Time { return cmp.Or(a.Now, a.At) }
 func (a Alert) Headline() string { return a.firstLine() + "\n" + a.secondLine() }
 
 // Text returns the whole alert.
-func (a Alert) Text() string {
-	return strings.Join(slices.Concat([]string{a.Headline()}, a.fit(1<<30, func(s string) int { return len(s) }), a.closing()), "\n")
+func (a Alert) Text() string { return a.text(1 << 30) }
+
+func (a Alert) text(budget int) string {
+	return strings.Join(slices.Concat([]string{a.Headline()}, a.fit(budget, func(s string) int { return len(s) }), a.closing()), "\n")
 }
 
 var labels = map[Kind]string{Failure: "CANNOT CHECK", Reminder: "STILL HELD", AllClear: "ALL CLEAR", Escalation: "NOT LOOKED AT",
@@ -208,11 +210,15 @@ func Paths(f grader.Finding, most int) []string {
 
 // closing is the command that answers the alert. It is never cut.
 func (a Alert) closing() []string {
+	var lines []string
+	if a.Invite != "" { // chat webhooks take no attachments
+		lines = append(lines, "To book the review, save this as review.ics:\n"+strings.TrimSpace(strings.ReplaceAll(a.Invite, "\r", "")))
+	}
 	switch {
 	case a.Command == "" || a.Outdated:
-		return nil
+		return lines
 	case a.Held:
-		return []string{"To let it through: " + words.Plain(a.Command)}
+		return append(lines, "To let it through: "+words.Plain(a.Command))
 	}
-	return []string{"Once you have looked: " + words.Plain(a.Command)}
+	return append(lines, "Once you have looked: "+words.Plain(a.Command))
 }

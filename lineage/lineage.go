@@ -9,6 +9,7 @@ package lineage
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/problem"
@@ -150,10 +151,16 @@ func (l *List) Table(name manifests.Name) TableUse {
 	return TableUse{Name: name}
 }
 
-// Column returns the readers of the column of that exact name.
+// Column returns the readers of a column. Case counts only if the table has a column spelled exactly so.
 func (t TableUse) Column(name string) []Reference {
-	if i := slices.IndexFunc(t.Columns, func(c ColumnUse) bool { return c.Name == name }); i >= 0 {
-		return t.Columns[i].Readers
+	var readers []Reference
+	for _, c := range t.Columns {
+		if c.Name == name {
+			return c.Readers
+		}
+		if strings.EqualFold(c.Name, name) {
+			readers = c.Readers
+		}
 	}
-	return nil
+	return readers
 }

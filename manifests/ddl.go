@@ -50,6 +50,9 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 			return Schema{}, err
 		}
 	}
+	if p.dropsUnknown && len(p.Tables) == 0 { // a dump may start by dropping tables, but goes on to create them
+		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).Try("give the whole folder of migrations, or a dump")
+	}
 	return p.Schema, nil
 }
 
@@ -61,6 +64,8 @@ type player struct {
 	domains map[string]Column
 	parents map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
 	tree    *sqlparse.Tree  // the statement being played
+
+	dropsUnknown bool
 }
 
 // downMarks start the half of a migration that undoes it, for goose, sql-migrate and dbmate.
@@ -210,6 +215,8 @@ func (p *player) drop(s *pg.DropStmt) {
 		isTable := s.RemoveType == pg.ObjectType_OBJECT_TABLE || s.RemoveType == pg.ObjectType_OBJECT_FOREIGN_TABLE
 		if i := p.find(parts); i >= 0 && isTable {
 			p.Tables = slices.Delete(p.Tables, i, i+1)
+		} else if isTable {
+			p.dropsUnknown = true
 		}
 	}
 }

@@ -1,19 +1,18 @@
 package config
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/problem"
 )
 
 // check finds what decoding cannot: keys that are missing, or that disagree.
 func (p *Policy) check() error {
-	if len(p.Feeds) == 0 {
-		return problem.At(p.File, "the policy has no feeds").Try("add a [feeds.NAME] table, or run feedgate init")
-	}
 	for _, name := range slices.Sorted(maps.Keys(p.Connections)) {
 		if c := p.Connections[name]; c.URL.IsZero() && c.Profile == "" {
 			return problem.At(p.Place("connections", name), "connection %q has no url", name).Try(`add url = "${WAREHOUSE_URL}"`)
@@ -34,8 +33,17 @@ func (p *Policy) check() error {
 			return err
 		}
 	}
+	if to := p.OnCall.EscalateTo; to != "" && p.Alerts[to].Type == "" {
+		return problem.At(p.Place("oncall", "escalate_to"), "unknown destination %q", to).Try("%s", problem.Suggest(to, slices.Sorted(maps.Keys(p.Alerts))))
+	}
+	if len(p.Feeds) == 0 {
+		return problem.At(p.File, "%w", ErrNoFeeds).Try("add a [feeds.NAME] table, or run feedgate init with a file or a connection")
+	}
 	return nil
 }
+
+// ErrNoFeeds is in the error for a policy that is valid but for having no feeds. The policy is returned with it.
+var ErrNoFeeds = errors.New("the policy has no feeds")
 
 func (p *Policy) checkConnection(name, place string) error {
 	if _, ok := p.Connections[name]; ok || name == "" {
@@ -68,6 +76,11 @@ func (p *Policy) checkFeed(name string) error {
 	case f.HeaderRow < 0 || f.TrailerRows != nil && *f.TrailerRows < 0 || f.MinRows < 0:
 		return bad("", "has a negative number of rows", "count header_row from 1, and trailer_rows and min_rows from 0")
 	}
+	for _, plan := range f.Planned {
+		if plan.Column == "" || plan.Change == "" || plan.By == "" || plan.Reason == "" || plan.From == "" || plan.To < plan.From {
+			return bad("planned", "has a planned change that is incomplete, or ends before it starts", "give it column, change, from, to, by and reason")
+		}
+	}
 	for column, parent := range f.Parents {
 		if !strings.Contains(parent, ".") {
 			return bad("parents", "gives "+column+" a parent without a column", `write it as "schema.table.column"`)
@@ -83,12 +96,18 @@ func (p *Policy) checkFeed(name string) error {
 
 func (p *Policy) checkDestination(name string) error {
 	d, place := p.Alerts[name], p.Place("alerts", name)
-	switch types := []string{"slack", "webhook"}; {
+	switch types := []string{"slack", "webhook", "pagerduty", "teams"}; {
 	case !slices.Contains(types, d.Type):
 		return problem.At(p.Place("alerts", name, "type"), "destination %q has the unknown type %q", name, d.Type).Try("%s", problem.Suggest(d.Type, types))
 	case d.Type == "slack" && !d.Token.IsZero():
 		if d.Channel == "" {
 			return problem.At(place, "destination %q has a token and no channel", name).Try(`add channel = "#data-alerts"`)
+		}
+	case d.Pages() && slices.ContainsFunc(d.Severities, func(b grader.Band) bool { return b != grader.Stop }), d.Pages() && name == p.OnCall.EscalateTo:
+		return problem.At(place, "destination %q pages, and only a Stop may wake anyone", name).Try("send Warnings, escalations and the digest to a channel")
+	case d.Pages():
+		if d.RoutingKey.IsZero() {
+			return problem.At(place, "destination %q has no routing_key", name).Try(`add routing_key = "${PAGERDUTY_KEY}"`)
 		}
 	case d.URL.IsZero():
 		return problem.At(place, "destination %q has no url", name).Try(`add url = "${WEBHOOK_URL}"`)

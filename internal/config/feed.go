@@ -1,6 +1,11 @@
 package config
 
-import "github.com/feedgate/feedgate/grader"
+import (
+	"strings"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/manifests"
+)
 
 // A Feed is one table's worth of deliveries.
 type Feed struct {
@@ -13,6 +18,10 @@ type Feed struct {
 	LoadBy     string   `toml:"load_by"`
 	Release    string   `toml:"release"`
 	Enforce    Switch   `toml:"enforce"`
+
+	Group       string   `toml:"group"`
+	ExpectEvery Duration `toml:"expect_every"`
+	Planned     []Plan   `toml:"planned"`
 
 	RowChecks Switch            `toml:"row_checks"`
 	Samples   Switch            `toml:"samples"`
@@ -37,6 +46,24 @@ type Source struct {
 type Target struct {
 	Connection string `toml:"connection"`
 	Table      string `toml:"table"`
+}
+
+// A Plan clears one change in advance.
+type Plan struct {
+	Column string       `toml:"column"`
+	Change grader.Event `toml:"change"`
+	Type   string       `toml:"type"` // if set, the only type that it may change to
+	From   grader.Date  `toml:"from"`
+	To     grader.Date  `toml:"to"`
+	By     string       `toml:"by"`
+	Reason string       `toml:"reason"`
+}
+
+// Covers reports whether c, on a day, is the change that was planned.
+func (p Plan) Covers(c manifests.Change, day grader.Date) bool {
+	sameKind := string(p.Change) == string(c.Kind) || p.Change == "retyped" && c.Kind.ChangesType()
+	return sameKind && strings.EqualFold(p.Column, c.Column) && p.From <= day && day <= p.To &&
+		manifests.Compare(manifests.ParseType(p.Type, c.To.Dialect()), c.To) == ""
 }
 
 // Audit names the columns that append fills with facts about the load. Each is optional.

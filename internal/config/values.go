@@ -12,6 +12,9 @@ import (
 // A Switch is a setting that is on unless the policy says false.
 type Switch struct{ off bool }
 
+// Off is a switch that is off.
+var Off = Switch{off: true}
+
 // On reports the setting.
 func (s Switch) On() bool { return !s.off }
 
@@ -73,4 +76,24 @@ func (p *Pattern) UnmarshalText(text []byte) (err error) {
 		return fmt.Errorf(`%q is not a regular expression; in 'single quotes', write \* for a star`, text)
 	}
 	return nil
+}
+
+// ParseUntil reads a time after now, in now's zone: a length of time, a time of day, or a date with or without one.
+func ParseUntil(text string, now time.Time) (time.Time, bool) {
+	var d Duration
+	if d.UnmarshalText([]byte(text)) == nil {
+		return now.Add(d.d), d.d > 0
+	}
+	if clock, ok := ParseTimeOfDay(text); ok {
+		if today := clock.On(now); today.After(now) {
+			return today, true
+		}
+		return clock.On(noon(now).AddDate(0, 0, 1)), true
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateTime, time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, t.After(now)
+		}
+	}
+	return time.Time{}, false
 }

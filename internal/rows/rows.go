@@ -3,8 +3,11 @@
 package rows
 
 import (
+	"cmp"
 	"crypto/md5"
 	"encoding/hex"
+	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -66,6 +69,15 @@ func (t *Tally) Add(later Tally) {
 	}
 	t.Count += later.Count
 	t.Samples = append(t.Samples, later.Samples[:min(len(later.Samples), MaxSamples-len(t.Samples))]...)
+}
+
+// Sum adds up tallies in the order of their places.
+func Sum(tallies []Tally) (sum Tally) {
+	slices.SortStableFunc(tallies, func(a, b Tally) int { return cmp.Or(len(a.At)-len(b.At), strings.Compare(a.At, b.At)) })
+	for _, t := range tallies {
+		sum.Add(t)
+	}
+	return sum
 }
 
 // A Hash stands for a value, so that the value itself need not leave the warehouse or enter the ledger.

@@ -4,7 +4,7 @@ import "slices"
 
 var (
 	// Words that a bracket may follow without being functions.
-	beforeBrackets = set(`exists any some row cube rollup sets table filter group pivot unpivot match_condition exclude
+	beforeBrackets = set(`exists any some row cube rollup sets table group pivot unpivot match_condition exclude
 		rename top sample tablesample interval`)
 	// Keywords in PostgreSQL that the other dialects also use as plain functions.
 	keywordCalls = set(`like ilike rlike regexp insert collate position char nchar time timestamp current_date current_time

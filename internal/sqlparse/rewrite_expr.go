@@ -34,6 +34,9 @@ func (p *pass) afterOperand() bool {
 
 // expressions rewrites all that needs no knowledge of clauses.
 func (r *rewriter) expressions(ts []token) []token {
+	if slices.ContainsFunc(ts, isOuterJoinMark) {
+		ts = slices.DeleteFunc(slices.Clone(ts), isOuterJoinMark)
+	}
 	p := pass{rewriter: r, in: ts, out: make([]token, 0, len(ts))}
 	for i := 0; i < len(ts); {
 		switch ts[i].kind {
@@ -50,6 +53,9 @@ func (r *rewriter) expressions(ts []token) []token {
 	}
 	return p.out
 }
+
+// isOuterJoinMark recognises Oracle's (+).
+func isOuterJoinMark(t token) bool { return t.isParens() && len(t.kids) == 1 && t.kids[0].is("+") }
 
 // Each method below handles the token at i, and returns where to go on.
 
@@ -71,7 +77,6 @@ func (p *pass) group(i int) int {
 		p.emit(List.call(t, values...)...)
 	case t.text == "[":
 		p.emit(List.call(t, p.query(t.kids))...)
-	case len(t.kids) == 1 && t.kids[0].is("+"): // Oracle's outer join
 	default:
 		p.emit(parens(t, p.query(t.kids)))
 	}

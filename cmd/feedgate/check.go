@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func (a *app) check() *cli.Command {
+	return &cli.Command{
+		Name: "check", Usage: "grade the deliveries, and run the load if it may go on", ArgsUsage: "[FEED…] [-- LOAD COMMAND]",
+		Description: "feedgate check registration -- ./load.sh --fast",
+		Flags: withCommon(append(gateFlags(),
+			&cli.StringFlag{Name: "source", Usage: "check this `FILE` or glob instead of the feed's source; - is standard input"},
+			&cli.BoolFlag{Name: "backfill", Usage: "gate an old delivery: alert nobody, and leave holds and baselines alone"},
+			&cli.StringFlag{Name: "manifest", Usage: "with --backfill, compare with this `FILE`"})...),
+		Action: func(c *cli.Context) error {
+			o := gate.Options{Source: c.String("source"), Backfill: c.Bool("backfill"), Manifest: c.String("manifest")}
+			if a.loadCommand != nil && len(a.loadCommand) == 0 {
+				return usageError(c, "no load command follows --")
+			}
+			if o.Spooled = o.Source == "-"; o.Spooled {
+				spool, err := spool(a.stdin)
+				if err != nil {
+					return err
+				}
+				defer os.Remove(spool.Name())
+				defer spool.Close()
+				o.Source, a.stdin = spool.Name(), spool
+			}
+			if a.loadCommand != nil {
+				o.Load = func(ctx context.Context) error { return a.runLoad(ctx, wantsJSON(c)) }
+			}
+			return a.runGate(c, o)
+		},
+	}
+}
+
+// gateFlags are those of check and append.
+func gateFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "load-id", Usage: "identify the delivery by `ID`, rather than by its contents"},
+		&cli.BoolFlag{Name: "dry-run", Usage: "write, send and load nothing"},
+		failOnFlag(),
+		&cli.BoolFlag{Name: "require-baseline", Usage: "exit 2 at a first inspection"},
+		&cli.StringFlag{Name: "bypass", EnvVars: []string{"FEEDGATE_BYPASS"}, Usage: "run the load regardless, and announce it as `\"NAME: REASON\"`"},
+	}
+}
+
+func (a *app) runGate(c *cli.Context, o gate.Options) (err error) {
+	o.Feeds, o.LoadID, o.DryRun, o.RequireBaseline = c.Args().Slice(), c.String("load-id"), c.Bool("dry-run"), c.Bool("require-baseline")
+	if o.FailOn, err = failOn(c); err != nil {
+		return err
+	}
+	if text := c.String("bypass"); text != "" {
+		by, reason, _ := strings.Cut(text, ":")
+		if o.Bypass = (&ledger.Signature{By: strings.TrimSpace(by), Reason: strings.TrimSpace(reason), At: a.now()}); o.Bypass.By == "" || o.Bypass.Reason == "" {
+			return usageError(c, `a bypass needs a name and a reason, as in --bypass "NAME: REASON"`)
+		}
+	}
+	g, err := a.gate(c)
+	if err != nil && o.Bypass != nil && !o.Append && !o.DryRun {
+		return a.bypassWithoutPolicy(c.Context, o, err)
+	}
+	if err != nil {
+		return err
+	}
+	o.Decided = func(v *gate.Verdict) {
+		if a.explainFailures(v); !wantsJSON(c) {
+			_ = render.Check(a.stdout, v) // a closed pipe must not stop the load
+		}
+	}
+	v, err := g.Check(c.Context, o)
+	if v == nil {
+		return err
+	}
+	if a.exitCode = v.ExitCode(); wantsJSON(c) {
+		_ = render.JSON(a.stdout, v)
+	} else if o.Append {
+		_ = render.Appended(a.stdout, v)
+	}
+	return err
+}
+
+func (a *app) bypassWithoutPolicy(ctx context.Context, o gate.Options, cause error) error {
+	render.Error(a.stderr, cause)
+	render.Error(a.stderr, problem.New("BYPASSED by %s: %s", o.Bypass.By, o.Bypass.Reason).Try("with no policy nobody could be told, so tell them yourself"))
+	if o.Load == nil {
+		return nil
+	}
+	if err := o.Load(ctx); err != nil {
+		return fmt.Errorf("%w: %w", gate.ErrLoadFailed, err)
+	}
+	return nil
+}
+
+// explainFailures gives each cause once, however many feeds it stopped.
+func (a *app) explainFailures(v *gate.Verdict) {
+	said := map[string]bool{}
+	for _, f := range v.Feeds {
+		if f.Err != nil && !said[f.Error] {
+			said[f.Error] = true
+			render.Error(a.stderr, f.Err)
+		}
+	}
+}
+
+// runLoad runs the command itself, with no shell. A signal to the gate is passed on, and its own exit awaited.
+func (a *app) runLoad(ctx context.Context, keepStdout bool) error {
+	load := exec.CommandContext(ctx, a.loadCommand[0], a.loadCommand[1:]...)
+	load.Stdin, load.Stdout, load.Stderr = a.stdin, a.stdout, a.stderr
+	if keepStdout {
+		load.Stdout = a.stderr
+	}
+	load.Cancel = func() error { return load.Process.Signal(syscall.SIGTERM) }
+	if err := load.Run(); err != nil { // its arguments may hold secrets, so only its name is given
+		return problem.New("%s: %w", a.loadCommand[0], err).Try("no load was recorded; mend the cause and run again")
+	}
+	return nil
+}
+
+// spool keeps standard input in a file, so that the load command can read it too.
+func spool(stdin io.Reader) (*os.File, error) {
+	f, err := os.CreateTemp("", "feedgate-*")
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(f, stdin)
+	if _, seekErr := f.Seek(0, io.SeekStart); err != nil || seekErr != nil {
+		return nil, problem.At("standard input", "%w", errors.Join(err, seekErr, f.Close(), os.Remove(f.Name()))).Try("check the free space in $TMPDIR")
+	}
+	return f, nil
+}

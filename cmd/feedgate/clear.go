@@ -1,0 +1,51 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func (a *app) clear() *cli.Command {
+	return &cli.Command{
+		Name: "clear", Usage: "let a held delivery through", ArgsUsage: "FEED…",
+		Description: `feedgate clear registration --by "$USER" --reason "reports now read country_code"`,
+		Flags: withCommon(byFlag(),
+			&cli.StringFlag{Name: "reason", Usage: "why the load may go on"},
+			&cli.StringFlag{Name: "hold", Usage: "refuse unless the held findings are still those of hold `ID`"}),
+		Action: func(c *cli.Context) error {
+			if strings.TrimSpace(c.String("reason")) == "" {
+				return usageError(c, "clear needs --reason")
+			}
+			return a.answer(c, "Cleared", func(g *gate.Gate, by ledger.Signature) (*gate.Answer, error) {
+				return g.Clear(c.Context, c.Args().Slice(), by, c.String("hold"))
+			})
+		},
+	}
+}
+
+func byFlag() cli.Flag {
+	return &cli.StringFlag{Name: "by", Usage: "the `NAME` of the person answering"}
+}
+
+// answer is what clear and ack share.
+func (a *app) answer(c *cli.Context, verb string, act func(*gate.Gate, ledger.Signature) (*gate.Answer, error)) error {
+	by := ledger.Signature{By: strings.TrimSpace(c.String("by")), Reason: strings.TrimSpace(c.String("reason")), At: a.now()}
+	if c.NArg() == 0 || by.By == "" {
+		return usageError(c, "%s needs a feed, and --by with a name", c.Command.Name)
+	}
+	g, err := a.gate(c)
+	if err != nil {
+		return err
+	}
+	result, err := act(g, by)
+	if err != nil {
+		return err
+	}
+	return show(a, c, result, func(w io.Writer, result *gate.Answer) error { return render.Answer(w, result, verb) })
+}

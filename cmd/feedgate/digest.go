@@ -1,0 +1,19 @@
+package main
+
+import (
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func (a *app) digest() *cli.Command {
+	return &cli.Command{
+		Name: "digest", Usage: "print the weekly digest as it stands", ArgsUsage: "[FEED…]",
+		Description: "feedgate digest",
+		Flags:       withCommon(),
+		Action:      fromLedger(a, oncall.Service.Digest, func(w io.Writer, d oncall.Digest) error { return render.Lines(w, d.Words.Text()) }),
+	}
+}

@@ -1,0 +1,72 @@
+// Feedgate stands before the append step of an ELT job, and holds the load when a change would break a report.
+//
+// Run feedgate help for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal is not caught
+	os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}).run(ctx, os.Args))
+}
+
+// An app is one run of the command.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	now            func() time.Time
+
+	loadCommand []string // what followed "--"; empty but not nil if nothing did
+	exitCode    int
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	program := &cli.App{
+		Name: "feedgate", Version: version(), Usage: "hold a load when a change would break a report",
+		Description: "Exit codes: 0 the load may go on; 1 it is held; 2 the gate could not check; 3 the load failed.",
+		Commands: []*cli.Command{
+			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(), a.init(),
+		},
+		Writer: a.stdout, ErrWriter: a.stderr, DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {},
+	}
+	args, err := a.arrange(program, args)
+	if err == nil {
+		err = program.RunContext(ctx, args)
+	}
+	switch {
+	case err == nil:
+		return a.exitCode
+	case errors.Is(err, gate.ErrLoadFailed):
+		render.Error(a.stderr, err)
+		return gate.ExitLoadFailed
+	}
+	render.Error(a.stderr, err)
+	return gate.ExitCannotCheck
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func usageError(c *cli.Context, format string, args ...any) error {
+	return problem.New(format, args...).Try("see feedgate %s --help", c.Command.Name)
+}

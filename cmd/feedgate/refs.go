@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func (a *app) refs() *cli.Command {
+	return &cli.Command{
+		Name: "refs", Usage: "list the columns that are read, or say who reads one", ArgsUsage: "[FEED[.COLUMN]]",
+		Description: "feedgate refs registration.reg_country",
+		Flags:       withCommon(append(lineageFlags(), &cli.BoolFlag{Name: "refresh", Usage: "first read the live query history into the ledger"})...),
+		Action: func(c *cli.Context) error {
+			if c.NArg() > 1 {
+				return usageError(c, "refs takes one feed, pattern or column")
+			}
+			g, err := a.lineageGate(c)
+			if err != nil {
+				return err
+			}
+			list, err := g.Refs(c.Context, c.Args().First(), c.Bool("refresh"))
+			switch {
+			case err != nil:
+				return err
+			case wantsJSON(c):
+				return render.RefsJSON(a.stdout, list)
+			}
+			return render.Refs(a.stdout, list)
+		},
+	}
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/render"
+)
+
+func (a *app) status() *cli.Command {
+	return &cli.Command{
+		Name: "status", Usage: "show what is held, flagged or undelivered", ArgsUsage: "[FEED…]",
+		Description: "feedgate status 'sf_*'",
+		Flags:       withCommon(),
+		Action:      fromLedger(a, oncall.Service.Status, render.Status),
+	}
+}
+
+// fromLedger makes a command that reads something about the selected feeds, and shows it.
+func fromLedger[T any](a *app, read func(oncall.Service, context.Context, []string) (T, error), text func(io.Writer, T) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		g, err := a.gate(c)
+		if err != nil {
+			return err
+		}
+		feeds, err := g.Policy.Select(c.Args().Slice())
+		if err != nil {
+			return err
+		}
+		return g.OnCall(c.Context, true, func(s oncall.Service) error {
+			result, err := read(s, c.Context, feeds)
+			if err != nil {
+				return err
+			}
+			return show(a, c, result, text)
+		})
+	}
+}

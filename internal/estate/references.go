@@ -1,0 +1,124 @@
+package estate
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/consumers"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// References is all the SQL that is known, and the tables around the feeds' own.
+type References struct {
+	*consumers.Set
+	dialect    manifests.Dialect
+	searchPath []string
+	others     [][]manifests.Table // from each place that supplies tables, the most trusted first
+}
+
+// Histories reads what refreshes have stored.
+func (e *Estate) Histories(tx *ledger.Tx) ([]consumers.History, error) {
+	var all []consumers.History
+	for _, name := range e.Policy.Lineage.History {
+		h := consumers.History{Connection: name}
+		var err error
+		if h.Statements, err = tx.Queries(name); err != nil {
+			return nil, err
+		}
+		if h.RefreshedAt, err = tx.Mark(refreshMark(name)); err != nil {
+			return nil, err
+		}
+		all = append(all, h)
+	}
+	return all, nil
+}
+
+// References gathers the SQL. Call it after the feeds' shapes are known, so that their connections supply tables.
+func (e *Estate) References(ctx context.Context, histories []consumers.History) (r *References, err error) {
+	l := e.Policy.Lineage
+	for _, name := range l.Views {
+		if _, err := e.Connection(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	if l.SearchPath, err = e.SearchPath(); err != nil {
+		return nil, err
+	}
+	l.Dialect = e.Dialect()
+	r = &References{dialect: l.Dialect, searchPath: l.SearchPath}
+	r.Set, err = consumers.Gather(consumers.Options{
+		Lineage: l, Dir: e.Policy.Dir(), Place: func(key string) string { return e.Policy.Place("lineage", key) },
+		Loaded: e.loadedTables(), History: histories, Now: e.Now, Cache: e.Cache,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.connections)) {
+		c := e.connections[name]
+		if slices.Contains(l.Views, name) {
+			definitions, err := c.Definitions(ctx, c.Catalog)
+			if err != nil {
+				return nil, err
+			}
+			r.AddDefinitions(definitions, c.DB.Dialect, c.SearchPath)
+		}
+		if c.err == nil && (c.DB.Dialect == l.Dialect || name == e.reporting() || slices.Contains(l.Views, name)) {
+			r.others = append(r.others, c.Tables)
+		}
+	}
+	r.others = append(r.others, r.Tables)
+	return r, nil
+}
+
+func (e *Estate) loadedTables() (names []manifests.Name) {
+	for _, name := range e.Policy.FeedNames() {
+		f := e.Policy.Feeds[name]
+		for _, text := range [...]string{f.Source.Table, f.Target.Table} {
+			text, _ = secret.Expand(text)
+			if name, err := manifests.ParseName(text, e.Dialect()); err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// Define adds the views and routines of some DDL.
+func (r *References) Define(definitions []manifests.Definition) {
+	r.AddDefinitions(definitions, r.dialect, r.searchPath)
+}
+
+// List resolves the SQL against the given tables, and any others that are known.
+func (r *References) List(own []manifests.Table, absent map[manifests.Name][]string) *lineage.List {
+	c := lineage.Catalog{Absent: absent, Dialect: r.dialect, SearchPath: r.searchPath}
+	for _, t := range own {
+		i := slices.IndexFunc(c.Tables, func(have manifests.Table) bool { return have.Name == t.Name })
+		if i < 0 {
+			c.Tables = append(c.Tables, t)
+			continue
+		}
+		for _, column := range t.Columns { // two feeds fill one table
+			if !slices.ContainsFunc(c.Tables[i].Columns, func(have manifests.Column) bool { return strings.EqualFold(have.Name, column.Name) }) {
+				c.Tables[i].Columns = append(slices.Clip(c.Tables[i].Columns), column)
+			}
+		}
+	}
+	for _, tables := range r.others {
+		earlier := map[string][]manifests.Name{}
+		for _, t := range c.Tables {
+			key := strings.ToLower(t.Name.Table)
+			earlier[key] = append(earlier[key], t.Name)
+		}
+		for _, t := range tables {
+			if !slices.ContainsFunc(earlier[strings.ToLower(t.Name.Table)], t.Name.Matches) {
+				c.Tables = append(c.Tables, t)
+			}
+		}
+	}
+	return r.Resolve(c)
+}

@@ -1,0 +1,72 @@
+package feedfile
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
+
+// A keySet is an exact set of byte strings. It takes far less memory than a map, and holds
+// no pointers for the collector to follow.
+type keySet struct {
+	slots []uint64 // 0, or the top of a key's hash above its place in keys, plus one
+	pages [][]byte // the keys, each after its length
+	count int
+}
+
+const (
+	placeBits = 40
+	pageBits  = 20 // a key longer than a page gets one to itself
+)
+
+func (s *keySet) at(slot uint64) []byte {
+	place := slot&(1<<placeBits-1) - 1
+	stored := s.pages[place>>pageBits][place&(1<<pageBits-1):]
+	size, n := binary.Uvarint(stored)
+	return stored[n : n+int(size)]
+}
+
+// add reports whether the key is new.
+func (s *keySet) add(key []byte) bool {
+	if s.count*4 >= len(s.slots)*3 {
+		s.grow()
+	}
+	hash := xxh3.Hash(key)
+	i := s.find(key, hash)
+	if s.slots[i] != 0 {
+		return false
+	}
+	last := len(s.pages) - 1
+	if last < 0 || len(s.pages[last])+len(key)+binary.MaxVarintLen32 > 1<<pageBits {
+		s.pages, last = append(s.pages, make([]byte, 0, min(1<<pageBits, 4096<<min(len(s.pages), 8)))), last+1
+	}
+	s.slots[i] = hash>>placeBits<<placeBits | uint64(last<<pageBits+len(s.pages[last])+1)
+	s.pages[last] = append(binary.AppendUvarint(s.pages[last], uint64(len(key))), key...)
+	s.count++
+	return true
+}
+
+// find returns the slot that holds the key, or the empty one where it belongs.
+func (s *keySet) find(key []byte, hash uint64) uint64 {
+	mask := uint64(len(s.slots) - 1)
+	for i := hash & mask; ; i = (i + 1) & mask {
+		if slot := s.slots[i]; slot == 0 || slot>>placeBits == hash>>placeBits && bytes.Equal(s.at(slot), key) {
+			return i
+		}
+	}
+}
+
+// grow reads the keys in the order that they are stored, which is far quicker than following the old slots.
+func (s *keySet) grow() {
+	s.slots = make([]uint64, max(1024, 2*len(s.slots)))
+	for number, page := range s.pages {
+		for offset := 0; offset < len(page); {
+			size, n := binary.Uvarint(page[offset:])
+			key := page[offset+n : offset+n+int(size)]
+			hash := xxh3.Hash(key)
+			s.slots[s.find(key, hash)] = hash>>placeBits<<placeBits | uint64(number<<pageBits+offset+1)
+			offset += n + int(size)
+		}
+	}
+}

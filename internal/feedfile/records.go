@@ -1,0 +1,118 @@
+package feedfile
+
+import (
+	"bytes"
+	"errors"
+)
+
+// A splitter cuts CSV into records. It stands in for encoding/csv, which allocates for every
+// record and cannot start in the middle of a file. A quote counts only at the start of a cell.
+type splitter struct {
+	data      []byte
+	separator byte
+	pos       int
+	line      int // of the next record
+	cells     [][]byte
+	scratch   []byte // holds the cells whose doubled quotes had to be undone
+}
+
+var (
+	errOpenQuote  = errors.New("a quoted cell never closes, so the file is cut off")
+	errAfterQuote = errors.New("there is text after a cell's closing quote")
+)
+
+func (s *splitter) more() bool { return s.pos < len(s.data) }
+
+// next returns the next record's cells, which are good until the next call.
+func (s *splitter) next() ([][]byte, error) {
+	data, pos, separator := s.data, s.pos, s.separator
+	cells := s.cells[:0]
+	s.scratch = s.scratch[:0]
+	for {
+		start := pos
+		var cell []byte
+		if pos < len(data) && data[pos] == '"' {
+			var err error
+			if cell, pos, err = s.quoted(pos); err != nil {
+				return nil, err
+			}
+		} else {
+			for pos < len(data) && data[pos] != separator && data[pos] != '\n' {
+				pos++
+			}
+			cell = data[start:pos]
+			if pos == len(data) || data[pos] == '\n' {
+				cell = bytes.TrimRight(cell, "\r\x1a") // and the end-of-file mark of old DOS tools
+			}
+		}
+		cells = append(cells, cell)
+		if pos++; pos > len(data) || data[pos-1] == '\n' {
+			s.pos, s.cells = pos, cells
+			s.line++
+			return cells, nil
+		}
+	}
+}
+
+// quoted reads the cell whose opening quote is at pos, and returns where its separator or line end is.
+func (s *splitter) quoted(pos int) (cell []byte, end int, err error) {
+	closing, doubled := closingQuote(s.data, pos)
+	if closing < 0 {
+		return nil, 0, errOpenQuote
+	}
+	cell = s.data[pos+1 : closing]
+	for _, c := range cell {
+		if c == '\n' {
+			s.line++
+		}
+	}
+	if doubled {
+		from := len(s.scratch)
+		s.scratch = append(s.scratch, bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))...)
+		cell = s.scratch[from:]
+	}
+	for end = closing + 1; end < len(s.data) && s.data[end] != s.separator && s.data[end] != '\n'; end++ {
+		if s.data[end] != '\r' && s.data[end] != ' ' {
+			return nil, 0, errAfterQuote
+		}
+	}
+	return cell, end, nil
+}
+
+// closingQuote finds the quote that closes the one at open, or returns -1.
+func closingQuote(data []byte, open int) (closing int, doubled bool) {
+	for pos := open + 1; ; doubled = true {
+		n := bytes.IndexByte(data[pos:], '"')
+		if n < 0 {
+			return -1, doubled
+		}
+		if pos += n + 2; pos > len(data) || data[pos-1] != '"' {
+			return pos - 2, doubled
+		}
+	}
+}
+
+// wholeRecords returns the length of the complete records at the start of data.
+func wholeRecords(data []byte, separator byte) int {
+	whole := 0
+	for pos := 0; ; {
+		n := bytes.IndexByte(data[pos:], '"')
+		if n < 0 {
+			n = len(data) - pos
+		}
+		if n > 1 || n == 1 && data[pos] == '\n' {
+			if i := bytes.LastIndexByte(data[pos:pos+n], '\n'); i >= 0 {
+				whole = pos + i + 1
+			}
+		}
+		if pos += n; pos == len(data) {
+			return whole
+		}
+		if pos == 0 || data[pos-1] == separator || data[pos-1] == '\n' {
+			if pos, _ = closingQuote(data, pos); pos < 0 {
+				return whole
+			}
+		}
+		pos++
+	}
+}

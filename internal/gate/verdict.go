@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"time"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/lineage"
+)
+
+// An Action is what becomes of a load.
+type Action string
+
+// The actions.
+const (
+	Load Action = "load"
+	Flag Action = "flag"
+	Hold Action = "hold"
+)
+
+// A Verdict is the result of check, append and diff.
+type Verdict struct {
+	Version  int               `json:"version"`
+	Band     grader.Band       `json:"severity"`
+	Feeds    []*FeedVerdict    `json:"feeds"`
+	DryRun   bool              `json:"dry_run,omitempty"`
+	Bypassed *ledger.Signature `json:"bypassed,omitempty"`
+}
+
+// A FeedVerdict is one feed's part of a verdict.
+type FeedVerdict struct {
+	Feed          string           `json:"feed"`
+	Table         string           `json:"table"`
+	Band          grader.Band      `json:"severity"`
+	Action        Action           `json:"action"`
+	ComparedWith  estate.Basis     `json:"compared_with,omitempty"`
+	LastCleanLoad *time.Time       `json:"last_clean_load"`
+	Findings      []grader.Finding `json:"findings"`
+	Accepted      []grader.Finding `json:"accepted"`
+	Gaps          []lineage.Gap    `json:"gaps"`
+	Hold          string           `json:"hold,omitempty"`
+	Rows          *int64           `json:"rows,omitempty"`
+	Notes         []string         `json:"notes,omitempty"`
+	Error         string           `json:"error,omitempty"`
+	Hint          string           `json:"hint,omitempty"`
+
+	Appended *warehouse.Appended `json:"appended,omitempty"`
+
+	Words   alerts.Alert                `json:"-"` // how an alert would put it; empty in a diff
+	Cleared map[string]ledger.Signature `json:"-"` // by finding
+	Err     error                       `json:"-"`
+}
+
+func newFeedVerdict(feed, table string) *FeedVerdict {
+	return &FeedVerdict{Feed: feed, Table: table, Action: Load, Findings: []grader.Finding{}, Accepted: []grader.Finding{}, Gaps: []lineage.Gap{}}
+}
+
+func (v *FeedVerdict) fail(err error, enforced bool) {
+	if v.Err, v.Error, v.Hint, v.Action = err, err.Error(), problem.Hint(err), Flag; enforced {
+		v.Action = Hold
+	}
+}
+
+func newVerdict(feeds []*FeedVerdict) *Verdict {
+	v := &Verdict{Version: 1, Feeds: feeds}
+	for _, f := range feeds {
+		v.Band = max(v.Band, f.Band)
+	}
+	return v
+}
+
+// The exit codes.
+const (
+	ExitGo          = 0
+	ExitHeld        = 1
+	ExitCannotCheck = 2
+	ExitLoadFailed  = 3
+)
+
+// ExitCode says whether the load may go on and, if not, why.
+func (v *Verdict) ExitCode() int {
+	code := ExitGo
+	for _, f := range v.Feeds {
+		switch {
+		case f.Action != Hold || v.Bypassed != nil:
+		case f.Err != nil:
+			return ExitCannotCheck
+		default:
+			code = ExitHeld
+		}
+	}
+	return code
+}

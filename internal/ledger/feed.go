@@ -1,0 +1,120 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/internal/feedfile"
+	"github.com/feedgate/feedgate/internal/quarantine"
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Feed is all that the ledger knows of one feed now.
+type Feed struct {
+	Name  string `json:"name"`
+	Table string `json:"table,omitempty"`
+	Memory
+	// Revision rises when the memory changes, which tells a slow worker that its comparison is out of date.
+	Revision int64 `json:"revision"`
+
+	TargetLost bool `json:"target_lost,omitempty"` // a check has missed the target, and clear may forget it
+
+	FirstKnown    time.Time `json:"first_known,omitzero"`
+	LastCheck     time.Time `json:"last_check,omitzero"`
+	LastArrival   time.Time `json:"last_arrival,omitzero"` // when a delivery was last new
+	LastDelivery  string    `json:"last_delivery,omitempty"`
+	LastLoad      Load      `json:"last_load,omitzero"`
+	LastCleanLoad time.Time `json:"last_clean_load,omitzero"`
+
+	Hold       *Hold    `json:"hold,omitempty"`
+	Holds      int      `json:"holds"` // how many it has had
+	Failure    *Failure `json:"failure,omitempty"`
+	LastBypass string   `json:"last_bypass,omitempty"` // tells a retry from another occasion
+
+	Quarantined []quarantine.File `json:"quarantined,omitempty"`
+
+	Findings []*Finding `json:"-"` // those that have not ended, or still await a look
+	released []Hold     // since it was read
+}
+
+// Memory is what a feed's next delivery is compared with. It changes only when a load goes on.
+type Memory struct {
+	Baseline   *manifests.Table        `json:"baseline,omitempty"`
+	TargetSeen bool                    `json:"target_seen,omitempty"`
+	Dropped    []manifests.Column      `json:"dropped,omitempty"`
+	Columns    map[string]ColumnMemory `json:"columns,omitempty"`
+	Layout     feedfile.Layout         `json:"layout,omitzero"`
+	Cursor     string                  `json:"cursor,omitempty"`
+}
+
+// ColumnMemory is what earlier loads held in a column.
+type ColumnMemory struct {
+	Filled *bool       `json:"filled,omitempty"` // whether the last load had any value in it
+	Values []rows.Hash `json:"values,omitempty"`
+	Many   bool        `json:"many,omitempty"` // too many values to be categorical
+	Format string      `json:"format,omitempty"`
+}
+
+// A Failure is a spell in which a feed could not be checked.
+type Failure struct {
+	Cause string    `json:"cause"`
+	Hint  string    `json:"hint,omitempty"`
+	Since time.Time `json:"since"`
+}
+
+// Feed reads a feed. One that the ledger has never seen is empty.
+func (t *Tx) Feed(name string) (*Feed, error) {
+	f, _, err := record[Feed](t, `SELECT body FROM feedgate_feeds WHERE name = $1`, name)
+	if err != nil {
+		return nil, err
+	}
+	f.Name = name
+	f.Findings, err = records[*Finding](t, `SELECT body FROM feedgate_findings WHERE feed = $1 AND live = 1 ORDER BY seq`, name)
+	return &f, err
+}
+
+// Save writes a feed back.
+func (t *Tx) Save(f *Feed) error {
+	for _, finding := range f.Findings {
+		if err := t.saveFinding(f.Name, finding); err != nil {
+			return err
+		}
+	}
+	f.Findings = slices.DeleteFunc(f.Findings, func(finding *Finding) bool { return !finding.live() })
+	for _, hold := range f.released {
+		seq, err := t.nextSeq("feedgate_holds")
+		if err == nil {
+			err = write(t, `INSERT INTO feedgate_holds (body, seq, feed) VALUES ($1, $2, $3)`, hold, seq, f.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	f.released = nil
+	return put(t, "feedgate_feeds", f.Name, f)
+}
+
+func (t *Tx) saveFinding(feed string, f *Finding) (err error) {
+	if f.Seq == 0 {
+		if f.Seq, err = t.nextSeq("feedgate_findings"); err != nil {
+			return err
+		}
+	}
+	live := 0
+	if f.live() {
+		live = 1
+	}
+	return write(t, `INSERT INTO feedgate_findings (body, seq, feed, live) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (seq) DO UPDATE SET body = excluded.body, live = excluded.live`, f, f.Seq, feed, live)
+}
+
+// History returns every finding that a feed has had, oldest first.
+func (t *Tx) History(feed string) ([]*Finding, error) {
+	return records[*Finding](t, `SELECT body FROM feedgate_findings WHERE feed = $1 ORDER BY seq`, feed)
+}
+
+// PastHolds returns the holds of a feed that have closed, oldest first.
+func (t *Tx) PastHolds(feed string) ([]Hold, error) {
+	return records[Hold](t, `SELECT body FROM feedgate_holds WHERE feed = $1 ORDER BY seq`, feed)
+}

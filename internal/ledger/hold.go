@@ -1,0 +1,82 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Hold is a spell in which a feed had held findings.
+type Hold struct {
+	// ID changes whenever the held findings do, so that nobody clears what they have not seen.
+	ID        string     `json:"id"`
+	OpenedAt  time.Time  `json:"opened_at"`
+	ClosedAt  time.Time  `json:"closed_at,omitzero"`
+	Outcome   Outcome    `json:"outcome,omitempty"`
+	Clearance *Signature `json:"cleared,omitempty"`
+}
+
+// An Outcome is how a hold closed.
+type Outcome string
+
+// The outcomes.
+const (
+	ClearedByPerson Outcome = "cleared"
+	FixedAtSource   Outcome = "fixed_at_source"
+	Regraded        Outcome = "regraded"       // the change is still there, but the reports or the policy have moved
+	Bypassed        Outcome = "bypassed"       // the load ran regardless; any hold stays open
+	StartedAfresh   Outcome = "started_afresh" // a lost target was forgotten
+)
+
+// Held returns the findings that hold the feed.
+func (f *Feed) Held() []*Finding { return f.Where(func(r *Finding) bool { return r.State == Held }) }
+
+// Clear lets the held findings through, and returns the hold that it closed.
+func (f *Feed) Clear(by Signature) *Hold {
+	for _, r := range f.Held() {
+		r.on(clears, by.At)
+		r.Clearance = &by
+	}
+	return f.settleHold(ClearedByPerson, &by, by.At)
+}
+
+// settleHold opens, renames or closes the hold to match the held findings, and returns it if it closed.
+func (f *Feed) settleHold(outcome Outcome, by *Signature, now time.Time) *Hold {
+	var ids []string
+	for _, r := range f.Held() {
+		ids = append(ids, r.ID)
+	}
+	switch {
+	case len(ids) > 0:
+		if f.Hold == nil {
+			f.Hold = &Hold{OpenedAt: now}
+			f.Holds++
+		}
+		slices.Sort(ids)
+		sum := sha256.Sum256(fmt.Append(nil, f.Name, f.Holds, ids))
+		f.Hold.ID = hex.EncodeToString(sum[:4])
+		return nil
+	case f.Hold == nil:
+		return nil
+	}
+	closed := *f.Hold
+	closed.ClosedAt, closed.Outcome, closed.Clearance = now, outcome, by
+	f.Hold, f.released = nil, append(f.released, closed)
+	return &closed
+}
+
+// NoteBypass puts a bypass in the feed's history.
+func (f *Feed) NoteBypass(by Signature) { f.note(Bypassed, by) }
+
+// StartAfresh forgets a lost target, and all that was learnt from it.
+func (f *Feed) StartAfresh(by Signature) {
+	f.Memory, f.TargetLost = Memory{}, false
+	f.Revision++
+	f.note(StartedAfresh, by)
+}
+
+func (f *Feed) note(outcome Outcome, by Signature) {
+	f.released = append(f.released, Hold{OpenedAt: by.At, ClosedAt: by.At, Outcome: outcome, Clearance: &by})
+}

@@ -1,0 +1,202 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A State is where a finding is in its life.
+type State string
+
+// The states.
+const (
+	Open     State = "open"
+	Held     State = "held"
+	Cleared  State = "cleared"
+	Accepted State = "accepted"
+	Ended    State = "ended"
+)
+
+type event int
+
+const (
+	passes event = iota // a check sees it, in a band that lets the load go on
+	stops               // a check sees it, in a band that holds the load
+	gone                // a completed check no longer sees it
+	clears              // a person lets it through
+	loads               // the load goes on
+	reread              // a dropped column gains a reader
+)
+
+// life is the whole state machine. An event that a state does not list leaves it as it is.
+var life = map[State]map[event]State{
+	Open:     {stops: Held, gone: Ended, loads: Accepted},
+	Held:     {passes: Open, gone: Ended, clears: Cleared},
+	Cleared:  {gone: Ended, loads: Accepted},
+	Accepted: {gone: Ended, reread: Open},
+}
+
+// A Finding is one occurrence of a change. If the change ends and comes again, that is another.
+type Finding struct {
+	grader.Finding
+	Seq        int64     `json:"seq"`
+	State      State     `json:"state"`
+	SeenAt     time.Time `json:"seen_at"`
+	AcceptedAt time.Time `json:"accepted_at,omitzero"`
+	EndedAt    time.Time `json:"ended_at,omitzero"`
+
+	Clearance       *Signature `json:"cleared,omitempty"`
+	Acknowledgement *Signature `json:"acknowledged,omitempty"`
+
+	Alerted     grader.Band `json:"alerted,omitempty"` // the highest band that people have been told of
+	AlertedHeld bool        `json:"alerted_held,omitempty"`
+	WarnedAt    time.Time   `json:"warned_at,omitzero"` // when it went out as a Warning
+	Escalated   bool        `json:"escalated,omitempty"`
+	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
+}
+
+// A Signature says who answered, why and when.
+type Signature struct {
+	By      string    `json:"by"`
+	Reason  string    `json:"reason,omitempty"`
+	At      time.Time `json:"at"`
+	Planned bool      `json:"planned,omitempty"` // it was given in advance, in the policy
+}
+
+func (f *Finding) on(e event, now time.Time) {
+	next, ok := life[f.State][e]
+	if !ok {
+		return
+	}
+	switch f.State = next; next {
+	case Accepted:
+		f.AcceptedAt = now
+	case Ended:
+		f.EndedAt = now
+	}
+}
+
+// Pending reports whether the finding still counts towards its feed's verdict.
+func (f *Finding) Pending() bool { return f.State == Open || f.State == Held || f.State == Cleared }
+
+// AwaitsLook reports whether it is a Warning that nobody has acknowledged.
+// One whose rows were loaded awaits that even after it has ended.
+func (f *Finding) AwaitsLook() bool {
+	return !f.WarnedAt.IsZero() && f.Acknowledgement == nil && f.Clearance == nil && f.State != Held &&
+		(f.State != Ended || !f.AcceptedAt.IsZero())
+}
+
+func (f *Finding) live() bool { return f.State != Ended || f.AwaitsLook() }
+
+// Find returns the current occurrence of a finding, or nil.
+func (f *Feed) Find(id string) *Finding {
+	if i := slices.IndexFunc(f.Findings, func(r *Finding) bool { return r.ID == id && r.State != Ended }); i >= 0 {
+		return f.Findings[i]
+	}
+	return nil
+}
+
+// Where returns the findings that pass a test.
+func (f *Feed) Where(test func(*Finding) bool) []*Finding {
+	return slices.DeleteFunc(slices.Clone(f.Findings), func(r *Finding) bool { return !test(r) })
+}
+
+// A Check is what one completed check saw.
+type Check struct {
+	Findings []grader.Finding
+	// Echoes are the drops that the feed's schema has since caught up with. They keep an accepted
+	// finding alive, so that a later reader is noticed, and never start one.
+	Echoes []grader.Finding
+	// HoldAt is the least band that holds the load. None means that nothing does.
+	HoldAt grader.Band
+	// Manual keeps a held finding held until it is cleared, whether or not it is still seen.
+	Manual bool
+	// Planned holds the clearances given in advance, by finding ID.
+	Planned map[string]Signature
+	At      time.Time
+}
+
+// Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
+func (f *Feed) Observe(c Check) *Hold {
+	seen := slices.Clone(c.Findings)
+	for _, echo := range c.Echoes {
+		if r := f.Find(echo.ID); r != nil && !r.AcceptedAt.IsZero() {
+			seen = append(seen, echo)
+		}
+	}
+	stuck := func(r *Finding) bool { return r.State == Held && c.Manual && c.HoldAt != grader.None }
+	outcome := FixedAtSource
+	for _, r := range f.Findings {
+		if !stuck(r) && !slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) && r.Kind != grader.Silent {
+			r.on(gone, c.At)
+		}
+	}
+	for _, s := range seen {
+		r := f.Find(s.ID)
+		if r == nil {
+			r = &Finding{State: Open, SeenAt: c.At}
+			f.Findings = append(f.Findings, r)
+		}
+		if stuck(r) && s.Band < c.HoldAt {
+			continue
+		}
+		wasHeld := r.State == Held
+		if r.see(s, c); wasHeld && r.State != Held {
+			outcome = Regraded
+		}
+	}
+	f.LastCheck = c.At
+	return f.settleHold(outcome, nil, c.At)
+}
+
+func (f *Finding) see(s grader.Finding, c Check) {
+	if f.State == Accepted && f.gainsReader(s) {
+		f.on(reread, c.At)
+		*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Returned: true}
+	}
+	if f.State != Open && f.State != Held {
+		return
+	}
+	if f.Finding = s; f.Returned {
+		f.Band, f.Note = min(s.Band, grader.Warning), "This drop was accepted earlier, and has since gained a reader."
+	}
+	plan, planned := c.Planned[s.ID]
+	switch {
+	case planned:
+		f.on(stops, c.At)
+		f.on(clears, c.At)
+		f.Clearance = &plan
+	case c.HoldAt != grader.None && f.Band >= c.HoldAt:
+		f.on(stops, c.At)
+	default:
+		f.on(passes, c.At)
+	}
+}
+
+func (f *Finding) gainsReader(now grader.Finding) bool {
+	return f.Kind == manifests.Dropped && slices.ContainsFunc(now.Consumers, func(reader grader.Reader) bool {
+		return !slices.ContainsFunc(f.Consumers, func(known grader.Reader) bool { return known.Name == reader.Name })
+	})
+}
+
+// Raise opens a finding that no check produces, unless it is open already. It returns the finding if it is new.
+func (f *Feed) Raise(s grader.Finding, now time.Time) *Finding {
+	if f.Find(s.ID) != nil {
+		return nil
+	}
+	r := &Finding{Finding: s, State: Open, SeenAt: now}
+	f.Findings = append(f.Findings, r)
+	return r
+}
+
+// End ends the findings of a kind.
+func (f *Feed) End(kind manifests.Kind, now time.Time) {
+	for _, r := range f.Findings {
+		if r.Kind == kind {
+			r.on(gone, now)
+		}
+	}
+}

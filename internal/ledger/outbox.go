@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/feedgate/feedgate/alerts"
+)
+
+// A Letter is one alert on its way to one destination.
+type Letter struct {
+	Seq         int64        `json:"seq"`
+	Destination string       `json:"destination"`
+	Alert       alerts.Alert `json:"alert"`
+
+	Attempts     int       `json:"attempts,omitempty"`
+	Error        string    `json:"error,omitempty"`
+	Refused      bool      `json:"refused,omitempty"`      // the error will not pass by itself
+	ClaimedUntil time.Time `json:"claimed_until,omitzero"` // a worker is sending it
+	NotBefore    time.Time `json:"not_before,omitzero"`    // the destination's Retry-After
+	BackoffUntil time.Time `json:"backoff_until,omitzero"`
+	DoneAt       time.Time `json:"done_at,omitzero"`
+	Receipt      string    `json:"receipt,omitempty"` // what the destination calls the message, for replies
+}
+
+// Post saves a letter, new or changed.
+func (t *Tx) Post(l *Letter) (err error) {
+	if l.Seq == 0 {
+		if l.Seq, err = t.nextSeq("feedgate_outbox"); err != nil {
+			return err
+		}
+	}
+	var done int64
+	if !l.DoneAt.IsZero() {
+		done = l.DoneAt.UnixMilli()
+	}
+	return write(t, `INSERT INTO feedgate_outbox (body, seq, destination, incident, done_at) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (seq) DO UPDATE SET body = excluded.body, done_at = excluded.done_at`, l, l.Seq, l.Destination, l.Alert.Incident, done)
+}
+
+// Undelivered returns the letters that are waiting, oldest first.
+func (t *Tx) Undelivered() ([]*Letter, error) {
+	return records[*Letter](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 ORDER BY seq`)
+}
+
+// NextFor returns the oldest letter after seq that waits for a destination, or nil.
+func (t *Tx) NextFor(destination string, seq int64) (*Letter, error) {
+	l, _, err := record[*Letter](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 AND destination = $1 AND seq > $2 ORDER BY seq LIMIT 1`, destination, seq)
+	return l, err
+}
+
+// Thread returns the receipt of an incident's first letter to a destination, or "".
+func (t *Tx) Thread(incident, destination string) (string, error) {
+	l, _, err := record[Letter](t, `SELECT body FROM feedgate_outbox WHERE incident = $1 AND destination = $2 ORDER BY seq LIMIT 1`, incident, destination)
+	return l.Receipt, err
+}
+
+// ForgetLetters deletes those that were done with before a time.
+func (t *Tx) ForgetLetters(before time.Time) error {
+	return t.exec(`DELETE FROM feedgate_outbox WHERE done_at > 0 AND done_at < $1`, before.UnixMilli())
+}
+
+// A DigestMark is how far the last digest reached. It counts findings, since workers' clocks may differ.
+type DigestMark struct {
+	At   time.Time `json:"at"`
+	Next int64     `json:"next"` // the Seq of the first finding that it did not cover
+}
+
+// LastDigest returns the mark, which is zero if no digest has been sent.
+func (t *Tx) LastDigest() (DigestMark, error) {
+	m, _, err := record[DigestMark](t, `SELECT body FROM feedgate_meta WHERE name = 'digest'`)
+	return m, err
+}
+
+// MarkDigest notes that a digest has covered every finding so far.
+func (t *Tx) MarkDigest(now time.Time) error {
+	next, err := t.nextSeq("feedgate_findings")
+	if err != nil {
+		return err
+	}
+	return put(t, "feedgate_meta", "digest", DigestMark{now, next})
+}

@@ -1,0 +1,46 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"github.com/feedgate/feedgate/internal/consumers/querylog"
+	"github.com/feedgate/feedgate/lineage"
+)
+
+// Queries returns the statements that refreshes have read from a connection's history.
+func (t *Tx) Queries(connection string) ([]querylog.Statement, error) {
+	return records[querylog.Statement](t, `SELECT body FROM feedgate_queries WHERE connection = $1 ORDER BY id`, connection)
+}
+
+// SaveQuery stores a statement, after merge has combined it with what was stored before, if anything.
+func (t *Tx) SaveQuery(connection string, s querylog.Statement, merge func(stored, s querylog.Statement) querylog.Statement) error {
+	sum := sha256.Sum256([]byte(strings.Join([]string{s.SQL, s.Consumer, s.User, s.Database, s.Schema}, "\x00")))
+	id := hex.EncodeToString(sum[:16])
+	stored, _, err := record[querylog.Statement](t, `SELECT body FROM feedgate_queries WHERE connection = $1 AND id = $2`, connection, id)
+	if err != nil {
+		return err
+	}
+	return write(t, `INSERT INTO feedgate_queries (body, connection, id) VALUES ($1, $2, $3)
+		ON CONFLICT (connection, id) DO UPDATE SET body = excluded.body`, merge(stored, s), connection, id)
+}
+
+// A ListHealth is the state of the referenced-column list at the last check, kept for the digest.
+type ListHealth struct {
+	BuiltAt time.Time     `json:"built_at"`
+	Newest  time.Time     `json:"newest,omitzero"` // of the query history in it
+	Stale   string        `json:"stale,omitempty"`
+	Gaps    int           `json:"gaps"`
+	First   []lineage.Gap `json:"first,omitempty"`
+}
+
+// ListHealth returns what was last saved, or the zero value.
+func (t *Tx) ListHealth() (ListHealth, error) {
+	h, _, err := record[ListHealth](t, `SELECT body FROM feedgate_meta WHERE name = 'list'`)
+	return h, err
+}
+
+// SaveListHealth replaces it.
+func (t *Tx) SaveListHealth(h ListHealth) error { return put(t, "feedgate_meta", "list", h) }

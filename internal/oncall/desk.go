@@ -1,0 +1,133 @@
+// Package oncall decides who hears what, and sees that they do.
+//
+// A [Desk] works inside a ledger transaction, so that an alert is committed with the verdict that
+// caused it. [Service.Deliver] then empties the outbox, and [Service.Notify] adds what time alone brings due.
+package oncall
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/words"
+)
+
+// A Service is a policy's destinations, and the ledger that remembers what they were sent.
+type Service struct {
+	Policy *config.Policy
+	Ledger *ledger.Ledger
+	Now    func() time.Time
+}
+
+// A Desk is one transaction's view of the incidents.
+type Desk struct {
+	*ledger.Tx
+	policy    *config.Policy
+	now       time.Time
+	incidents []*ledger.Incident
+	changed   map[*ledger.Incident]bool
+	queue     []posting
+}
+
+// A posting is an alert and where it goes. It waits for the end of the transaction, when its incident's feeds are all known.
+type posting struct {
+	alert    alerts.Alert
+	to       []string
+	incident *ledger.Incident
+}
+
+// Update runs f at a desk, and commits what it changed together with the alerts that it raised.
+func (s Service) Update(ctx context.Context, f func(*Desk) error) error {
+	return s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
+		d := &Desk{Tx: tx, policy: s.Policy, now: s.Now(), changed: map[*ledger.Incident]bool{}}
+		if d.incidents, err = tx.Incidents(); err != nil {
+			return err
+		}
+		if err := f(d); err != nil {
+			return err
+		}
+		return d.flush()
+	})
+}
+
+func (d *Desk) flush() error {
+	for _, i := range d.incidents {
+		if d.changed[i] {
+			if err := d.SaveIncident(i); err != nil {
+				return err
+			}
+		}
+	}
+	for _, p := range d.queue {
+		if p.alert.ID = newID(); p.incident != nil {
+			p.alert.Incident = p.incident.ID
+			p.alert.AlsoFeeds = slices.DeleteFunc(slices.Clone(p.incident.Feeds), func(feed string) bool { return feed == p.alert.Feed })
+		}
+		for _, destination := range p.to {
+			if err := d.Post(&ledger.Letter{Destination: destination, Alert: p.alert}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func newID() string { return "fg_" + strings.ToLower(rand.Text()[:20]) }
+
+// route lists the destinations that want an alert.
+func route(p *config.Policy, a alerts.Alert) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Alerts)), func(name string) bool {
+		d := p.Alerts[name]
+		return d.Pages() && a.Band != grader.Stop || !routeOf(d).Takes(a)
+	})
+}
+
+func routeOf(d config.Destination) alerts.Route {
+	return alerts.Route{Bands: d.Severities, Owners: d.Owners, ReportOwners: d.ReportOwners}
+}
+
+// newAlert starts an alert on a feed, or on none.
+func newAlert(p *config.Policy, kind alerts.Kind, f *ledger.Feed, now time.Time) alerts.Alert {
+	a := alerts.Alert{Kind: kind, At: now.UTC(), Now: p.In(now)}
+	a.Deployment, _ = secret.Expand(p.Deployment) // without it the ledger would not have opened
+	if f != nil {
+		feed := p.Feeds[f.Name]
+		a.Feed, a.Table, a.Owner, a.Group, a.LastCleanLoad = f.Name, f.Table, feed.Owner, feed.Group, f.LastCleanLoad
+	}
+	return a
+}
+
+// command writes a command for a person to run, on the same policy.
+func command(p *config.Policy, args ...string) string {
+	if filepath.Clean(p.File) != config.DefaultFile {
+		args = append(args, "--policy", p.File)
+	}
+	for i, arg := range args {
+		args[i] = words.Shell(arg)
+	}
+	return "feedgate " + strings.Join(args, " ")
+}
+
+// ClearCommand returns the command that clears a feed's hold.
+func ClearCommand(p *config.Policy, f *ledger.Feed) string {
+	return command(p, "clear", f.Name, "--hold", f.Hold.ID, "--by", "NAME", "--reason", "TEXT")
+}
+
+// Findings returns the findings in records, the worst first.
+func Findings(records []*ledger.Finding) []grader.Finding {
+	findings := make([]grader.Finding, len(records))
+	for i, r := range records {
+		findings[i] = r.Finding
+	}
+	grader.Sort(findings)
+	return findings
+}

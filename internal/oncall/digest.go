@@ -1,0 +1,153 @@
+package oncall
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/words"
+)
+
+// A Digest is what has woken nobody, and must not be forgotten.
+type Digest struct {
+	Version        int               `json:"version"`
+	Since          time.Time         `json:"since,omitzero"`
+	At             time.Time         `json:"at"`
+	Holds          []Item            `json:"holds"`
+	Unacknowledged []Item            `json:"unacknowledged"`
+	Informational  []Item            `json:"informational"`
+	ExpiredPlans   []Item            `json:"expired_plans"`
+	List           ledger.ListHealth `json:"list,omitzero"`
+	Words          alerts.Alert      `json:"-"`
+}
+
+// An Item is one line of a digest.
+type Item struct {
+	Feed    string    `json:"feed"`
+	Message string    `json:"message"`
+	At      time.Time `json:"at,omitzero"`
+}
+
+// Digest returns the digest as it would be sent now.
+func (s Service) Digest(ctx context.Context, feeds []string) (d Digest, err error) {
+	err = s.Ledger.View(ctx, func(tx *ledger.Tx) error {
+		since, err := tx.LastDigest()
+		if err == nil {
+			d, err = gatherDigest(tx, s.Policy, feeds, since, s.Now())
+		}
+		return err
+	})
+	return d, err
+}
+
+func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.DigestMark, now time.Time) (d Digest, err error) {
+	d = Digest{Version: 1, Since: since.At, At: now.UTC(), Holds: []Item{}, Unacknowledged: []Item{}, Informational: []Item{}, ExpiredPlans: []Item{}}
+	for _, name := range feeds {
+		f, err := tx.Feed(name)
+		if err != nil {
+			return d, err
+		}
+		history, err := tx.History(name)
+		if err != nil {
+			return d, err
+		}
+		if f.Hold != nil {
+			d.Holds = append(d.Holds, Item{name, Findings(f.Held())[0].Message, f.Hold.OpenedAt})
+		}
+		for _, r := range history {
+			if r.AwaitsLook() {
+				d.Unacknowledged = append(d.Unacknowledged, Item{name, r.Message, r.WarnedAt})
+			}
+			if r.Band == grader.Informational && r.Seq >= since.Next {
+				d.Informational = append(d.Informational, Item{name, r.Message, r.SeenAt})
+			}
+		}
+		for _, plan := range p.Feeds[name].Planned {
+			if plan.To < grader.DateOf(p.In(now)) && plan.To >= grader.DateOf(p.In(since.At)) && !wasUsed(plan, history, p) {
+				d.ExpiredPlans = append(d.ExpiredPlans, Item{Feed: name, Message: fmt.Sprintf("%s %s, planned by %s until %s", plan.Column, plan.Change, plan.By, plan.To)})
+			}
+		}
+	}
+	d.List, err = tx.ListHealth()
+	d.Words = d.alert(p)
+	return d, err
+}
+
+func wasUsed(plan config.Plan, history []*ledger.Finding, p *config.Policy) bool {
+	return slices.ContainsFunc(history, func(r *ledger.Finding) bool {
+		c := r.Clearance
+		return c != nil && c.Planned && c.Reason == plan.Reason && strings.EqualFold(r.Column, plan.Column) && grader.DateOf(p.In(c.At)) >= plan.From
+	})
+}
+
+// alert words the digest, with what needs a person first.
+func (d Digest) alert(p *config.Policy) alerts.Alert {
+	a := newAlert(p, alerts.Digest, nil, d.At)
+	a.Band = grader.Informational
+	a.Summary = fmt.Sprintf("%s, %s, %s", words.Count(len(d.Informational), "informational change"),
+		words.Count(len(d.Holds), "open hold"), words.Count(len(d.Unacknowledged), "unacknowledged Warning"))
+	add := func(label string, items []Item) {
+		for _, item := range items {
+			line := fmt.Sprintf("• %s, %s: %s", label, item.Feed, item.Message)
+			if !item.At.IsZero() {
+				line += " (" + p.In(item.At).Format("Mon 2 Jan") + ")"
+			}
+			a.Notes = append(a.Notes, line)
+		}
+	}
+	add("held", d.Holds)
+	add("unacknowledged", d.Unacknowledged)
+	add("expired unused", d.ExpiredPlans)
+	if l := d.List; !l.BuiltAt.IsZero() {
+		line := fmt.Sprintf("The referenced list was built %s ago, and has %s", words.Span(d.At.Sub(l.BuiltAt)), words.Count(l.Gaps, "gap"))
+		if !l.Newest.IsZero() {
+			line += "; its query history is " + words.Span(d.At.Sub(l.Newest)) + " old"
+		}
+		a.Notes = append(a.Notes, line+".")
+		for _, gap := range l.First {
+			a.Notes = append(a.Notes, fmt.Sprintf("• gap, %s: %s (%s)", gap.Consumer, gap.Reason, gap.At))
+		}
+	}
+	add("informational", d.Informational)
+	return a
+}
+
+// sendDigest gives each destination that takes the digest the part that concerns its owners.
+func (d *Desk) sendDigest(feeds map[string]*ledger.Feed) error {
+	since, err := d.LastDigest()
+	start := d.now
+	for _, f := range feeds {
+		if f.FirstKnown.Before(start) {
+			start = f.FirstKnown
+		}
+	}
+	if err != nil || !d.policy.OnCall.LastDigest(d.policy.In(d.now)).After(cmp.Or(since.At, start)) {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.policy.Alerts)) {
+		theirs := slices.DeleteFunc(d.policy.FeedNames(), func(feed string) bool {
+			return !routeOf(d.policy.Alerts[name]).Takes(alerts.Alert{Band: grader.Informational, Owner: d.policy.Feeds[feed].Owner})
+		})
+		if len(theirs) > 0 {
+			digest, err := gatherDigest(d.Tx, d.policy, theirs, since, d.now)
+			if err != nil {
+				return err
+			}
+			d.queue = append(d.queue, posting{alert: digest.Words, to: []string{name}})
+		}
+	}
+	if len(d.incidents) == 0 { // otherwise an old letter may still be the head of a thread
+		if err := d.ForgetLetters(d.now.Add(-lettersKept)); err != nil {
+			return err
+		}
+	}
+	return d.MarkDigest(d.now)
+}

@@ -1,0 +1,141 @@
+package oncall
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
+)
+
+// An incident's name starts with what it is about.
+const (
+	ofHold    = "hold of "
+	ofFailure = "failure of "
+	ofSilence = "silence of "
+)
+
+func holdIncident(feed, group string) string {
+	if group != "" {
+		return ofHold + "group " + group
+	}
+	return ofHold + "feed " + feed
+}
+
+// raise puts the alert's feed in an incident. In a shared one, a destination that has heard of it hears no more.
+func (d *Desk) raise(name string, shared bool, a alerts.Alert) {
+	n := slices.IndexFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && len(i.Feeds) > 0 })
+	if n < 0 {
+		n, d.incidents = len(d.incidents), append(d.incidents, &ledger.Incident{Name: name, ID: newID(), OpenedAt: d.now})
+	}
+	i := d.incidents[n]
+	if d.changed[i] = true; !slices.Contains(i.Feeds, a.Feed) {
+		i.Feeds, i.Joined = append(i.Feeds, a.Feed), i.Joined+1
+	}
+	to := route(d.policy, a)
+	if shared && (i.Paged || a.Band < grader.Stop) {
+		to = slices.DeleteFunc(to, func(destination string) bool { return slices.Contains(i.Told, destination) })
+	} else {
+		i.QuietUntil, i.QuietedBy = time.Time{}, nil
+	}
+	if i.Paged = i.Paged || a.Band == grader.Stop; len(to) > 0 || i.RemindedAt.IsZero() {
+		i.RemindedAt = d.now
+	}
+	i.Told = slices.Compact(slices.Sorted(slices.Values(slices.Concat(i.Told, to))))
+	d.queue = append(d.queue, posting{a, to, i})
+}
+
+// leave takes a feed out of its incidents of one sort. When the last feed leaves, those who were told hear the all-clear.
+func (d *Desk) leave(sort string, f *ledger.Feed, summary func(lasted string) string) {
+	for _, i := range d.incidents {
+		n := slices.Index(i.Feeds, f.Name)
+		if n < 0 || !strings.HasPrefix(i.Name, sort) {
+			continue
+		}
+		if i.Feeds, d.changed[i] = slices.Delete(i.Feeds, n, n+1), true; len(i.Feeds) == 0 {
+			a := newAlert(d.policy, alerts.AllClear, f, d.now)
+			if a.Summary = summary(words.Span(d.now.Sub(i.OpenedAt))); i.Joined > 1 {
+				a.Notes = []string{fmt.Sprintf("It was the last of %d feeds in this incident.", i.Joined)}
+			}
+			d.queue = append(d.queue, posting{a, i.Told, i})
+		}
+	}
+}
+
+// Released tells those who heard of a hold how it ended.
+func (d *Desk) Released(f *ledger.Feed, h ledger.Hold) {
+	d.leave(ofHold, f, func(string) string { return Outcome(h) })
+}
+
+// Outcome says how a hold ended: who, why, and after how long.
+func Outcome(h ledger.Hold) string {
+	lasted := words.Span(h.ClosedAt.Sub(h.OpenedAt))
+	switch h.Outcome {
+	case ledger.ClearedByPerson:
+		return fmt.Sprintf("cleared by %s after %s: %s", h.Clearance.By, lasted, h.Clearance.Reason)
+	case ledger.Bypassed, ledger.StartedAfresh:
+		return fmt.Sprintf("%s by %s: %s", strings.ReplaceAll(string(h.Outcome), "_", " "), h.Clearance.By, h.Clearance.Reason)
+	case ledger.FixedAtSource:
+		return fmt.Sprintf("fixed at source after %s. The held delivery was never loaded", lasted)
+	}
+	return fmt.Sprintf("no longer held after %s, as the reports or the policy have changed", lasted)
+}
+
+// Failed notes that a feed could not be checked, and alerts if that has outlasted the grace period.
+func (d *Desk) Failed(f *ledger.Feed, err error) {
+	if f.Failure == nil {
+		f.Failure = &ledger.Failure{Since: d.now}
+	}
+	f.Failure.Cause, f.Failure.Hint = err.Error(), problem.Hint(err)
+	d.alertFailure(f)
+}
+
+func (d *Desk) alertFailure(f *ledger.Feed) {
+	if f.Failure == nil || d.now.Sub(f.Failure.Since) < d.policy.OnCall.Grace.Or(15*time.Minute) {
+		return
+	}
+	a := failureAlert(newAlert(d.policy, alerts.Failure, f, d.now), *f.Failure, d.policy.Feeds[f.Name].Enforce.On())
+	a.Notes = append(a.Notes, "Failing since "+words.When(f.Failure.Since, a.Now)+".")
+	name := ofFailure + cmp.Or(a.Group, causeKey(f.Failure.Cause))
+	if !slices.ContainsFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && slices.Contains(i.Feeds, f.Name) }) {
+		d.raise(name, true, a)
+	}
+}
+
+func failureAlert(a alerts.Alert, f ledger.Failure, enforced bool) alerts.Alert {
+	a.Band, a.Held, a.Trial, a.Summary = grader.Warning, enforced, !enforced, f.Cause
+	if enforced {
+		a.Band = grader.Stop
+	}
+	if f.Hint != "" {
+		a.Notes = append(a.Notes, "Next step: "+f.Hint+".")
+	}
+	return a
+}
+
+// causeKey drops the digits from a cause, since ports and line numbers differ from one try to the next.
+func causeKey(cause string) string {
+	return words.Cut(strings.Join(strings.FieldsFunc(cause, unicode.IsDigit), ""), 500)
+}
+
+func (d *Desk) recovered(f *ledger.Feed) {
+	f.Failure = nil
+	d.leave(ofFailure, f, func(lasted string) string { return "it can be checked again, " + lasted + " after the alert" })
+}
+
+// Quiet pauses the reminders of a feed's hold, and reports whether it has any.
+func (d *Desk) Quiet(feed string, by ledger.Signature, until time.Time) (found bool) {
+	for _, i := range d.incidents {
+		if strings.HasPrefix(i.Name, ofHold) && slices.Contains(i.Feeds, feed) {
+			i.QuietUntil, i.QuietedBy, d.changed[i], found = until, &by, true, true
+		}
+	}
+	return found
+}

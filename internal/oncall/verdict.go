@@ -1,0 +1,79 @@
+package oncall
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+)
+
+// Words returns the alert that says where a feed stands. The terminal shows it whether or not it is sent.
+func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
+	a := newAlert(p, alerts.Verdict, f, now)
+	unanswered := f.Where(func(r *ledger.Finding) bool {
+		return r.Pending() && r.State != ledger.Cleared && r.Kind != grader.Silent
+	})
+	a.Findings = Findings(unanswered)
+	a.Band = grader.Worst(a.Findings)
+	if feed := p.Feeds[f.Name]; f.Hold != nil {
+		a.Held, a.Landed, a.Hold, a.Command = true, feed.Cursor != "", f.Hold.ID, ClearCommand(p, f)
+	} else if a.Trial = a.Band == grader.Stop; a.Band >= grader.Warning {
+		a.Band, a.Command = grader.Warning, command(p, "ack", f.Name, "--by", "NAME")
+	}
+	return a
+}
+
+// level is the band in which a finding is sent: only a Stop that holds may page, and whatever holds is heard of.
+func level(r *ledger.Finding) grader.Band {
+	switch r.State {
+	case ledger.Held:
+		return max(r.Band, grader.Warning)
+	case ledger.Open:
+		return min(r.Band, grader.Warning)
+	}
+	return grader.None
+}
+
+// Checked raises what a completed check calls for: one alert if anything is new or worse, and the all-clears.
+func (d *Desk) Checked(f *ledger.Feed, closed *ledger.Hold) {
+	d.recovered(f)
+	if closed != nil {
+		d.Released(f, *closed)
+	}
+	band, isNew := grader.None, map[string]bool{}
+	for _, r := range f.Findings {
+		held := r.State == ledger.Held
+		if l := level(r); l >= grader.Warning && r.Kind != grader.Silent && (l > r.Alerted || held && !r.AlertedHeld) {
+			if band, r.Alerted, isNew[r.ID] = max(band, l), max(r.Alerted, l), true; !held {
+				r.WarnedAt = d.now
+			}
+		}
+		r.AlertedHeld = held
+	}
+	if band == grader.None {
+		return
+	}
+	a := Words(d.policy, f, d.now)
+	a.Band = band
+	// A new Warning on a feed that has paged leads with itself, and pages nobody.
+	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return level(f.Find(each.ID)) > band })
+	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
+		return cmp.Or(cmp.Compare(y.Band, x.Band), btoi(isNew[y.ID])-btoi(isNew[x.ID]))
+	})
+	if slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return isNew[r.ID] }) {
+		d.raise(holdIncident(f.Name, a.Group), a.Group != "", a)
+	} else {
+		d.queue = append(d.queue, posting{alert: a, to: route(d.policy, a)})
+	}
+}
+
+func btoi(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,164 @@
+// Package starter writes a first policy and manifests, and adds to them later. It never changes what is there.
+package starter
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Options say what to make feeds of.
+type Options struct {
+	Policy     string   // the file to create or add to
+	Connection string   // a URL, or the name of one in the policy
+	Tables     []string // patterns of names, with or without the schema
+	Target     string   // the pattern of each table's target, such as raw.{table}
+	Files      []string // DDL, manifests or data
+	SQL        []string
+	Dialect    manifests.Dialect
+	SearchPath []string
+}
+
+// A Result says what was written.
+type Result struct {
+	Version int      `json:"version"`
+	Policy  string   `json:"policy"`
+	Created bool     `json:"created"`
+	Added   []string `json:"added"`
+	Kept    []string `json:"kept"` // the feeds that were there already
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// A feed is one to be written.
+type feed struct {
+	table  manifests.Table
+	source config.Source
+	target string
+}
+
+type starter struct {
+	Options
+	Result Result
+	policy *config.Policy
+	text   strings.Builder // to be added to the policy
+}
+
+// Run creates or extends the policy.
+func Run(ctx context.Context, o Options) (*Result, error) {
+	s := &starter{Options: o, Result: Result{Version: 1, Policy: o.Policy, Added: []string{}, Kept: []string{}}}
+	existing, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	feeds, err := s.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	manifestsToWrite := map[string][]byte{}
+	for _, f := range feeds {
+		if err := s.add(f, manifestsToWrite); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.policy.Feeds) == 0 {
+		s.Result.Notes = append(s.Result.Notes, "It has no feeds yet. Run init again with a data file, DDL, or --connection URL --tables PATTERN.")
+	}
+	if s.text.Len() == 0 {
+		return &s.Result, nil
+	}
+	whole := []byte(existing + s.text.String())
+	if _, err := config.Parse(o.Policy, whole); err != nil && !errors.Is(err, config.ErrNoFeeds) {
+		return nil, problem.New("the policy would not be valid with these additions, so nothing was written: %w", err)
+	}
+	for name, data := range manifestsToWrite {
+		if err := write(filepath.Join(s.policy.Dir(), name), data); err != nil {
+			return nil, err
+		}
+	}
+	return &s.Result, write(o.Policy, whole)
+}
+
+// open reads the policy, or starts one.
+func (s *starter) open() (existing string, err error) {
+	data, err := os.ReadFile(s.Policy)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		s.Result.Created = true
+		s.text.WriteString(s.head())
+		data = []byte(s.text.String())
+	case err != nil:
+		return "", problem.File(s.Policy, err)
+	case textfile.UTF16(data) != nil:
+		existing = textfile.Decode(data)
+	default:
+		existing = string(data)
+	}
+	if len(s.SQL) > 0 && !s.Result.Created {
+		s.Result.Notes = append(s.Result.Notes, "The policy's [lineage] was left as it is; add the SQL paths there.")
+	}
+	if s.policy, err = config.Parse(s.Policy, data); errors.Is(err, config.ErrNoFeeds) {
+		err = nil
+	}
+	return existing, err
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+func (s *starter) add(f feed, files map[string][]byte) error {
+	base := strings.ToLower(unsafeInName.ReplaceAllString(f.table.Name.Table, "_"))
+	name := base
+	for _, have := range s.policy.FeedNames() {
+		if old := s.policy.Feeds[have]; old.Source == f.source || have == base && f.source.Table == "" && !slices.Contains(s.Result.Added, have) {
+			s.Result.Kept = append(s.Result.Kept, have)
+			return nil
+		}
+	}
+	for n := 1; s.policy.Feeds[name].Source != (config.Source{}); n++ {
+		if name = base + "_" + strconv.Itoa(n); n == 1 && f.table.Name.Schema != "" {
+			name = strings.ToLower(unsafeInName.ReplaceAllString(f.table.Name.Schema, "_")) + "_" + base
+		}
+	}
+	manifest := path.Join("manifests", name+".toml")
+	if _, err := os.Stat(filepath.Join(s.policy.Dir(), manifest)); err != nil {
+		if files[manifest], err = f.table.Manifest(); err != nil {
+			return err
+		}
+	}
+	s.writeFeed(name, f, manifest)
+	s.policy.Feeds[name], s.Result.Added = config.Feed{Source: f.source}, append(s.Result.Added, name)
+	return nil
+}
+
+// write replaces a file in one step, so that a crash leaves the old one.
+func write(name string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		name = real
+	}
+	if info, err := os.Stat(name); err == nil {
+		mode = info.Mode().Perm()
+	}
+	err := os.MkdirAll(filepath.Dir(name), 0o755)
+	if err == nil {
+		err = os.WriteFile(name+".new", data, mode)
+	}
+	if err == nil {
+		err = os.Rename(name+".new", name)
+	}
+	if err != nil {
+		return problem.At(name, "cannot be written: %w", err).Try("check the folder's permissions and free space")
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package warehouse
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"hash/fnv"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	sqlitedriver "modernc.org/sqlite"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+type sqlite struct{}
+
+// registerFunctions gives SQLite the two hashes that the other engines have.
+var registerFunctions = sync.OnceFunc(func() {
+	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_md5", 1, func(_ *sqlitedriver.FunctionContext, args []driver.Value) (driver.Value, error) {
+		if args[0] == nil {
+			return nil, nil
+		}
+		return string(rows.HashOf(fmt.Sprint(args[0]))), nil
+	})
+	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_hash", 1, func(_ *sqlitedriver.FunctionContext, args []driver.Value) (driver.Value, error) {
+		h := fnv.New64a()
+		_, _ = fmt.Fprint(h, args[0])
+		return int64(h.Sum64() * 0x9E3779B97F4A7C15 >> 32), nil // 32 bits, so that sum() cannot overflow
+	})
+})
+
+func openSQLite(text, dir string) (*sql.DB, error) {
+	registerFunctions()
+	path := strings.TrimPrefix(strings.TrimPrefix(text, "sqlite:"), "//")
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if _, err := os.Stat(path); err != nil { // opening it would create an empty one
+		return nil, problem.File(path, err)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "mode=rw&_pragma=busy_timeout(60000)"}
+	return sql.Open("sqlite", dsn.String())
+}
+
+// A view whose table has lost a column makes pragma_table_xinfo fail, and one of those must not hide the rest.
+const sqliteCatalog = `
+SELECT '', '', m.name, m.type = 'view', c.name, c.type, c."notnull",
+       c.dflt_value IS NOT NULL OR c.hidden > 1 OR c.pk > 0 AND upper(c.type) = 'INTEGER', c.pk
+FROM pragma_table_list m, pragma_table_xinfo(m.name) c
+WHERE m.schema = 'main' AND m.name NOT LIKE 'sqlite\_%' ESCAPE '\' AND m.ncol > 0 AND m.type IN ('table', 'view') AND c.hidden <> 1
+ORDER BY m.name, c.cid`
+
+func (sqlite) catalog(s session, _ []manifests.Name) (Catalog, error) {
+	b := newBuilder(manifests.SQLite)
+	err := s.each(sqliteCatalog, b.add)
+	return b.finish(), err
+}
+
+func (sqlite) definitions(s session, _ Catalog) (all []manifests.Definition, err error) {
+	err = s.each(`SELECT name, sql FROM sqlite_schema WHERE type = 'view' ORDER BY name`, func(r row) {
+		all = append(all, manifests.Definition{Name: manifests.NameOf(r[0]), SQL: r[1]})
+	})
+	return all, err
+}
+
+func (sqlite) syntax() syntax {
+	// A function takes only so many arguments, so a wide row is joined in pieces.
+	row := func(columns []string) string {
+		var pieces []string
+		for piece := range slices.Chunk(mapped(columns, func(c string) string { return "quote(" + c + ")" }), 100) {
+			pieces = append(pieces, "concat_ws(',', "+list(piece)+")")
+		}
+		return strings.Join(pieces, " || ',' || ")
+	}
+	return syntax{
+		literal: standardLiteral,
+		text:    "CAST(%s AS TEXT)",
+		hash:    "feedgate_md5(%s)",
+		digest:  func(columns []string) string { return "sum(feedgate_hash(" + row(columns) + "))" },
+		distinctKeys: func(columns []string) string {
+			if len(columns) == 1 {
+				return countDistinct(columns)
+			}
+			return "count(DISTINCT " + row(columns) + ") FILTER (WHERE " + noneNull(columns) + ")"
+		},
+		timestamp: "timestamp",
+		begin:     "BEGIN IMMEDIATE",
+		lock:      func(session, string) (func(), error) { return func() {}, nil }, // BEGIN IMMEDIATE is the lock
+		collate:   manifests.SQLite.Quote,
+	}
+}

@@ -1,0 +1,104 @@
+package manifests
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/textfile"
+)
+
+type contractFile struct {
+	APIVersion string           `yaml:"apiVersion"`
+	Kind       string           `yaml:"kind"`
+	Schema     []contractObject `yaml:"schema"`
+}
+
+// A contractObject is a table or one of its properties, which the standard describes alike.
+type contractObject struct {
+	Name         string           `yaml:"name"`
+	PhysicalName string           `yaml:"physicalName"`
+	PhysicalType string           `yaml:"physicalType"`
+	LogicalType  string           `yaml:"logicalType"`
+	Required     bool             `yaml:"required"`
+	PrimaryKey   bool             `yaml:"primaryKey"`
+	KeyPosition  int              `yaml:"primaryKeyPosition"`
+	Properties   []contractObject `yaml:"properties"`
+	Options      struct {
+		Format string `yaml:"format"`
+	} `yaml:"logicalTypeOptions"`
+}
+
+var logicalTypes = map[string]string{"string": "text", "integer": "bigint", "number": "numeric", "boolean": "boolean",
+	"date": "date", "timestamp": "timestamp", "time": "time", "object": "jsonb", "array": "jsonb"}
+
+// ParseContract reads the tables of an Open Data Contract Standard v3 file.
+// Physical types are in the dialect d. The file's name is for messages.
+func ParseContract(file string, data []byte, d Dialect) ([]Table, error) {
+	var c contractFile
+	if err := yaml.Unmarshal([]byte(textfile.Decode(data)), &c); err != nil {
+		return nil, problem.At(file, "%s", strings.Join(strings.Fields(err.Error()), " ")).Try("fix the YAML")
+	}
+	if c.Kind != "DataContract" || !strings.HasPrefix(c.APIVersion, "v3") || len(c.Schema) == 0 {
+		return nil, problem.At(file, "not an Open Data Contract Standard v3 file with a schema").Try("it needs apiVersion: v3.x, kind: DataContract and schema")
+	}
+	var tables []Table
+	for _, object := range c.Schema {
+		t, err := object.table(d)
+		if err != nil {
+			return nil, problem.At(file, "%w", err)
+		}
+		if err := t.validate(func(string) string { return file }); err != nil {
+			return nil, err
+		}
+		tables = append(tables, t)
+	}
+	return tables, nil
+}
+
+func (o contractObject) name() string { return cmp.Or(o.PhysicalName, o.Name) }
+
+func (o contractObject) table(d Dialect) (t Table, err error) {
+	if t.Name, err = ParseName(o.name(), ""); err != nil {
+		t.Name = NameOf(o.name())
+	}
+	if t.Columns, err = o.columns("", true, d); err != nil {
+		return t, err
+	}
+	for _, p := range slices.SortedStableFunc(slices.Values(o.Properties), func(a, b contractObject) int { return a.KeyPosition - b.KeyPosition }) {
+		if p.PrimaryKey {
+			t.PrimaryKey = append(t.PrimaryKey, p.name())
+		}
+	}
+	return t, nil
+}
+
+// columns gives nested properties their dotted paths, unless the object is stored as one column.
+func (o contractObject) columns(prefix string, required bool, d Dialect) (all []Column, err error) {
+	for _, p := range o.Properties {
+		if p.name() == "" {
+			return nil, problem.New("a property of %s has no name", o.name()).Try("give it one")
+		}
+		c := Column{Name: prefix + p.name(), Type: ParseType(p.PhysicalType, d), NotNull: required && p.Required}
+		if len(p.Properties) > 0 && c.Type.Family != JSON {
+			inner, err := p.columns(c.Name+".", c.NotNull, d)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, inner...)
+			continue
+		}
+		// A physical type of another system, such as "long", says less than the logical one.
+		if logical := logicalTypes[p.LogicalType]; logical != "" && (c.Type.Family == "" || c.Type.Family == Other) {
+			c.Type = ParseType(logical, Postgres) // whose numeric and text have no bounds
+		}
+		if c.Type.Family == Date || c.Type.Family == Timestamp {
+			c.Format = p.Options.Format
+		}
+		all = append(all, c)
+	}
+	return all, nil
+}
