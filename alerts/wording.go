@@ -61,7 +61,13 @@ func (a Alert) what() string {
 		return words.Cut(words.Plain(a.Summary), longestMessage)
 	}
 	what := words.Cut(words.Plain(a.Findings[0].Message), longestMessage)
-	if more := len(a.Findings) - 1; more > 0 {
+	more := -1 // the lesser findings decide nothing, and can wait for the lines below
+	for _, f := range a.Findings {
+		if f.Band >= a.Findings[0].Band {
+			more++
+		}
+	}
+	if more > 0 {
 		what += ", and " + words.Count(more, "more finding")
 	}
 	return what
@@ -194,6 +200,9 @@ func (a Alert) findingLines() []string {
 // Paths shows how a finding reaches its first readers, as in "reg_country → v_attendees.country → Visa letters".
 func Paths(f grader.Finding, most int) []string {
 	var lines []string
+	if f.Kind == grader.DuplicateKey { // it multiplies the rows of every reader, whether or not that names the key
+		f.Column = ""
+	}
 	for _, c := range f.Consumers[:min(len(f.Consumers), most)] {
 		steps := slices.DeleteFunc(slices.Concat([]string{f.Column}, c.Via, []string{c.Name}), func(s string) bool { return s == "" })
 		line := strings.Join(steps, " → ") + " (" + c.At + ")"

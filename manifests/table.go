@@ -50,6 +50,15 @@ func (d Dialect) Quote(name string) string {
 	return mark + strings.ReplaceAll(name, mark, mark+mark) + mark
 }
 
+// QuoteName quotes every part of a name, since any may be a keyword.
+func (d Dialect) QuoteName(n Name) string {
+	parts := n.Parts()
+	for i, part := range parts {
+		parts[i] = d.Quote(part)
+	}
+	return strings.Join(parts, ".")
+}
+
 // A Name is a table's name, spelled as in the catalogue and unquoted. Leading parts may be unknown.
 type Name struct {
 	Database, Schema, Table string

@@ -23,6 +23,11 @@ import (
 
 // withCommon adds the flags that every command takes.
 func withCommon(flags ...cli.Flag) []cli.Flag {
+	for _, flag := range flags {
+		if b, ok := flag.(*cli.BoolFlag); ok {
+			b.DisableDefaultText = true
+		}
+	}
 	return append(flags,
 		&cli.StringFlag{Name: "policy", EnvVars: []string{"FEEDGATE_POLICY"}, Usage: "the policy `FILE`", DefaultText: config.DefaultFile},
 		&cli.StringFlag{Name: "format", Value: "text", Usage: "text or json", Action: func(c *cli.Context, format string) error {

@@ -59,7 +59,7 @@ func (s *Set) AddDefinitions(definitions []manifests.Definition, d manifests.Dia
 		}
 		src := lineage.Source{SQL: def.SQL, File: def.File, Line: def.Line, Dialect: d, SearchPath: path}
 		if def.SQL == "" {
-			src.SQL, src.Unreadable = "CREATE VIEW "+quoted(def.Name, d)+" AS SELECT 1", "its text is hidden from this role"
+			src.SQL, src.Unreadable = "CREATE VIEW "+d.QuoteName(def.Name)+" AS SELECT 1", "its text is hidden from this role"
 			s.blind = "the text of the view " + def.Name.String() + " is hidden from this role"
 		}
 		s.Sources = append(s.Sources, src)

@@ -180,7 +180,7 @@ func (m dbtManifest) exposures(d manifests.Dialect) []lineage.Source {
 			n := m.node(dependency)
 			sql := cmp.Or(n.Code, n.OldCode) // an ephemeral model has no table
 			if table := n.table(d); table.Table != "" {
-				sql = "SELECT * FROM " + quoted(table, d)
+				sql = "SELECT * FROM " + d.QuoteName(table)
 			}
 			if !e.disabled() {
 				sources = append(sources, lineage.Source{SQL: sql, File: cmp.Or(e.File, id), Consumer: consumer})
@@ -202,7 +202,7 @@ func (m dbtManifest) selectAll(n dbtNode, d manifests.Dialect) string {
 	tables, queue, seen := []string{"(SELECT 1) x"}, slices.Clone(n.DependsOn.Nodes), map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if parent := m.node(queue[0]); parent.table(d).Table != "" {
-			tables = append(tables, quoted(parent.table(d), d))
+			tables = append(tables, d.QuoteName(parent.table(d)))
 		} else if !seen[queue[0]] {
 			seen[queue[0]], queue = true, append(queue, parent.DependsOn.Nodes...)
 		}

@@ -95,20 +95,11 @@ func (r outboundRead) sql(table manifests.Name, d manifests.Dialect) string {
 			if c == "*" {
 				all = append(all, "*")
 			} else {
-				all = append(all, quoted(name, d)+suffix)
+				all = append(all, d.QuoteName(name)+suffix)
 			}
 		}
 		return all
 	}
 	conditions := append(append([]string{"true"}, each(r.Filters, " = 1")...), each(r.JoinKeys, " IN (SELECT 1)")...)
-	return "SELECT " + strings.Join(each(r.Columns, ""), ", ") + " FROM " + quoted(table, d) + " WHERE " + strings.Join(conditions, " AND ")
-}
-
-// quoted quotes every part of a name, since any may be a keyword.
-func quoted(name manifests.Name, d manifests.Dialect) string {
-	parts := name.Parts()
-	for i, part := range parts {
-		parts[i] = d.Quote(part)
-	}
-	return strings.Join(parts, ".")
+	return "SELECT " + strings.Join(each(r.Columns, ""), ", ") + " FROM " + d.QuoteName(table) + " WHERE " + strings.Join(conditions, " AND ")
 }

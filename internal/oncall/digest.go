@@ -66,7 +66,7 @@ func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.
 			if r.AwaitsLook() {
 				d.Unacknowledged = append(d.Unacknowledged, Item{name, r.Message, r.WarnedAt})
 			}
-			if r.Band == grader.Informational && r.Seq >= since.Next {
+			if r.Band == grader.Informational && r.Seq >= since.Next && (r.State != ledger.Ended || !r.AcceptedAt.IsZero()) { // else it was never loaded
 				d.Informational = append(d.Informational, Item{name, r.Message, r.SeenAt})
 			}
 		}

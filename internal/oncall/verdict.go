@@ -44,11 +44,11 @@ func (d *Desk) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	if closed != nil {
 		d.Released(f, *closed)
 	}
-	band, isNew := grader.None, map[string]bool{}
+	band, news := grader.None, map[string]grader.Band{}
 	for _, r := range f.Findings {
 		held := r.State == ledger.Held
 		if l := level(r); l >= grader.Warning && r.Kind != grader.Silent && (l > r.Alerted || held && !r.AlertedHeld) {
-			if band, r.Alerted, isNew[r.ID] = max(band, l), max(r.Alerted, l), true; !held {
+			if band, r.Alerted, news[r.ID] = max(band, l), max(r.Alerted, l), l; !held {
 				r.WarnedAt = d.now
 			}
 		}
@@ -62,18 +62,11 @@ func (d *Desk) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	// A new Warning on a feed that has paged leads with itself, and pages nobody.
 	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return level(f.Find(each.ID)) > band })
 	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
-		return cmp.Or(cmp.Compare(y.Band, x.Band), btoi(isNew[y.ID])-btoi(isNew[x.ID]))
+		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})
-	if slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return isNew[r.ID] }) {
+	if slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return news[r.ID] != grader.None }) {
 		d.raise(holdIncident(f.Name, a.Group), a.Group != "", a)
 	} else {
 		d.queue = append(d.queue, posting{alert: a, to: route(d.policy, a)})
 	}
-}
-
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

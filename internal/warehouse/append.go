@@ -108,7 +108,7 @@ func (x *appender) run() error {
 }
 
 func (x *appender) record(insert string) error {
-	log, target := qualified(x.log, x.Dialect), x.literal(x.job.Target.Table)
+	log, target := x.Dialect.QuoteName(x.log), x.literal(x.job.Target.Table)
 	columns := " (" + list(mapped([]string{"target", "load_id", "loaded_at"}, x.Dialect.Quote)) + ")"
 	var opening []string
 	switch q := x.Dialect.Quote; {
@@ -149,13 +149,13 @@ func (x *appender) createLog() string {
 		text = "varbinary(1020)" // so that ids differing only in case are different ids
 	}
 	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s %s NOT NULL, %s %[3]s NOT NULL, %[5]s %[6]s, PRIMARY KEY (%[2]s, %[4]s))",
-		qualified(x.log, x.Dialect), q("target"), text, q("load_id"), q("loaded_at"), x.timestamp)
+		x.Dialect.QuoteName(x.log), q("target"), text, q("load_id"), q("loaded_at"), x.timestamp)
 }
 
 func (x *appender) lookUp() error {
 	q := x.Dialect.Quote
 	r, err := x.one(fmt.Sprintf("SELECT 1 FROM %s WHERE %s = %s AND %s = %s",
-		qualified(x.log, x.Dialect), q("target"), x.literal(x.job.Target.Table), q("load_id"), x.literal(x.job.LoadID)))
+		x.Dialect.QuoteName(x.log), q("target"), x.literal(x.job.Target.Table), q("load_id"), x.literal(x.job.LoadID)))
 	x.result.Already = r != nil
 	return err
 }

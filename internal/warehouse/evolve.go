@@ -57,7 +57,7 @@ func (x *appender) fills() []fill {
 
 // evolve makes the target able to take the stage's rows, and returns the INSERT.
 func (x *appender) evolve(catalog Catalog) (string, error) {
-	fills, name := x.fills(), qualified(x.job.Target, x.Dialect)
+	fills, name := x.fills(), x.Dialect.QuoteName(x.job.Target)
 	target, exists := catalog.find(x.job.Target)
 	if exists {
 		var err error
@@ -83,7 +83,7 @@ func (x *appender) evolve(catalog Catalog) (string, error) {
 	if x.Dialect == manifests.Postgres && slices.ContainsFunc(target.Columns, func(c manifests.Column) bool { return c.HasDefault }) {
 		overriding = " OVERRIDING SYSTEM VALUE" // the stage's value wins over an identity column's
 	}
-	return fmt.Sprintf("INSERT INTO %s (%s)%s SELECT %s FROM %s", name, list(names), overriding, list(values), qualified(x.job.Source.Name, x.Dialect)), nil
+	return fmt.Sprintf("INSERT INTO %s (%s)%s SELECT %s FROM %s", name, list(names), overriding, list(values), x.Dialect.QuoteName(x.job.Source.Name)), nil
 }
 
 // alter plans every change before it makes any, so that a refusal leaves the target as it was.
@@ -136,7 +136,7 @@ func (x *appender) addColumn(table manifests.Name, c manifests.Column) string {
 	if x.Dialect == manifests.Snowflake { // where workers cannot lock each other out of DDL
 		add += "IF NOT EXISTS "
 	}
-	return "ALTER TABLE " + qualified(table, x.Dialect) + add + x.Dialect.Quote(c.Name) + " " + x.declare(c.Type)
+	return "ALTER TABLE " + x.Dialect.QuoteName(table) + add + x.Dialect.Quote(c.Name) + " " + x.declare(c.Type)
 }
 
 // adapt returns what must be done for a column to take f, if anything, and whether that is safe.
@@ -160,7 +160,7 @@ func (x *appender) adapt(table manifests.Name, have manifests.Column, f *fill) (
 
 // replaceColumn is the SQL by which a person can change a column's type, keeping the old values.
 func (x *appender) replaceColumn(table manifests.Name, column string, to manifests.Type) []string {
-	name, q, typ := qualified(table, x.Dialect), x.Dialect.Quote(column), x.declare(to)
+	name, q, typ := x.Dialect.QuoteName(table), x.Dialect.Quote(column), x.declare(to)
 	switch x.Dialect {
 	case manifests.Postgres:
 		return []string{fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s USING %[2]s::%[3]s", name, q, typ)}

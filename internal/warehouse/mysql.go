@@ -78,7 +78,7 @@ func (mysql) definitions(s session, _ Catalog) (all []manifests.Definition, err 
 		SELECT routine_schema, routine_name, routine_type, routine_definition FROM information_schema.routines WHERE routine_schema`+notMySQLsOwn+`
 		ORDER BY 1, 2`, func(r row) {
 		name := manifests.NameOf(r[0], r[1])
-		head := "CREATE " + r[2] + " " + qualified(name, manifests.MySQL)
+		head := "CREATE " + r[2] + " " + manifests.MySQL.QuoteName(name)
 		switch {
 		case r[2] != "VIEW":
 			all = append(all, manifests.Definition{Name: name, SQL: head + "() " + r[3]})
@@ -123,7 +123,7 @@ func (mysql) syntax() syntax {
 
 // widen restates the column from the table's own DDL, since MODIFY forgets whatever it is not told.
 func (mysql) widen(s session, table manifests.Name, column string, from manifests.Type, to string) (string, error) {
-	r, err := s.one("SHOW CREATE TABLE " + qualified(table, manifests.MySQL))
+	r, err := s.one("SHOW CREATE TABLE " + manifests.MySQL.QuoteName(table))
 	if err != nil {
 		return "", err
 	}
@@ -132,7 +132,7 @@ func (mysql) widen(s session, table manifests.Name, column string, from manifest
 	to, _, _ = strings.Cut(to, " COLLATE ")
 	for line := range strings.Lines(r[1]) {
 		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), name+" "+from.String()); ok {
-			return "ALTER TABLE " + qualified(table, manifests.MySQL) + " MODIFY COLUMN " + name + " " + to + strings.TrimSuffix(rest, ","), nil
+			return "ALTER TABLE " + manifests.MySQL.QuoteName(table) + " MODIFY COLUMN " + name + " " + to + strings.TrimSuffix(rest, ","), nil
 		}
 	}
 	return "", nil

@@ -129,5 +129,5 @@ func (postgres) syntax() syntax {
 }
 
 func (postgres) widen(_ session, table manifests.Name, column string, _ manifests.Type, to string) (string, error) {
-	return "ALTER TABLE " + qualified(table, manifests.Postgres) + " ALTER COLUMN " + manifests.Postgres.Quote(column) + " TYPE " + to, nil
+	return "ALTER TABLE " + manifests.Postgres.QuoteName(table) + " ALTER COLUMN " + manifests.Postgres.Quote(column) + " TYPE " + to, nil
 }

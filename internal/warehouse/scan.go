@@ -67,7 +67,7 @@ func (s *scanner) run() (rows.Profile, error) {
 		err = s.takers[i](r[i])
 	}
 	if p.Empty = p.Rows == 0; err == nil && p.Empty && (s.req.Where != "" || s.req.After != "") {
-		r, err = s.one("SELECT 1 FROM " + qualified(s.table.Name, s.Dialect) + " LIMIT 1")
+		r, err = s.one("SELECT 1 FROM " + s.Dialect.QuoteName(s.table.Name) + " LIMIT 1")
 		p.Empty = r == nil
 	}
 	return p, err
@@ -75,7 +75,7 @@ func (s *scanner) run() (rows.Profile, error) {
 
 // from is the rows that count, each beside its parents' keys.
 func (s *scanner) from() string {
-	from := qualified(s.table.Name, s.Dialect)
+	from := s.Dialect.QuoteName(s.table.Name)
 	var conditions []string
 	if s.req.Where != "" {
 		conditions = append(conditions, "("+s.req.Where+"\n)") // the line break ends any comment
@@ -95,7 +95,7 @@ func (s *scanner) from() string {
 			ours, theirs = s.asText(ours), s.asText(theirs)
 		}
 		from += fmt.Sprintf(" LEFT JOIN (SELECT DISTINCT %s AS k FROM %s) %s ON %[3]s.k = %s",
-			theirs, qualified(parent.Table.Name, s.Dialect), s.parentAlias(name), ours)
+			theirs, s.Dialect.QuoteName(parent.Table.Name), s.parentAlias(name), ours)
 	}
 	return from
 }

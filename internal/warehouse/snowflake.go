@@ -66,7 +66,7 @@ func (e snowflake) readDatabase(s session, b *catalogBuilder, database string, s
 		if !slices.ContainsFunc(b.Tables, func(t manifests.Table) bool { return t.Name.Database == database && t.Name.Schema == schema }) {
 			continue
 		}
-		err := s.eachNamed("SHOW PRIMARY KEYS IN SCHEMA "+qualified(manifests.NameOf(database, schema), manifests.Snowflake), func(names []string, r row) {
+		err := s.eachNamed("SHOW PRIMARY KEYS IN SCHEMA "+manifests.Snowflake.QuoteName(manifests.NameOf(database, schema)), func(names []string, r row) {
 			cell := func(name string) string { return r[max(0, slices.Index(names, name))] }
 			b.addKey(manifests.NameOf(database, schema, cell("table_name")), cell("column_name"), cell("key_sequence"))
 		})
@@ -113,7 +113,7 @@ func (e snowflake) definitions(s session, c Catalog) (all []manifests.Definition
 			if err == nil {
 				err = s.each(query+informationSchema(database, kind+"S")+" ORDER BY 1, 2, 3", func(r row) {
 					name := manifests.NameOf(database, r[0], r[1])
-					all = append(all, manifests.Definition{Name: name, SQL: "CREATE " + kind + " " + qualified(name, manifests.Snowflake) + r[2] +
+					all = append(all, manifests.Definition{Name: name, SQL: "CREATE " + kind + " " + manifests.Snowflake.QuoteName(name) + r[2] +
 						" LANGUAGE " + r[3] + " AS $$" + strings.ReplaceAll(r[4], "$$", "'") + "$$"})
 				})
 			}
@@ -131,7 +131,7 @@ func (snowflake) view(name manifests.Name, text string) manifests.Definition {
 	if strings.TrimSpace(text) == "" {
 		return manifests.Definition{Name: name}
 	}
-	return manifests.Definition{Name: name, SQL: sqlparse.AsView(text, qualified(name, manifests.Snowflake), sqlparse.Snowflake)}
+	return manifests.Definition{Name: name, SQL: sqlparse.AsView(text, manifests.Snowflake.QuoteName(name), sqlparse.Snowflake)}
 }
 
 // isRefusal tells an error in SQL, such as a missing grant, from one in the connection.
@@ -161,5 +161,5 @@ func (snowflake) widen(_ session, table manifests.Name, column string, from mani
 	if wider.Family != from.Family || wider.Scale != from.Scale || from.Family != manifests.Text && from.Family != manifests.Decimal {
 		return "", nil
 	}
-	return "ALTER TABLE " + qualified(table, manifests.Snowflake) + " ALTER COLUMN " + manifests.Snowflake.Quote(column) + " SET DATA TYPE " + to, nil
+	return "ALTER TABLE " + manifests.Snowflake.QuoteName(table) + " ALTER COLUMN " + manifests.Snowflake.Quote(column) + " SET DATA TYPE " + to, nil
 }

@@ -2,8 +2,6 @@ package warehouse
 
 import (
 	"strings"
-
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // syntax is how an engine spells the few things that standard SQL does not settle.
@@ -21,14 +19,6 @@ type syntax struct {
 	// ddlCommits says that DDL ends a transaction, and so must come before it.
 	ddlCommits bool
 	collate    func(name string) string
-}
-
-func qualified(n manifests.Name, d manifests.Dialect) string {
-	parts := n.Parts()
-	for i, part := range parts {
-		parts[i] = d.Quote(part)
-	}
-	return strings.Join(parts, ".")
 }
 
 func standardLiteral(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// TestMain lets the test binary be run as feedgate. There, $NOW sets the clock.
+func TestMain(m *testing.M) {
+	_ = os.Setenv("FEEDGATE_CACHE", "off")
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
+	testscript.Main(m, map[string]func(){"feedgate": func() {
+		now, err := time.Parse("2006-01-02T15:04", os.Getenv("NOW"))
+		if dieAtCommit(); err != nil {
+			main()
+		}
+		os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: func() time.Time { return now }}).run(context.Background(), os.Args))
+	}})
+}
+
+// root is the repository's.
+var root, _ = filepath.Abs("../..")
+
+func TestStories(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "scripts", manifests.Postgres)
+}
+
+// TestConformance runs the same stories on every engine.
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	for _, engine := range testbed.Engines {
+		t.Run(string(engine), func(t *testing.T) { runScripts(t, "scripts/engines", engine) })
+	}
+}
+
+// A stage is what a script has set up.
+type stage struct {
+	t     testing.TB
+	db    *testbed.Database
+	inbox *testbed.Inbox
+}
+
+// runScripts runs a folder of scripts. UPDATE=1 rewrites the files that they compare output with.
+func runScripts(t *testing.T, dir string, engine manifests.Dialect) {
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join(root, "testdata", dir), RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE") != "",
+		Condition: func(name string) (bool, error) { return name == string(engine), new(manifests.Dialect).UnmarshalText([]byte(name)) },
+		Setup: func(env *testscript.Env) error {
+			s := &stage{t: env.T().(testing.TB)}
+			s.inbox, env.Values[stage{}] = testbed.NewInbox(s.t), s
+			env.Vars = append(env.Vars, "ROOT="+root, "EXAMPLE="+root+"/testdata/example", "ENGINE="+string(engine), "INBOX="+s.inbox.URL,
+				"SLACK_TOKEN="+testbed.SlackToken, "ROUTING_KEY="+testbed.RoutingKey, "SIGNING_SECRET="+testbed.SigningSecret,
+				"FEEDGATE_CACHE="+env.WorkDir+"/.cache")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "database": database, "sql": runSQL, "rows": wantRows, "inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
+		},
+	})
+}
+
+func stageOf(ts *testscript.TestScript) *stage { return ts.Value(stage{}).(*stage) }
+
+// exits CODE COMMAND… runs a command, and checks its exit code and that it printed no secret.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code, err = exit.ExitCode(), nil
+	}
+	if ts.Check(err); strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+	if strings.Contains(ts.ReadFile("stdout")+ts.ReadFile("stderr"), "s3cr3t") {
+		ts.Fatalf("a secret was printed")
+	}
+}
+
+// database [VARIABLE ENGINE] makes a database for sql and rows to use, and puts its URL in $DB.
+func database(ts *testscript.TestScript, _ bool, args []string) {
+	s := stageOf(ts)
+	if len(args) == 0 {
+		args = []string{"DB", ts.Getenv("ENGINE")}
+	}
+	s.db = testbed.Open(s.t, manifests.Dialect(args[1]))
+	ts.Setenv(args[0], s.db.URL)
+	ts.Setenv("SCHEMA", s.db.Schema)
+	ts.Setenv("ROLE", testbed.UniqueName())
+}
+
+// sql STATEMENT… runs statements, or the files of them that it names.
+func runSQL(ts *testscript.TestScript, _ bool, args []string) {
+	for _, text := range args {
+		if strings.HasSuffix(text, ".sql") {
+			text = ts.ReadFile(text)
+		}
+		for statement := range strings.SplitSeq(strings.TrimSpace(text), ";\n") {
+			_, err := stageOf(ts).db.Exec(statement)
+			ts.Check(err)
+		}
+	}
+}
+
+// rows [-as USER] QUERY ROW… checks a query's result. With "!", the query must fail.
+func wantRows(ts *testscript.TestScript, negated bool, args []string) {
+	s := stageOf(ts)
+	db := s.db
+	if args[0] == "-as" {
+		db, args = db.As(s.t, args[1]), args[2:]
+	}
+	got, err := db.TryText(args[0])
+	if want := strings.Join(args[1:], "\n"); negated != (err != nil) || !negated && got != want {
+		ts.Fatalf("got %q (%v), want %q", got, err, want)
+	}
+}
+
+// inbox COUNT checks how many alerts have arrived since the last call, and prints them.
+func readInbox(ts *testscript.TestScript, _ bool, args []string) {
+	messages := stageOf(ts).inbox.Take()
+	for _, m := range messages {
+		about := strings.Join(strings.Fields(m.To+" "+m.Action+" "+m.Link+map[bool]string{true: " (in the thread)"}[m.Thread != ""]), " ")
+		_, _ = fmt.Fprintf(ts.Stdout(), "to %s: %s\n", about, cmp.Or(m.Text, "-"))
+	}
+	if strconv.Itoa(len(messages)) != args[0] {
+		ts.Fatalf("%d alerts, want %s", len(messages), args[0])
+	}
+}
+
+// reply DESTINATION STATUS sets how a destination answers.
+func setReply(ts *testscript.TestScript, _ bool, args []string) {
+	status, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	stageOf(ts).inbox.Reply(args[0], status)
+}
+
+// replace FILE OLD NEW edits a file. In NEW, \n is a line break.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not have %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], strings.ReplaceAll(args[2], `\n`, "\n"))), 0o644))
+}
+
+// capture VARIABLE WORD keeps what follows a word in the last output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	_, rest, found := strings.Cut(ts.ReadFile("stdout"), args[1]+" ")
+	if !found {
+		ts.Fatalf("the output does not have %q", args[1])
+	}
+	ts.Setenv(args[0], strings.Fields(rest)[0])
+}
