@@ -70,13 +70,16 @@ func classify(err error, secrets ...hidden) error {
 	for _, s := range secrets {
 		texts = append(texts, s())
 	}
+	status, answered := errors.AsType[*statusError](err)
+	if answered {
+		err = status // without the library's preamble
+	}
 	clean := errors.New(words.Cut(words.Plain(secret.Scrub(err, texts...)), 200))
 	if errors.Is(err, context.DeadlineExceeded) {
 		clean = errors.New("no answer in time")
 	}
-	var status *statusError
 	switch {
-	case !errors.As(err, &status):
+	case !answered:
 		return &RetryError{Err: clean}
 	case status.code == http.StatusTooManyRequests, status.code == http.StatusRequestTimeout, status.code >= 500:
 		return &RetryError{Err: clean, After: status.after}

@@ -14,21 +14,29 @@ import (
 	"github.com/feedgate/feedgate/grader"
 )
 
+// webhookFindings is the size at which the list is cut, since many servers refuse a body of a megabyte.
+const webhookFindings = 256 << 10
+
 type webhook struct{ url, secret hidden }
 
 // Webhook posts the alert as JSON, signed as Standard Webhooks if there is a secret ("whsec_" and base64).
 func Webhook(url, secret string) Notifier { return webhook{hide(url), hide(secret)} }
 
 func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
-	if a.Findings == nil {
-		a.Findings = []grader.Finding{}
+	headline, text, all := a.Headline(), a.text(60_000), a.Findings
+	a.Findings = []grader.Finding{}
+	for size := 0; len(a.Findings) < len(all) && size < webhookFindings; {
+		next := all[len(a.Findings)]
+		encoded, _ := json.Marshal(next)
+		a.Findings, size = append(a.Findings, next), size+len(encoded)
 	}
 	body, err := json.Marshal(struct {
 		Version int `json:"version"`
 		Alert
+		Omitted  int    `json:"omitted_findings,omitempty"`
 		Headline string `json:"headline"`
 		Text     string `json:"text"`
-	}{1, a, a.Headline(), a.text(60_000)})
+	}{1, a, len(all) - len(a.Findings), headline, text})
 	if err != nil {
 		return "", err
 	}

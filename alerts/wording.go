@@ -148,6 +148,9 @@ func (a Alert) whoIsHit() string {
 func (a Alert) fit(budget int, size func(string) int) []string {
 	budget -= 60 // for the line that says what was left out
 	take := func(line string) (string, bool) {
+		if budget < 0 {
+			return "", false
+		}
 		line = words.Cut(words.Plain(line), longestLine)
 		if budget -= size(line) + 1; budget < 0 {
 			return "", false
@@ -155,16 +158,17 @@ func (a Alert) fit(budget int, size func(string) int) []string {
 		return line, true
 	}
 	var entries [][]string
-	for _, text := range slices.Concat(a.notes(), a.findingLines()) {
+	notes := a.notes()
+	for _, text := range slices.Concat(notes, a.findingLines()) {
 		if line, ok := take(text); ok {
 			entries = append(entries, []string{line})
 		}
 	}
-	left := len(a.notes()) + len(a.Findings) - len(entries)
+	left := len(notes) + len(a.Findings) - len(entries)
 	for i, f := range a.Findings {
 		for _, text := range Paths(f, readersShown) {
 			if line, ok := take("    " + text); ok {
-				entries[len(a.notes())+i] = append(entries[len(a.notes())+i], line)
+				entries[len(notes)+i] = append(entries[len(notes)+i], line)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ import (
 
 // TestMain lets the test binary be run as feedgate. There, $NOW sets the clock.
 func TestMain(m *testing.M) {
-	_ = os.Setenv("FEEDGATE_CACHE", "off")
+	_ = os.Setenv("FEEDGATE_CACHE", cmp.Or(os.Getenv("FEEDGATE_CACHE"), "off"))
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"feedgate": func() {
 		now, err := time.Parse("2006-01-02T15:04", os.Getenv("NOW"))
@@ -59,7 +59,9 @@ type stage struct {
 func runScripts(t *testing.T, dir string, engine manifests.Dialect) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(root, "testdata", dir), RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE") != "",
-		Condition: func(name string) (bool, error) { return name == string(engine), new(manifests.Dialect).UnmarshalText([]byte(name)) },
+		Condition: func(name string) (bool, error) {
+			return name == string(engine), new(manifests.Dialect).UnmarshalText([]byte(name))
+		},
 		Setup: func(env *testscript.Env) error {
 			s := &stage{t: env.T().(testing.TB)}
 			s.inbox, env.Values[stage{}] = testbed.NewInbox(s.t), s

@@ -124,7 +124,7 @@ func (s *Set) reasonToLeaveOut(stmt querylog.Statement) string {
 			return ""
 		}
 	}
-	return "that load a feed"
+	return "loading a feed"
 }
 
 // loggedPath is the session's schema, if the log has it. PostgreSQL's database is no part of a search path.

@@ -84,6 +84,12 @@ func (e *Estate) loadedTables() (names []manifests.Name) {
 				names = append(names, name)
 			}
 		}
+		if l := e.Policy.Lineage; f.Target.Table == "" && len(l.Logs)+len(l.History) > 0 { // only logs have loaders in them
+			declared, _ := e.manifest(name, Shape{}, "")
+			if table, err := e.sqlName(name, Shape{}, declared); err == nil {
+				names = append(names, table)
+			}
+		}
 	}
 	return names
 }

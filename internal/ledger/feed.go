@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -71,6 +73,9 @@ func (t *Tx) Feed(name string) (*Feed, error) {
 	}
 	f.Name = name
 	f.Findings, err = records[*Finding](t, `SELECT body FROM feedgate_findings WHERE feed = $1 AND live = 1 ORDER BY seq`, name)
+	for _, r := range f.Findings {
+		r.stored, _ = json.Marshal(r)
+	}
 	return &f, err
 }
 
@@ -96,7 +101,10 @@ func (t *Tx) Save(f *Feed) error {
 }
 
 func (t *Tx) saveFinding(feed string, f *Finding) (err error) {
-	if f.Seq == 0 {
+	if now, _ := json.Marshal(f); bytes.Equal(now, f.stored) {
+		return nil
+	}
+	if f.stored = nil; f.Seq == 0 {
 		if f.Seq, err = t.nextSeq("feedgate_findings"); err != nil {
 			return err
 		}

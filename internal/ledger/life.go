@@ -56,6 +56,8 @@ type Finding struct {
 	WarnedAt    time.Time   `json:"warned_at,omitzero"` // when it went out as a Warning
 	Escalated   bool        `json:"escalated,omitempty"`
 	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
+
+	stored []byte // as it was read, so that it is written only if it changes
 }
 
 // A Signature says who answered, why and when.
@@ -182,11 +184,8 @@ func (f *Finding) gainsReader(now grader.Finding) bool {
 	})
 }
 
-// Raise opens a finding that no check produces, unless it is open already. It returns the finding if it is new.
+// Raise opens a finding that no check produces.
 func (f *Feed) Raise(s grader.Finding, now time.Time) *Finding {
-	if f.Find(s.ID) != nil {
-		return nil
-	}
 	r := &Finding{Finding: s, State: Open, SeenAt: now}
 	f.Findings = append(f.Findings, r)
 	return r

@@ -35,9 +35,10 @@ func (t *Tx) RecordLoad(f *Feed, l Load, findings []string) error {
 		}
 	}
 	key := l.Delivery
-	if key == "" {
+	switch key {
+	case "":
 		key = "at " + strconv.FormatInt(l.At.UnixNano(), 10)
-	} else if key == f.LastLoad.Delivery {
+	case f.LastLoad.Delivery:
 		return nil
 	}
 	err := t.each(func(r *sql.Rows) error { return r.Scan(&l.Class) },

@@ -114,7 +114,7 @@ func outdated(tx *ledger.Tx, a alerts.Alert) (bool, error) {
 	switch {
 	case a.Kind == alerts.AllClear, a.Kind == alerts.Digest, a.Kind == alerts.Bypass:
 		return false, nil
-	case a.Incident != "" && (a.Kind != alerts.Verdict || a.Group != ""):
+	case a.Incident != "" && (a.Kind != alerts.Verdict || a.Group != "" || !a.Held):
 		open, err := tx.Incidents()
 		return !slices.ContainsFunc(open, func(i *ledger.Incident) bool { return i.ID == a.Incident }), err
 	}

@@ -92,20 +92,19 @@ func (d *Desk) raiseSilence(f *ledger.Feed) bool {
 		what = "no check"
 	}
 	detail := fmt.Sprintf("%s for %s, and one is expected every %s", what, words.Span(d.now.Sub(last)), words.Span(every))
-	for _, finding := range d.policy.Grade(f.Name, d.now, []grader.Observation{{Change: manifests.Change{Kind: grader.Silent}, Detail: detail}}) {
-		r := f.Raise(finding, d.now)
-		if r == nil {
-			return false
-		}
-		a := newAlert(d.policy, alerts.Verdict, f, d.now)
-		a.Band, a.Findings, a.Command = finding.Band, []grader.Finding{finding}, command(d.policy, "ack", f.Name, "--by", "NAME")
-		if r.Alerted = finding.Band; finding.Band >= grader.Warning {
-			r.WarnedAt = d.now
-			d.raise(ofSilence+cmp.Or(a.Group, "feed "+f.Name), true, a)
-		}
-		return true
+	findings := d.policy.Grade(f.Name, d.now, []grader.Observation{{Change: manifests.Change{Kind: grader.Silent}, Detail: detail}})
+	if len(findings) == 0 || f.Find(findings[0].ID) != nil {
+		return false
 	}
-	return false
+	finding := findings[0]
+	r := f.Raise(finding, d.now)
+	a := newAlert(d.policy, alerts.Verdict, f, d.now)
+	a.Band, a.Findings, a.Command = finding.Band, []grader.Finding{finding}, command(d.policy, "ack", f.Name, "--by", "NAME")
+	if r.Alerted = finding.Band; finding.Band >= grader.Warning {
+		r.WarnedAt = d.now
+		d.raise(ofSilence+cmp.Or(a.Group, "feed "+f.Name), true, a)
+	}
+	return true
 }
 
 // Arrived notes a delivery that is new, which ends any silence.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -20,10 +21,13 @@ func Check(w io.Writer, v *gate.Verdict) error {
 			p.line("CANNOT CHECK %s. Load held.", f.Feed)
 		case f.Err != nil:
 			p.line("CANNOT CHECK %s. Load goes on, as the feed is not enforced.", f.Feed)
+		case len(f.Cleared) > 0 && f.Action != gate.Hold && f.Words.Band < grader.Warning:
+			p.line("CLEARED %s. Load goes on.", f.Feed)
+			for _, each := range f.Words.Findings {
+				p.finding(each)
+			}
 		case len(f.Words.Findings) > 0:
 			p.lines(f.Words.Text())
-		case len(f.Cleared) > 0:
-			p.line("CLEARED %s. Load goes on.", f.Feed)
 		case len(f.Accepted) > 0:
 			p.line("OK %s: nothing new. Load goes on.", f.Feed)
 		default:

@@ -70,7 +70,7 @@ func (p *pass) cast(near token, value, typ []token) {
 
 // keywordsToCommas flattens the likes of EXTRACT(a FROM b) into plain arguments.
 func keywordsToCommas(name token, kids []token, d Dialect) []token {
-	separator := ""
+	var separator string
 	switch {
 	case name.is("extract"):
 		separator = "from"

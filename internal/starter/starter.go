@@ -144,8 +144,8 @@ func (s *starter) add(f feed, files map[string][]byte) error {
 // write replaces a file in one step, so that a crash leaves the old one.
 func write(name string, data []byte) error {
 	mode := fs.FileMode(0o644)
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		name = real
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
 	}
 	if info, err := os.Stat(name); err == nil {
 		mode = info.Mode().Perm()

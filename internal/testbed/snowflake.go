@@ -20,8 +20,6 @@ import (
 	"sync"
 	"testing"
 
-	_ "github.com/snowflakedb/gosnowflake" // registers its driver
-
 	_ "github.com/feedgate/feedgate/internal/warehouse/driverenv" // keeps that driver off the network
 	"github.com/feedgate/feedgate/manifests"
 )

@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"net"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowflakedb/gosnowflake"
 	"modernc.org/sqlite"
 )
 
@@ -75,7 +77,7 @@ func (h *hashAgg) WindowInverse(*sqlite.FunctionContext, []driver.Value) error {
 func (h *hashAgg) WindowValue(*sqlite.FunctionContext) (driver.Value, error)   { return h.sum, nil }
 func (h *hashAgg) Final(*sqlite.FunctionContext)                               {}
 
-var registerFunctions = sync.OnceFunc(func() {
+func registerFunctions() {
 	for name, f := range map[string]func([]driver.Value) driver.Value{
 		"CURRENT_DATABASE": func([]driver.Value) driver.Value { return "DB" },
 		"CURRENT_SCHEMA":   func([]driver.Value) driver.Value { return "PUBLIC" },
@@ -100,10 +102,13 @@ var registerFunctions = sync.OnceFunc(func() {
 	}
 	sqlite.MustRegisterFunction("HASH_AGG", &sqlite.FunctionImpl{NArgs: -1, Deterministic: true,
 		MakeAggregate: func(sqlite.FunctionContext) (sqlite.AggregateFunction, error) { return &hashAgg{}, nil }})
-})
+}
 
-// The driver's list of functions may not change while any connection is being opened.
-func init() { registerFunctions() }
+// Neither driver's settings may change while it is in use.
+func init() {
+	registerFunctions()
+	gosnowflake.GetLogger().SetOutput(io.Discard)
+}
 
 type sfEngine struct{ db *Database }
 

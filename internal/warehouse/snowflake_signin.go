@@ -175,7 +175,7 @@ func (s *signIn) driverConfig() (cfg gosnowflake.Config, err error) {
 			"QUERY_TAG": new(querylog.Marker), "CLIENT_TELEMETRY_ENABLED": new("false"),
 			"TIMESTAMP_NTZ_OUTPUT_FORMAT": &precise, "TIMESTAMP_OUTPUT_FORMAT": new(precise + " TZHTZM"),
 		},
-		DisableTelemetry: true, //nolint:staticcheck // the session parameter does not yet cover sign-in
+		DisableTelemetry: true, // the session parameter does not yet cover sign-in
 	}
 	if account, _, regional := strings.Cut(s.Account, "."); regional { // such as xy12345.eu-west-1
 		cfg.Account, cfg.Host = account, cmp.Or(s.Host, s.Account+".snowflakecomputing.com")

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// The benchmarks time whole processes, and report ratios within one run. docs/benchmarks.md says how to run them.
+
+// A bench is a site with the real command built in it.
+type bench struct {
+	*site
+	b *testing.B
+}
+
+func newBench(b *testing.B) bench {
+	s := bench{newSite(b), b}
+	if out, err := exec.Command("go", "build", "-o", s.path("feedgate"), ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	b.Setenv("FEEDGATE_CACHE", "off")
+	b.ReportMetric(0, "ns/op")
+	return s
+}
+
+// A cost is what a process took.
+type cost struct{ seconds, megabytes float64 }
+
+// measure runs a command several times, and returns the median. What it printed last is in the file "out".
+func (s bench) measure(times, code int, args ...string) cost {
+	var costs []cost
+	for range times {
+		out, err := os.Create(s.path("out"))
+		if err != nil {
+			s.Fatal(err)
+		}
+		c, start := exec.Command(args[0], args[1:]...), time.Now()
+		c.Dir, c.Stdout, c.Stderr = s.dir, out, out
+		if err = cmp.Or(c.Run(), out.Close()); c.ProcessState.ExitCode() != code {
+			s.Fatalf("%s: %v\n%.2000s", args, err, s.read("out"))
+		}
+		costs = append(costs, cost{time.Since(start).Seconds(), float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024})
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
+	s.Logf("%.60s: %.3f s, %.0f MB", strings.Join(args, " "), costs[times/2].seconds, costs[times/2].megabytes)
+	return costs[times/2]
+}
+
+func (s bench) printed(text string) {
+	if !strings.Contains(s.read("out"), text) {
+		s.Fatalf("the output lacks %q:\n%.2000s", text, s.read("out"))
+	}
+}
+
+// stream writes a large file without holding it, since a child starts with its parent's peak memory on record.
+func (s bench) stream(name string, lines int, line func(w io.Writer, i int)) {
+	f, err := os.Create(s.path(name))
+	if err != nil {
+		s.Fatal(err)
+	}
+	w := bufio.NewWriter(f)
+	for i := range lines {
+		line(w, i)
+	}
+	if err := cmp.Or(w.Flush(), f.Close()); err != nil {
+		s.Fatal(err)
+	}
+}
+
+// writeReports makes 2,000 distinct reports from $BENCH_REPORTS, which has schema.sql and reports/*.sql, such as TPC-DS.
+func (s bench) writeReports(dir string) (schema string) {
+	set := os.Getenv("BENCH_REPORTS")
+	files, _ := filepath.Glob(filepath.Join(set, "reports", "*.sql"))
+	if set == "" || files == nil {
+		s.Skip("BENCH_REPORTS names no folder with schema.sql and reports/")
+	}
+	for i := range 2000 {
+		sql, err := os.ReadFile(files[i%len(files)])
+		if err != nil {
+			s.Fatal(err)
+		}
+		s.write(fmt.Sprintf("%s/r%d.sql", dir, i), fmt.Sprintf("SELECT %d AS copy, r.* FROM (\n%s\n) r", i, strings.TrimRight(string(sql), "; \n")))
+	}
+	return filepath.Join(set, "schema.sql")
+}
+
+// BenchmarkRefs compares with $BENCH_PEER, a program that takes the same flags, if that is set.
+func BenchmarkRefs(b *testing.B) {
+	s := newBench(b)
+	flags := []string{"--sql", "reports", "--schema", s.writeReports("reports"), "--dialect", "postgres", "--search-path", "public", "--format", "json"}
+	refs := append([]string{"./feedgate", "refs"}, flags...)
+	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
+	var colds []float64
+	for range 5 {
+		_ = os.RemoveAll(s.path("cache"))
+		colds = append(colds, s.measure(1, 0, refs...).seconds)
+	}
+	slices.Sort(colds)
+	b.ReportMetric(s.measure(5, 0, refs...).seconds/colds[2], "warm/cold")
+	s.printed(`"gaps": []`)
+	if peer := os.Getenv("BENCH_PEER"); peer != "" {
+		b.ReportMetric(s.measure(1, 0, append([]string{peer}, flags...)...).seconds/colds[2], "peer/cold")
+	}
+}
+
+// BenchmarkLog reads a million statements of 20,000 shapes, by 50 users.
+func BenchmarkLog(b *testing.B) {
+	s := newBench(b)
+	s.write("schema.sql", "CREATE TABLE orders (id int, total numeric, status text, needle text)")
+	read := func(statements int) cost {
+		s.stream("log.csv", statements, func(w io.Writer, i int) {
+			switch i {
+			case 0:
+				_, _ = io.WriteString(w, "query_text,user_name,start_time\n")
+			case statements * 2 / 3:
+				_, _ = io.WriteString(w, "select needle from orders,finance,2027-03-09 01:00:00\n")
+			}
+			shape := i % (statements / 50)
+			_, _ = fmt.Fprintf(w, `"select id, sum(total) as total_%d from orders where status in ('s%d', 'x') and id > %d group by 1",user%d,2027-03-09 01:00:00`+"\n", shape, i, i, shape%50)
+		})
+		defer s.printed("finance")
+		return s.measure(3, 0, "./feedgate", "refs", "orders.needle", "--schema", "schema.sql", "--log", "log.csv")
+	}
+	tenth, whole := read(100_000), read(1_000_000)
+	b.ReportMetric(whole.seconds/tenth.seconds, "time×10")
+	b.ReportMetric(whole.megabytes, "MB")
+}
+
+// BenchmarkCSV checks about 300 MB of the example's rows, beside DuckDB if that is on the path.
+func BenchmarkCSV(b *testing.B) {
+	s := newBench(b)
+	example := filepath.Join(root, "testdata", "example")
+	clean, _ := os.ReadFile(filepath.Join(example, "deliveries", "clean.csv"))
+	lines := slices.Collect(strings.Lines(string(clean)))
+	s.write("policy.toml", fmt.Sprintf("[lineage]\nsearch_path = ['raw', 'public']\nsql = ['%s/reports']\nschema = ['%[1]s/ddl']\n"+
+		"[feeds.f]\nsource = { file = 'f.csv' }\nmanifest = '%[1]s/manifests/registration.toml'", example))
+	check := func(rows int) cost {
+		s.stream("f.csv", rows, func(w io.Writer, i int) {
+			if i == 0 {
+				_, _ = io.WriteString(w, lines[0])
+			}
+			_, rest, _ := strings.Cut(lines[1+i%(len(lines)-1)], ",")
+			_, _ = fmt.Fprint(w, 100_000+i%(rows-1), ",", rest) // so the last key is the first again
+		})
+		defer s.printed("repeats in 1 row")
+		return s.measure(5, 1, "./feedgate", "check", "--dry-run")
+	}
+	tenth, whole := check(90_000), check(900_000)
+	b.ReportMetric(whole.seconds/tenth.seconds, "time×10")
+	b.ReportMetric(whole.megabytes, "MB")
+
+	manifest, _ := os.ReadFile(filepath.Join(example, "manifests", "registration.toml"))
+	table, _ := manifests.ParseManifest("", manifest, "")
+	var types []string
+	for _, c := range table.Columns {
+		types = append(types, fmt.Sprintf("'%s': '%s'", c.Name, c.Type))
+	}
+	from := " FROM read_csv('f.csv', header = true, auto_detect = false, quote = '\"', columns = {" + strings.Join(types, ", ") + "})"
+	duckdb := testbed.Program(b, "duckdb")
+	// The first has DuckDB convert every column, as the gate does. The second lets it skip all but the key.
+	b.ReportMetric(whole.seconds/s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id), count(COLUMNS(*))"+from).seconds, "time/duckdb")
+	b.ReportMetric(whole.seconds/s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id)"+from).seconds, "time/duckdb-key-only")
+	s.printed("899999")
+}
+
+// countQueries returns a URL that counts the gate's statements, which it signs.
+func countQueries(t testing.TB, url string) (string, *atomic.Int64) {
+	var n atomic.Int64
+	return testbed.Proxy(t, url, func(sent []byte) bool {
+		n.Add(int64(strings.Count(string(sent), "/* feedgate */")))
+		return true
+	}), &n
+}
+
+func BenchmarkWarehouse(b *testing.B) {
+	s, db := newBench(b), testbed.Open(b, manifests.Postgres)
+	url, queries := countQueries(b, db.URL)
+	policy := "[connections.w]\nurl = '" + url + "'\n"
+	for i := 1; i <= 200; i++ {
+		db.Must(b, fmt.Sprintf("CREATE UNLOGGED TABLE stage%d (id int, status text); CREATE TABLE target%[1]d (id int PRIMARY KEY, status text)", i))
+		policy += fmt.Sprintf("[feeds.f%d]\nsource = { connection = 'w', table = 'stage%[1]d' }\ntarget = { connection = 'w', table = 'target%[1]d' }\n", i)
+		if i == 2 || i == 200 {
+			s.write("policy.toml", policy+"[defaults]\nrow_checks = false")
+			s.measure(1, 0, "./feedgate", "check")
+			b.ReportMetric(float64(queries.Swap(0)), fmt.Sprintf("queries/%d-feeds", i))
+		}
+	}
+	s.write("policy.toml", policy)
+	check := func(rows int) cost {
+		db.Must(b, fmt.Sprintf("TRUNCATE stage1; INSERT INTO stage1 SELECT n, 's' || n %% 5 FROM generate_series(1, %d) n", rows))
+		defer s.printed(fmt.Sprintf(`"rows": %d`, rows))
+		return s.measure(1, 0, "./feedgate", "check", "f1", "--format", "json")
+	}
+	small, large := check(10_000), check(10_000_000)
+	b.ReportMetric(large.megabytes/small.megabytes, "memory×1000-rows")
+}

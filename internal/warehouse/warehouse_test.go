@@ -1,0 +1,92 @@
+package warehouse
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+func find(t *testing.T, db *DB, name string) manifests.Table {
+	t.Helper()
+	c, err := db.Catalog(t.Context(), []string{name})
+	table, found, _ := c.Find(name)
+	if err != nil || !found {
+		t.Fatalf("%s: not found, %v", name, err)
+	}
+	return table
+}
+
+func TestCatalogueQueriesDoNotGrowWithTheTables(t *testing.T) {
+	testbed.EachEngine(t, func(t *testing.T, bed *testbed.Database) {
+		var counts []int64
+		for n := range 12 {
+			bed.Must(t, fmt.Sprintf("CREATE TABLE t%d (a int)", n))
+			if n == 0 || n == 11 {
+				db := open(t, at(bed.URL))
+				find(t, db, fmt.Sprint("t", n))
+				counts = append(counts, db.Queries())
+			}
+		}
+		if counts[0] != counts[1] {
+			t.Errorf("queries for 1 and 12 tables: %v", counts)
+		}
+	})
+}
+
+func TestRacingWorkersAppendOnce(t *testing.T) {
+	testbed.EachEngine(t, func(t *testing.T, bed *testbed.Database) {
+		bed.Must(t, "CREATE TABLE stage (a int)", "INSERT INTO stage VALUES (1), (2)")
+		job := Append{Source: find(t, open(t, at(bed.URL)), "stage"), LoadID: "one", Rows: 2}
+		job.Target = job.Source.Name
+		job.Target.Table += "2"
+		var workers sync.WaitGroup
+		for range 6 {
+			db := open(t, at(bed.URL))
+			workers.Go(func() {
+				if _, err := db.Append(t.Context(), job); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		workers.Wait()
+
+		// Nor are rows appended that arrived after the check.
+		bed.Must(t, "INSERT INTO stage VALUES (3)")
+		job.LoadID = "two"
+		if _, err := open(t, at(bed.URL)).Append(t.Context(), job); !strings.Contains(fmt.Sprint(err), "changed after it was checked") {
+			t.Errorf("got %v", err)
+		}
+		if got := bed.Text(t, "SELECT count(*) FROM stage2"); got != "2" {
+			t.Errorf("%s rows, want 2", got)
+		}
+	})
+}
+
+func TestADumpSaysWhatTheCatalogueDoes(t *testing.T) {
+	t.Parallel()
+	bed := testbed.Open(t, manifests.Postgres)
+	bed.Must(t, `CREATE TYPE mood AS ENUM ('a'); CREATE DOMAIN code AS varchar(2) NOT NULL; CREATE SCHEMA "Raw";
+		CREATE TABLE "Raw".t (id bigint GENERATED ALWAYS AS IDENTITY, n serial, gone int, "Odd ""name" numeric(9,2)[], m mood, c code, s text COLLATE "C",
+			at timestamp(3) with time zone DEFAULT now(), b bit varying(4), i interval, ch char(3), PRIMARY KEY (n, id)) PARTITION BY RANGE (id);
+		CREATE TABLE part PARTITION OF "Raw".t DEFAULT; ALTER TABLE "Raw".t DROP gone; CREATE VIEW v AS SELECT id FROM "Raw".t;
+		CREATE FUNCTION f() RETURNS int LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE x (); RETURN 1; END $$`)
+	dump, err := exec.Command(testbed.Program(t, "pg_dump"), "--schema-only", bed.URL).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema, err := manifests.ParseDDL([]manifests.Script{{File: "dump.sql", SQL: string(dump)}}, manifests.Postgres, nil)
+	if err != nil || len(schema.Tables) != 2 || len(schema.Definitions) != 2 {
+		t.Fatalf("%d tables, %d definitions, %v", len(schema.Tables), len(schema.Definitions), err)
+	}
+	for _, dumped := range schema.Tables {
+		live := find(t, open(t, at(bed.URL)), manifests.Postgres.QuoteName(dumped.Name))
+		if changes := append(manifests.Diff(live, dumped), manifests.Diff(dumped, live)...); changes != nil || fmt.Sprint(live.PrimaryKey, dumped.PrimaryKey) != "[n id] [n id]" {
+			t.Errorf("%s: %v, keys %v and %v", live.Name, changes, live.PrimaryKey, dumped.PrimaryKey)
+		}
+	}
+}
