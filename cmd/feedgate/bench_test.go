@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -50,14 +49,32 @@ func (s bench) measure(times, code int, args ...string) cost {
 		}
 		c, start := exec.Command(args[0], args[1:]...), time.Now()
 		c.Dir, c.Stdout, c.Stderr = s.dir, out, out
-		if err = cmp.Or(c.Run(), out.Close()); c.ProcessState.ExitCode() != code {
+		if err := c.Start(); err != nil {
+			s.Fatal(err)
+		}
+		peak := make(chan float64)
+		go func() { peak <- peakMemory(c.Process.Pid) }()
+		if err = cmp.Or(c.Wait(), out.Close()); c.ProcessState.ExitCode() != code {
 			s.Fatalf("%s: %v\n%.2000s", args, err, s.read("out"))
 		}
-		costs = append(costs, cost{time.Since(start).Seconds(), float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024})
+		costs = append(costs, cost{time.Since(start).Seconds(), <-peak})
 	}
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
 	s.Logf("%.60s: %.3f s, %.0f MB", strings.Join(args, " "), costs[times/2].seconds, costs[times/2].megabytes)
 	return costs[times/2]
+}
+
+// peakMemory follows a process to its end, on Linux. Its rusage would not do, as that starts from its parent's peak.
+func peakMemory(pid int) (megabytes float64) {
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, peak, alive := strings.Cut(string(status), "VmHWM:")
+		if !alive {
+			return megabytes
+		}
+		_, _ = fmt.Sscan(peak, &megabytes)
+		megabytes /= 1024
+	}
 }
 
 func (s bench) printed(text string) {
@@ -66,7 +83,7 @@ func (s bench) printed(text string) {
 	}
 }
 
-// stream writes a large file without holding it, since a child starts with its parent's peak memory on record.
+// stream writes a large file without holding it.
 func (s bench) stream(name string, lines int, line func(w io.Writer, i int)) {
 	f, err := os.Create(s.path(name))
 	if err != nil {
@@ -113,7 +130,7 @@ func BenchmarkRefs(b *testing.B) {
 	b.ReportMetric(s.measure(5, 0, refs...).seconds/colds[2], "warm/cold")
 	s.printed(`"gaps": []`)
 	if peer := os.Getenv("BENCH_PEER"); peer != "" {
-		b.ReportMetric(s.measure(1, 0, append([]string{peer}, flags...)...).seconds/colds[2], "peer/cold")
+		b.ReportMetric(s.measure(1, 0, append([]string{peer, "refs"}, flags...)...).seconds/colds[2], "peer/cold")
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,10 @@ import (
 func TestAQuarterWakesSomeoneTwice(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	if dir, err := os.MkdirTemp("/dev/shm", "feedgate-test-"); err == nil { // 8,736 checks would spend a minute syncing a disk
+		s.dir = dir
+		defer os.RemoveAll(dir)
+	}
 	s.write("policy.toml", `
 [lineage]
 sql = ["report.sql"]

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -64,7 +66,8 @@ type batch struct {
 	rows    int64
 	first   int // line
 	columns []stats
-	keys    []byte // each with its line and its length before it
+	keys    []byte   // each with its line and its length before it
+	hashes  []uint64 // of the keys
 	scratch []byte
 }
 
@@ -126,6 +129,8 @@ func (p *part) countRow(b *batch, cells [][]byte, kinds []kind, line int) {
 			if k = kinds[i]; k == unread {
 				continue
 			}
+		} else if c.freeText && len(cell) > 0 && cell[0] != 'N' && cell[0] != '\\' {
+			continue
 		}
 		if k == untyped && c.test > asText {
 			if cell = trim(cell); len(cell) == 4 && string(cell) == "null" { // where it cannot be a word
@@ -257,6 +262,7 @@ func (p *part) noteKey(b *batch, cells [][]byte, line int) {
 	}
 	if b.scratch = key; len(p.key) > 0 {
 		b.keys = append(binary.AppendUvarint(binary.AppendUvarint(b.keys, uint64(line)), uint64(len(key))), key...)
+		b.hashes = append(b.hashes, xxh3.Hash(key))
 	}
 }
 
@@ -271,11 +277,14 @@ func (p *part) takeIn(b *batch) {
 	for i := range b.columns {
 		p.total.columns[i].merge(p.columns[i], &b.columns[i])
 	}
-	for keys := b.keys; len(keys) > 0; {
+	for keys, i := b.keys, 0; len(keys) > 0; i++ {
+		if i%lookAhead == 0 {
+			p.keys.prefetch(b.hashes[i:])
+		}
 		line, n := binary.Uvarint(keys)
 		size, m := binary.Uvarint(keys[n:])
 		key := keys[n+m : n+m+int(size)]
-		if keys = keys[n+m+int(size):]; !p.keys.add(key) {
+		if keys = keys[n+m+int(size):]; !p.keys.add(key, b.hashes[i]) {
 			p.duplicates.add(bytes.ReplaceAll(key, []byte{0}, []byte(", ")), int(line))
 		}
 	}

@@ -10,9 +10,10 @@ import (
 // A keySet is an exact set of byte strings. It takes far less memory than a map, and holds
 // no pointers for the collector to follow.
 type keySet struct {
-	slots []uint64 // 0, or the top of a key's hash above its place in keys, plus one
-	pages [][]byte // the keys, each after its length
-	count int
+	slots   []uint64 // 0, or the top of a key's hash above its place in keys, plus one
+	pages   [][]byte // the keys, each after its length
+	count   int
+	touched uint64 // keeps the compiler from dropping the reads of prefetch
 }
 
 const (
@@ -28,11 +29,10 @@ func (s *keySet) at(slot uint64) []byte {
 }
 
 // add reports whether the key is new.
-func (s *keySet) add(key []byte) bool {
+func (s *keySet) add(key []byte, hash uint64) bool {
 	if s.count*4 >= len(s.slots)*3 {
 		s.grow()
 	}
-	hash := xxh3.Hash(key)
 	i := s.find(key, hash)
 	if s.slots[i] != 0 {
 		return false
@@ -57,16 +57,37 @@ func (s *keySet) find(key []byte, hash uint64) uint64 {
 	}
 }
 
+const lookAhead = 64
+
+// prefetch reads the slots of the next few hashes, so that the processor waits for them all at once.
+func (s *keySet) prefetch(hashes []uint64) {
+	for i := 0; i < min(len(hashes), lookAhead) && len(s.slots) > 0; i++ {
+		s.touched += s.slots[hashes[i]&uint64(len(s.slots)-1)]
+	}
+}
+
 // grow reads the keys in the order that they are stored, which is far quicker than following the old slots.
 func (s *keySet) grow() {
 	s.slots = make([]uint64, max(1024, 2*len(s.slots)))
+	clear(s.slots) // fresh memory that is read before it is written is faulted in twice
+	mask := uint64(len(s.slots) - 1)
+	var hashes, places [lookAhead]uint64
 	for number, page := range s.pages {
 		for offset := 0; offset < len(page); {
-			size, n := binary.Uvarint(page[offset:])
-			key := page[offset+n : offset+n+int(size)]
-			hash := xxh3.Hash(key)
-			s.slots[s.find(key, hash)] = hash>>placeBits<<placeBits | uint64(number<<pageBits+offset+1)
-			offset += n + int(size)
+			gathered := 0
+			for ; gathered < lookAhead && offset < len(page); gathered++ {
+				size, n := binary.Uvarint(page[offset:])
+				hashes[gathered], places[gathered] = xxh3.Hash(page[offset+n:offset+n+int(size)]), uint64(number<<pageBits+offset+1)
+				offset += n + int(size)
+			}
+			s.prefetch(hashes[:gathered])
+			for k, hash := range hashes[:gathered] {
+				i := hash & mask
+				for s.slots[i] != 0 {
+					i = (i + 1) & mask
+				}
+				s.slots[i] = hash>>placeBits<<placeBits | places[k]
+			}
 		}
 	}
 }

@@ -29,10 +29,11 @@ type plan struct {
 	nameless bool
 	present  bool // the file has it; JSON tells only in the course of reading
 
-	test    test
-	accepts func([]byte) bool
-	whole   int // the most digits before the point that are sure to fit
-	scale   int
+	test     test
+	freeText bool // there is nothing to find out but whether a cell is empty, NULL or \N
+	accepts  func([]byte) bool
+	whole    int // the most digits before the point that are sure to fit
+	scale    int
 
 	known     map[rows.Hash]bool // nil unless its values are gathered
 	allValues bool               // they are all kept, for a parent to be asked
@@ -86,6 +87,7 @@ func (p *part) planColumn(name string) *plan {
 	for child := range p.Request.Parents {
 		c.allValues = c.allValues || is(child)
 	}
+	c.freeText = c.test == asAnything && c.known == nil && !c.allValues && p.Nulls == nil
 	if p.key == nil {
 		p.key = slices.Repeat([]int{-1}, len(p.Request.Key))
 	}

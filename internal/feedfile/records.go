@@ -2,7 +2,9 @@ package feedfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math/bits"
 )
 
 // A splitter cuts CSV into records. It stands in for encoding/csv, which allocates for every
@@ -37,9 +39,7 @@ func (s *splitter) next() ([][]byte, error) {
 				return nil, err
 			}
 		} else {
-			for pos < len(data) && data[pos] != separator && data[pos] != '\n' {
-				pos++
-			}
+			pos = cellEnd(data, pos, separator)
 			cell = data[start:pos]
 			if pos == len(data) || data[pos] == '\n' {
 				cell = bytes.TrimRight(cell, "\r\x1a") // and the end-of-file mark of old DOS tools
@@ -52,6 +52,22 @@ func (s *splitter) next() ([][]byte, error) {
 			return cells, nil
 		}
 	}
+}
+
+// cellEnd finds the next separator or line break. It looks at eight bytes at once, which most cells end within.
+func cellEnd(data []byte, pos int, separator byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; pos+8 <= len(data); pos += 8 {
+		word := binary.LittleEndian.Uint64(data[pos:])
+		a, b := word^(ones*uint64(separator)), word^(ones*'\n')
+		if zeros := ((a-ones)&^a | (b-ones)&^b) & highs; zeros != 0 {
+			return pos + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	for pos < len(data) && data[pos] != separator && data[pos] != '\n' {
+		pos++
+	}
+	return pos
 }
 
 // quoted reads the cell whose opening quote is at pos, and returns where its separator or line end is.

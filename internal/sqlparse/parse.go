@@ -52,7 +52,7 @@ func (s Statement) Parse() (*Tree, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	result, cause := pg.Parse(sql)
+	result, cause := parseTree(sql)
 	if cause != nil {
 		return nil, s.explain(cause, sql, tree)
 	}
