@@ -90,7 +90,7 @@ func (o Observation) ID(feed string) string {
 func (p Policy) Grade(feed string, at time.Time, observations []Observation) []Finding {
 	findings := []Finding{}
 	for _, o := range observations {
-		if f := p.grade(feed, at, o); f.Band != None {
+		if f, _ := p.grade(feed, at, o); f.Band != None {
 			findings = append(findings, f)
 		}
 	}
@@ -114,11 +114,10 @@ func Worst(findings []Finding) Band {
 	return worst
 }
 
-func (p Policy) grade(name string, at time.Time, o Observation) Finding {
+// grade returns a finding, whose band may be None, and the calendar window that decided it, if one did.
+func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, window string) {
 	feed := p.Feeds[name]
-	if feed.Ignores(o.Column) || !feed.reports(o.Kind) && o.Unsafe == "" {
-		return Finding{}
-	}
+	reported := !feed.Ignores(o.Column) && (feed.reports(o.Kind) || o.Unsafe != "")
 	declared := slices.ContainsFunc(feed.JoinKeys, func(key string) bool { return strings.EqualFold(key, o.Column) })
 	f := facts{Observation: o, read: o.AssumedRead || declared || len(o.Readers) > 0}
 	f.joinKey = declared || slices.ContainsFunc(o.Readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 })
@@ -127,17 +126,16 @@ func (p Policy) grade(name string, at time.Time, o Observation) Finding {
 		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
 		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers),
 	}
-	var window string
 	for _, rule := range rules {
-		if !rule.match(f) {
+		if !reported || !rule.match(f) {
 			continue
 		}
-		if band, w := p.band(name, at, rule, o.Rows); band != None && band >= finding.Band {
+		if band, w := p.band(name, at, rule, o.Rows); band >= finding.Band {
 			finding.Rule, finding.Band, window = rule.ID, band, w
 		}
 	}
 	finding.Message, finding.Note = message(f, finding.Rule), note(f, finding.Rule, declared, window)
-	return finding
+	return finding, window
 }
 
 // band applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the calendar.

@@ -53,6 +53,9 @@ func describe(f facts) string {
 		if f.joinKey {
 			column = "join key " + column
 		}
+		if f.From.Family == "" || f.To.Family == "" { // as a history may have it
+			return column + " " + string(f.Kind)
+		}
 		return fmt.Sprintf("%s %s from %s to %s", column, f.Kind, f.From, f.To)
 	case manifests.Nullable:
 		return column + " may now be NULL"
@@ -63,7 +66,7 @@ func describe(f facts) string {
 	case manifests.TableDropped:
 		return "table dropped"
 	case DuplicateKey:
-		return fmt.Sprintf("key %s repeats in %s", column, rows)
+		return strings.TrimSpace("key "+column) + " repeats in " + rows
 	case NewValue:
 		return fmt.Sprintf("%s has %s in %s", column, cmp.Or(f.Detail, "a new value"), rows)
 	case Emptied:

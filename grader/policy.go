@@ -42,7 +42,10 @@ func (e *Event) UnmarshalText(text []byte) error {
 }
 
 func (f Feed) reports(kind manifests.Kind) bool {
-	var event Event
+	return eventOf(kind) == "" || f.Events == nil || slices.Contains(f.Events, eventOf(kind))
+}
+
+func eventOf(kind manifests.Kind) (event Event) {
 	switch {
 	case kind == manifests.Added, kind == manifests.TableAdded:
 		event = "added"
@@ -51,7 +54,7 @@ func (f Feed) reports(kind manifests.Kind) bool {
 	case kind.ChangesType(), kind == manifests.Nullable:
 		event = "retyped"
 	}
-	return event == "" || f.Events == nil || slices.Contains(f.Events, event)
+	return event
 }
 
 // Ignores reports whether the column matches one of the feed's patterns, in any letter case.

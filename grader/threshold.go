@@ -42,6 +42,14 @@ func (c *Condition) UnmarshalText(text []byte) error {
 	return fmt.Errorf(`%q is not a condition; write one such as ">0" or ">=100"`, text)
 }
 
+// String writes the condition as a policy does, or "" if it is not set.
+func (c Condition) String() string {
+	if c.operator == "" {
+		return ""
+	}
+	return c.operator + strconv.FormatInt(c.limit, 10)
+}
+
 func (c Condition) holds(n int64) bool {
 	if c.operator == "!=" {
 		return n != c.limit

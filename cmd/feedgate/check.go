@@ -79,7 +79,7 @@ func (a *app) runGate(c *cli.Context, o gate.Options) (err error) {
 	}
 	o.Decided = func(v *gate.Verdict) {
 		if a.explainFailures(v); !wantsJSON(c) {
-			_ = render.Check(a.stdout, v) // a closed pipe must not stop the load
+			_ = render.Text(a.stdout, v, render.Check) // a closed pipe must not stop the load
 		}
 	}
 	v, err := g.Check(c.Context, o)
@@ -89,7 +89,7 @@ func (a *app) runGate(c *cli.Context, o gate.Options) (err error) {
 	if a.exitCode = v.ExitCode(); wantsJSON(c) {
 		_ = render.JSON(a.stdout, v)
 	} else if o.Append {
-		_ = render.Appended(a.stdout, v)
+		_ = render.Text(a.stdout, v, render.Appended)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -47,5 +46,5 @@ func (a *app) answer(c *cli.Context, verb string, act func(*gate.Gate, ledger.Si
 	if err != nil {
 		return err
 	}
-	return show(a, c, result, func(w io.Writer, result *gate.Answer) error { return render.Answer(w, result, verb) })
+	return show(a, c, result, func(p render.Page, result *gate.Answer) { render.Answer(p, result, verb) })
 }

@@ -11,7 +11,7 @@ func (a *app) diff() *cli.Command {
 	return &cli.Command{
 		Name: "diff", Usage: "grade the step between two manifests, sets of DDL or data files", ArgsUsage: "OLD NEW",
 		Description: "feedgate diff schema.sql migration.sql --sql reports",
-		Flags:       withCommon(append(lineageFlags(), failOnFlag(), &cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
+		Flags:       withFormats([]string{"markdown"}, append(lineageFlags(), failOnFlag(), &cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
 		Action: func(c *cli.Context) (err error) {
 			if c.NArg() != 2 {
 				return usageError(c, "diff takes two paths, OLD and NEW")

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/internal/oncall"
@@ -14,6 +12,6 @@ func (a *app) digest() *cli.Command {
 		Name: "digest", Usage: "print the weekly digest as it stands", ArgsUsage: "[FEED…]",
 		Description: "feedgate digest",
 		Flags:       withCommon(),
-		Action:      fromLedger(a, oncall.Service.Digest, func(w io.Writer, d oncall.Digest) error { return render.Lines(w, d.Words.Text()) }),
+		Action:      fromLedger(a, oncall.Service.Digest, render.Digest),
 	}
 }

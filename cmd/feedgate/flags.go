@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,11 +19,17 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/render"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
 // withCommon adds the flags that every command takes.
-func withCommon(flags ...cli.Flag) []cli.Flag {
+func withCommon(flags ...cli.Flag) []cli.Flag { return withFormats(nil, flags...) }
+
+// withFormats is withCommon for a command that has more formats than text and JSON.
+func withFormats(more []string, flags ...cli.Flag) []cli.Flag {
+	formats := append([]string{"text", "json"}, more...)
+	choice := strings.Replace(words.List(formats, len(formats)), " and ", " or ", 1)
 	for _, flag := range flags {
 		if b, ok := flag.(*cli.BoolFlag); ok {
 			b.DisableDefaultText = true
@@ -30,9 +37,9 @@ func withCommon(flags ...cli.Flag) []cli.Flag {
 	}
 	return append(flags,
 		&cli.StringFlag{Name: "policy", EnvVars: []string{"FEEDGATE_POLICY"}, Usage: "the policy `FILE`", DefaultText: config.DefaultFile},
-		&cli.StringFlag{Name: "format", Value: "text", Usage: "text or json", Action: func(c *cli.Context, format string) error {
-			if format != "text" && format != "json" {
-				return usageError(c, "unknown format %q; it is text or json", format)
+		&cli.StringFlag{Name: "format", Value: "text", Usage: choice, Action: func(c *cli.Context, format string) error {
+			if !slices.Contains(formats, format) {
+				return usageError(c, "unknown format %q; it is %s", format, choice)
 			}
 			return nil
 		}})
@@ -42,11 +49,14 @@ func policyFile(c *cli.Context) string { return cmp.Or(c.String("policy"), confi
 func wantsJSON(c *cli.Context) bool    { return c.String("format") == "json" }
 
 // show writes a result in the format that was asked for.
-func show[T any](a *app, c *cli.Context, result T, text func(io.Writer, T) error) error {
-	if wantsJSON(c) {
+func show[T any](a *app, c *cli.Context, result T, write func(render.Page, T)) error {
+	switch c.String("format") {
+	case "json":
 		return render.JSON(a.stdout, result)
+	case "markdown":
+		return render.Markdown(a.stdout, result, write)
 	}
-	return text(a.stdout, result)
+	return render.Text(a.stdout, result, write)
 }
 
 func (a *app) gate(c *cli.Context) (*gate.Gate, error) {

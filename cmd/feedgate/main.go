@@ -41,7 +41,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 		Name: "feedgate", Version: version(), Usage: "hold a load when a change would break a report",
 		Description: "Exit codes: 0 the load may go on; 1 it is held; 2 the gate could not check; 3 the load failed.",
 		Commands: []*cli.Command{
-			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(), a.init(),
+			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(),
+			a.replay(), a.mark(), a.report(), a.export(), a.init(),
 		},
 		Writer: a.stdout, ErrWriter: a.stderr, DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {},
 	}

@@ -34,7 +34,7 @@ func (a *app) notify() *cli.Command {
 			if err != nil && attempts == nil {
 				return err
 			}
-			return errors.Join(err, render.Attempts(a.stdout, attempts))
+			return errors.Join(err, render.Text(a.stdout, attempts, render.Attempts))
 		},
 	}
 }

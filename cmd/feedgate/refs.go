@@ -26,7 +26,7 @@ func (a *app) refs() *cli.Command {
 			case wantsJSON(c):
 				return render.RefsJSON(a.stdout, list)
 			}
-			return render.Refs(a.stdout, list)
+			return render.Text(a.stdout, list, render.Refs)
 		},
 	}
 }

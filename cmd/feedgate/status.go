@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,17 +19,17 @@ func (a *app) status() *cli.Command {
 }
 
 // fromLedger makes a command that reads something about the selected feeds, and shows it.
-func fromLedger[T any](a *app, read func(oncall.Service, context.Context, []string) (T, error), text func(io.Writer, T) error) cli.ActionFunc {
+func fromLedger[T any](a *app, read func(oncall.Service, context.Context, []string) (T, error), text func(render.Page, T)) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		g, err := a.gate(c)
 		if err != nil {
 			return err
 		}
-		feeds, err := g.Policy.Select(c.Args().Slice())
-		if err != nil {
-			return err
-		}
 		return g.OnCall(c.Context, true, func(s oncall.Service) error {
+			feeds, err := s.Policy.Select(c.Args().Slice())
+			if err != nil {
+				return err
+			}
 			result, err := read(s, c.Context, feeds)
 			if err != nil {
 				return err

@@ -38,8 +38,9 @@ type Policy struct {
 	Alerts      map[string]Destination `toml:"alerts"`
 	OnCall      OnCall                 `toml:"oncall"`
 
-	File string `toml:"-"` // as the user gave it
-	toml *tomlfile.File
+	Watched map[string]string `toml:"-"`
+	File    string            `toml:"-"` // as the user gave it
+	toml    *tomlfile.File
 }
 
 // A Connection is a way into a database.
@@ -167,3 +168,4 @@ func (p *Policy) Select(patterns []string) ([]string, error) {
 	slices.Sort(picked)
 	return slices.Compact(picked), nil
 }
+func (p *Policy) WithWatched(map[string]string) *Policy { return p }

@@ -90,9 +90,31 @@ func ParseUntil(text string, now time.Time) (time.Time, bool) {
 		}
 		return clock.On(noon(now).AddDate(0, 0, 1)), true
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateTime, time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return t, t.After(now)
+	t, ok := ParseTime(text, now.Location())
+	return t, ok && t.After(now)
+}
+
+// ParsePast reads a time, or a length of time before now. With wholeDay, a date means the end of that day.
+func ParsePast(text string, now time.Time, wholeDay bool) (time.Time, bool) {
+	var d Duration
+	if d.UnmarshalText([]byte(text)) == nil {
+		return now.Add(-d.d), true
+	}
+	t, ok := ParseTime(text, now.Location())
+	if ok && wholeDay && len(text) <= len(time.DateOnly) {
+		t = t.AddDate(0, 0, 1)
+	}
+	return t, ok
+}
+
+// ParseTime reads a date that starts with its year, with or without a time and a zone.
+func ParseTime(text string, zone *time.Location) (time.Time, bool) {
+	text = strings.NewReplacer("/", "-", " UTC", "Z", " +", "+", " -", "-", " ", "T").Replace(strings.TrimSpace(text))
+	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
+		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if t, err := time.ParseInLocation("2006-1-2"+clock+offset, text, zone); err == nil {
+				return t, true
+			}
 		}
 	}
 	return time.Time{}, false

@@ -99,13 +99,14 @@ func (r *References) Define(definitions []manifests.Definition) {
 	r.AddDefinitions(definitions, r.dialect, r.searchPath)
 }
 
-// List resolves the SQL against the given tables, and any others that are known.
-func (r *References) List(own []manifests.Table, absent map[manifests.Name][]string) *lineage.List {
+// list resolves the SQL against the given tables, and any others that are known.
+func (r *References) list(own []manifests.Table, absent map[manifests.Name][]string) *lineage.List {
 	c := lineage.Catalog{Absent: absent, Dialect: r.dialect, SearchPath: r.searchPath}
+	places := map[manifests.Name]int{}
 	for _, t := range own {
-		i := slices.IndexFunc(c.Tables, func(have manifests.Table) bool { return have.Name == t.Name })
-		if i < 0 {
-			c.Tables = append(c.Tables, t)
+		i, repeats := places[t.Name]
+		if !repeats {
+			places[t.Name], c.Tables = len(c.Tables), append(c.Tables, t)
 			continue
 		}
 		for _, column := range t.Columns { // two feeds fill one table

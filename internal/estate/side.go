@@ -32,7 +32,7 @@ func (e *Estate) ReadSide(path string, earlier []manifests.Script) (s Side, err 
 	only := func(is func(string) bool) []consumers.File {
 		return slices.DeleteFunc(slices.Clone(files), func(f consumers.File) bool { return !is(f.Path) })
 	}
-	if ddl := only(func(p string) bool { return slices.Contains(consumers.SQLEndings, strings.ToLower(filepath.Ext(p))) }); len(ddl) > 0 {
+	if ddl := only(IsDDL); len(ddl) > 0 {
 		if s.Scripts, err = consumers.Scripts(ddl); err != nil {
 			return s, err
 		}
@@ -77,4 +77,9 @@ func (s Side) Pick(name manifests.Name, strict bool) (*manifests.Table, error) {
 		return alike[0], nil
 	}
 	return nil, problem.At(s.Path, "it has no one table named %s", name).Try("say which with --table; %s", problem.Suggest(name.String(), names))
+}
+
+// IsDDL tells by its ending whether a file is SQL.
+func IsDDL(path string) bool {
+	return slices.Contains(consumers.SQLEndings, strings.ToLower(filepath.Ext(path)))
 }

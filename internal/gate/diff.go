@@ -26,6 +26,15 @@ type DiffOptions struct {
 
 // Diff grades the step from one manifest, set of DDL or data file to another. It writes and sends nothing.
 func (g *Gate) Diff(ctx context.Context, o DiffOptions) (*Verdict, error) {
+	d, err := g.differ(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return d.verdict()
+}
+
+// differ takes a diff as far as its observations.
+func (g *Gate) differ(ctx context.Context, o DiffOptions) (*differ, error) {
 	e := g.estate(nil)
 	defer e.Close()
 	old, err := e.ReadSide(o.Old, nil)
@@ -39,7 +48,7 @@ func (g *Gate) Diff(ctx context.Context, o DiffOptions) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := differ{survey: survey{Gate: g, estate: e}, DiffOptions: o, old: old, next: next}
+	d := &differ{survey: survey{Gate: g, estate: e}, DiffOptions: o, old: old, next: next}
 	if err := d.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -47,7 +56,15 @@ func (g *Gate) Diff(ctx context.Context, o DiffOptions) (*Verdict, error) {
 		return nil, err
 	}
 	d.run(ctx)
-	return d.verdict()
+	for _, in := range d.all {
+		if in.err != nil {
+			return nil, in.err
+		}
+		if kind, ok := d.whole[in]; ok {
+			in.observe(in.usage.Observe(manifests.Change{Kind: kind}))
+		}
+	}
+	return d, nil
 }
 
 type differ struct {
@@ -186,12 +203,6 @@ func (d *differ) tableName() (manifests.Name, error) {
 func (d *differ) verdict() (*Verdict, error) {
 	var feeds []*FeedVerdict
 	for _, in := range d.all {
-		if in.err != nil {
-			return nil, in.err
-		}
-		if kind, ok := d.whole[in]; ok {
-			in.observe(in.usage.Observe(manifests.Change{Kind: kind}))
-		}
 		policy := d.Policy.Policy
 		policy.Feeds = map[string]grader.Feed{in.name: in.feed.Feed}
 		v := newFeedVerdict(in.name, in.Name.String())

@@ -26,34 +26,33 @@ type References struct {
 	Assumed bool // no SQL is configured
 	Now     time.Time
 	Refresh []string
+
+	Dialect manifests.Dialect
+	Feeds   map[string]FeedTable // of those asked about
+}
+
+// A FeedTable is a feed's table, under the name that SQL uses and with the key that is checked, and who reads it.
+type FeedTable struct {
+	Table manifests.Table
+	Use   lineage.TableUse
 }
 
 // Refs returns the referenced-column list of a feed, a table or one column; with no subject, of all feeds or tables.
 func (g *Gate) Refs(ctx context.Context, subject string, refresh bool) (*References, error) {
 	feeds, column := g.splitSubject(subject)
-	e := g.estate(feeds)
-	defer e.Close()
 	result := &References{Now: g.Policy.In(g.Now()), Assumed: !g.Policy.Lineage.HasSources()}
-	states, histories, err := g.prepareRefs(ctx, e, refresh, result)
+	s, err := g.surveyForRefs(ctx, feeds, refresh, result)
 	if err != nil {
 		return nil, err
 	}
-	s := survey{Gate: g, estate: e}
-	for _, name := range feeds {
-		in, err := g.shapeForRefs(ctx, e, name, states[name].Memory)
-		if err != nil {
-			return nil, err
-		}
-		s.all = append(s.all, in)
-	}
-	if s.references, err = e.References(ctx, histories); err != nil {
-		return nil, err
-	}
-	s.others = otherFeeds(ctx, e, states)
+	defer s.estate.Close()
 	s.resolve(false)
+	result.Dialect, result.Feeds = s.estate.Dialect(), map[string]FeedTable{}
 	for _, in := range s.all {
-		if !slices.ContainsFunc(result.Tables, func(t lineage.TableUse) bool { return t.Name == in.Name }) {
-			result.Tables = append(result.Tables, withoutUnreadDrops(*in.usage.Before, in))
+		known, _ := in.known()
+		known.PrimaryKey = in.key()
+		if result.Feeds[in.name] = (FeedTable{known, withoutUnreadDrops(*in.usage.Before, in)}); !slices.ContainsFunc(result.Tables, func(t lineage.TableUse) bool { return t.Name == in.Name }) {
+			result.Tables = append(result.Tables, result.Feeds[in.name].Use)
 		}
 	}
 	if len(feeds) == 0 {
@@ -68,6 +67,31 @@ func (g *Gate) Refs(ctx context.Context, subject string, refresh bool) (*Referen
 		}
 	}
 	return result, result.narrow(column)
+}
+
+// surveyForRefs finds the feeds' tables and the SQL that reads them. The caller closes its estate.
+func (g *Gate) surveyForRefs(ctx context.Context, feeds []string, refresh bool, result *References) (_ *survey, err error) {
+	e := g.estate(feeds)
+	defer func() {
+		if err != nil {
+			e.Close()
+		}
+	}()
+	states, histories, err := g.prepareRefs(ctx, e, refresh, result)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{Gate: g, estate: e}
+	for _, name := range feeds {
+		in, err := g.shapeForRefs(ctx, e, name, states[name].Memory)
+		if err != nil {
+			return nil, err
+		}
+		s.all = append(s.all, in)
+	}
+	s.references, err = e.References(ctx, histories)
+	s.others = otherFeeds(ctx, e, states)
+	return s, err
 }
 
 // splitSubject reads FEED or FEED.COLUMN. With no feed, the subject may still be a table.

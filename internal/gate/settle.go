@@ -84,7 +84,7 @@ func (r *run) judge(in *inspection, state *ledger.Feed) (*FeedVerdict, *ledger.H
 	}
 	check := ledger.Check{
 		Findings: r.Policy.Grade(in.name, now, in.observations), Echoes: r.Policy.Grade(in.name, now, in.echoes),
-		Manual: in.feed.ManualRelease(), Planned: r.planned(in), At: now,
+		Observations: in.observations, Manual: in.feed.ManualRelease(), Planned: r.planned(in), At: now,
 	}
 	if in.feed.Enforce.On() {
 		check.HoldAt = cmp.Or(r.FailOn, grader.Stop)

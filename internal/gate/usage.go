@@ -63,35 +63,32 @@ func (s *survey) resolve(additions bool) {
 	if s.references == nil {
 		return
 	}
-	var before, after []manifests.Table
-	dropped, absent := map[manifests.Name][]string{}, map[manifests.Name][]string{}
-	for _, in := range slices.Concat(s.all, s.others) {
-		t, ok := in.known()
-		if !ok {
-			continue
-		}
-		for _, c := range in.memory.Dropped {
-			dropped[t.Name], absent[t.Name] = append(dropped[t.Name], c.Name), append(absent[t.Name], c.Name)
-		}
-		grown, added := in.additions()
-		if added == nil {
-			grown = t
-		}
-		t.Dialect = grown.Dialect
-		before, after, absent[t.Name] = append(before, t), append(after, grown), append(absent[t.Name], added...)
-	}
-	s.list = s.references.List(before, absent)
-	var grown *lineage.List
-	if additions {
-		grown = s.references.List(after, dropped)
-	}
+	known := slices.DeleteFunc(slices.Clone(s.all), func(in *inspection) bool { _, ok := in.known(); return !ok })
+	var usages []grader.Usage
+	usages, s.list = s.references.Usage(subjectsOf(slices.Concat(known, s.others), additions))
 	for _, in := range s.all {
-		in.usage = grader.Usage{Before: new(s.list.Table(in.Name)), Stale: s.references.Stale()}
-		if grown != nil {
-			in.usage.After = new(grown.Table(in.Name))
-		}
-		in.gaps = gapsTouching(s.list, *in.usage.Before)
+		in.usage = grader.Usage{Before: &lineage.TableUse{Name: in.Name}, Stale: s.references.Stale()}
 	}
+	for i, in := range known {
+		in.usage, in.gaps = usages[i], gapsTouching(s.list, *usages[i].Before)
+	}
+}
+
+func subjectsOf(all []*inspection, additions bool) (subjects []estate.Subject) {
+	for _, in := range all {
+		t, ok := in.known()
+		subject := estate.Subject{Before: t}
+		for _, c := range in.memory.Dropped {
+			subject.Dropped = append(subject.Dropped, c.Name)
+		}
+		if grown, added := in.additions(); additions && added != nil {
+			subject.Before.Dialect, subject.After = grown.Dialect, grown
+		}
+		if ok {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
 }
 
 // gapsTouching returns the gaps that may read a table.

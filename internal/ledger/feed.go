@@ -109,6 +109,12 @@ func (t *Tx) saveFinding(feed string, f *Finding) (err error) {
 			return err
 		}
 	}
+	if f.evidence != nil {
+		if err := write(t, `INSERT INTO feedgate_evidence (body, seq) VALUES ($1, $2)`, f.evidence, f.Seq); err != nil {
+			return err
+		}
+		f.evidence = nil
+	}
 	live := 0
 	if f.live() {
 		live = 1

@@ -50,6 +50,7 @@ type Finding struct {
 
 	Clearance       *Signature `json:"cleared,omitempty"`
 	Acknowledgement *Signature `json:"acknowledged,omitempty"`
+	Aftermath       *Aftermath `json:"aftermath,omitempty"`
 
 	Alerted     grader.Band `json:"alerted,omitempty"` // the highest band that people have been told of
 	AlertedHeld bool        `json:"alerted_held,omitempty"`
@@ -57,7 +58,8 @@ type Finding struct {
 	Escalated   bool        `json:"escalated,omitempty"`
 	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
 
-	stored []byte // as it was read, so that it is written only if it changes
+	stored   []byte    // as it was read, so that it is written only if it changes
+	evidence *evidence // of one that is new
 }
 
 // A Signature says who answered, why and when.
@@ -109,6 +111,8 @@ func (f *Feed) Where(test func(*Finding) bool) []*Finding {
 // A Check is what one completed check saw.
 type Check struct {
 	Findings []grader.Finding
+	// Observations are what the findings were graded from. Those of new findings are kept.
+	Observations []grader.Observation
 	// Echoes are the drops that the feed's schema has since caught up with. They keep an accepted
 	// finding alive, so that a later reader is noticed, and never start one.
 	Echoes []grader.Finding
@@ -140,6 +144,9 @@ func (f *Feed) Observe(c Check) *Hold {
 		r := f.Find(s.ID)
 		if r == nil {
 			r = &Finding{State: Open, SeenAt: c.At}
+			if i := slices.IndexFunc(c.Observations, func(o grader.Observation) bool { return o.Column == s.Column && o.ID(f.Name) == s.ID }); i >= 0 {
+				r.evidence = evidenceOf(c.Observations[i])
+			}
 			f.Findings = append(f.Findings, r)
 		}
 		if stuck(r) && s.Band < c.HoldAt {
@@ -157,7 +164,7 @@ func (f *Feed) Observe(c Check) *Hold {
 func (f *Finding) see(s grader.Finding, c Check) {
 	if f.State == Accepted && f.gainsReader(s) {
 		f.on(reread, c.At)
-		*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Returned: true}
+		*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Aftermath: f.Aftermath, Returned: true}
 	}
 	if f.State != Open && f.State != Held {
 		return

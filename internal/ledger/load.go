@@ -56,7 +56,7 @@ func (t *Tx) RecordLoad(f *Feed, l Load, findings []string) error {
 }
 
 // Loads returns a feed's latest loads, newest first.
-func (t *Tx) Loads(feed string, most int) ([]Load, error) {
+func (t *Tx) Loads(feed string) ([]Load, error) {
 	var all []Load
 	err := t.each(func(r *sql.Rows) error {
 		var l Load
@@ -65,6 +65,6 @@ func (t *Tx) Loads(feed string, most int) ([]Load, error) {
 		l.At = time.UnixMilli(at).UTC()
 		all = append(all, l)
 		return err
-	}, `SELECT class, loaded_at FROM feedgate_loads WHERE feed = $1 ORDER BY loaded_at DESC LIMIT $2`, feed, most)
+	}, `SELECT class, loaded_at FROM feedgate_loads WHERE feed = $1 ORDER BY loaded_at DESC`, feed)
 	return all, err
 }

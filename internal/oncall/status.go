@@ -113,14 +113,16 @@ type History struct {
 
 // A PastChange is one occurrence of a finding.
 type PastChange struct {
-	At   time.Time `json:"at"`
-	Feed string    `json:"feed"`
+	Number int64     `json:"number"` // that mark takes
+	At     time.Time `json:"at"`
+	Feed   string    `json:"feed"`
 	grader.Finding
 	State        ledger.State      `json:"state"`
 	AcceptedAt   time.Time         `json:"accepted_at,omitzero"`
 	EndedAt      time.Time         `json:"ended_at,omitzero"`
 	Cleared      *ledger.Signature `json:"cleared,omitempty"`
 	Acknowledged *ledger.Signature `json:"acknowledged,omitempty"`
+	Aftermath    *ledger.Aftermath `json:"marked,omitempty"`
 }
 
 // A PastHold is a hold that has closed, or a bypass.
@@ -139,7 +141,7 @@ func (s Service) History(ctx context.Context, feeds []string) (*History, error) 
 				return err
 			}
 			for _, r := range findings {
-				h.Changes = append(h.Changes, PastChange{r.SeenAt, name, r.Finding, r.State, r.AcceptedAt, r.EndedAt, r.Clearance, r.Acknowledgement})
+				h.Changes = append(h.Changes, PastChange{r.Seq, r.SeenAt, name, r.Finding, r.State, r.AcceptedAt, r.EndedAt, r.Clearance, r.Acknowledgement, r.Aftermath})
 			}
 			holds, err := tx.PastHolds(name)
 			if err != nil {

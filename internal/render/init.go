@@ -1,15 +1,12 @@
 package render
 
 import (
-	"io"
-
 	"github.com/feedgate/feedgate/internal/starter"
 	"github.com/feedgate/feedgate/internal/words"
 )
 
 // Init writes what init made.
-func Init(w io.Writer, r *starter.Result) error {
-	p := newPage(w)
+func Init(p Page, r *starter.Result) {
 	if r.Created {
 		p.line("Wrote %s.", r.Policy)
 	}
@@ -24,5 +21,19 @@ func Init(w io.Writer, r *starter.Result) error {
 	for _, note := range r.Notes {
 		p.line("%s", note)
 	}
-	return p.Flush()
+}
+
+// A File is one that a command has written.
+type File struct {
+	Version int      `json:"version"`
+	Name    string   `json:"file"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// Wrote says so.
+func Wrote(p Page, f File) {
+	p.line("Wrote %s.", f.Name)
+	for _, note := range f.Notes {
+		p.line("%s", note)
+	}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"io"
@@ -56,7 +57,7 @@ func RefsJSON(w io.Writer, r *gate.References) error {
 	if err := errors.Join(append(errs, err)...); err != nil {
 		return err
 	}
-	p := newPage(w)
+	p := bufio.NewWriter(w)
 	_, _ = p.WriteString("{\n  \"version\": 1,\n  \"columns\": [")
 	for i, line := range lines {
 		_, _ = p.WriteString(",\n    "[1-min(i, 1):])
@@ -67,8 +68,7 @@ func RefsJSON(w io.Writer, r *gate.References) error {
 }
 
 // Refs writes the share of each table that is read or, for one column, who reads it.
-func Refs(w io.Writer, r *gate.References) error {
-	p := newPage(w)
+func Refs(p Page, r *gate.References) {
 	for _, note := range r.Refresh {
 		p.line("%s", note)
 	}
@@ -86,10 +86,9 @@ func Refs(w io.Writer, r *gate.References) error {
 		}
 	}
 	p.listHealth(r)
-	return p.Flush()
 }
 
-func (p page) share(t lineage.TableUse) {
+func (p Page) share(t lineage.TableUse) {
 	var unread, keys, stars []string
 	onlyByStar := 0
 	for _, c := range t.Columns {
@@ -112,7 +111,7 @@ func (p page) share(t lineage.TableUse) {
 	}
 	read := len(t.Columns) - len(unread)
 	p.line("%s: %d of %s %s read, by %s.", t.Name, read, words.Count(len(t.Columns), "column"),
-		map[bool]string{true: "is", false: "are"}[len(t.Columns) == 1], words.Count(len(t.Readers), "query"))
+		words.Pick(len(t.Columns), "is", "are"), words.Count(len(t.Readers), "query"))
 	p.wrapped("Join keys:", keys)
 	if read > 0 {
 		p.wrapped("Unread:", unread)
@@ -123,7 +122,7 @@ func (p page) share(t lineage.TableUse) {
 	}
 }
 
-func (p page) wrapped(label string, items []string) {
+func (p Page) wrapped(label string, items []string) {
 	line := "  " + label
 	for i, item := range items {
 		if len(line)+len(item) > 98 {
@@ -138,7 +137,7 @@ func (p page) wrapped(label string, items []string) {
 	}
 }
 
-func (p page) readers(column string, refs []lineage.Reference, now time.Time) {
+func (p Page) readers(column string, refs []lineage.Reference, now time.Time) {
 	if len(refs) == 0 {
 		p.line("%s: nothing known reads it.", column)
 		return
@@ -161,7 +160,7 @@ func (p page) readers(column string, refs []lineage.Reference, now time.Time) {
 	p.table([]string{"consumer", "kind", "roles", "where", "through"}, rows)
 }
 
-func (p page) listHealth(r *gate.References) {
+func (p Page) listHealth(r *gate.References) {
 	if !r.Newest.IsZero() {
 		p.line("")
 		p.line("The query history is as of %s.", words.When(r.Newest, r.Now))

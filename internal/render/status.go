@@ -2,18 +2,18 @@ package render
 
 import (
 	"cmp"
-	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/words"
 )
 
 // Status writes a line for each feed, and then what needs a person.
-func Status(w io.Writer, s *oncall.Status) error {
-	p := newPage(w)
+func Status(p Page, s *oncall.Status) {
 	when := func(t time.Time) string {
 		if t.IsZero() {
 			return "never"
@@ -61,7 +61,6 @@ func Status(w io.Writer, s *oncall.Status) error {
 	for _, u := range s.Undelivered {
 		p.line("• to %s, %s since %s, after %s: %s", u.Destination, subject(string(u.Kind), u.Feed), when(u.Since), words.Count(u.Attempts, "try"), cmp.Or(u.Error, "waiting its turn"))
 	}
-	return p.Flush()
 }
 
 func subject(kind, feed string) string {
@@ -72,7 +71,7 @@ func subject(kind, feed string) string {
 }
 
 // History writes changes and closed holds in the order that they happened.
-func History(w io.Writer, h *oncall.History) error {
+func History(p Page, h *oncall.History) {
 	type event struct {
 		at    time.Time
 		cells []string
@@ -89,32 +88,32 @@ func History(w io.Writer, h *oncall.History) error {
 		if c.Cleared != nil {
 			state = strings.TrimPrefix(state+", cleared by "+c.Cleared.By, "cleared, ")
 		}
+		if c.Aftermath != nil {
+			state += ", marked " + string(c.Aftermath.Outcome)
+		}
 		what := c.Message
 		if c.From != "" && c.To == "" {
 			what += ", was " + c.From
 		}
-		events = append(events, event{c.At, []string{c.Feed, c.Band.String(), what, state}})
+		events = append(events, event{c.At, []string{c.Feed, strconv.FormatInt(c.Number, 10), c.Band.String(), what, state}})
 	}
 	for _, hold := range h.Holds {
-		events = append(events, event{hold.ClosedAt, []string{hold.Feed, "", strings.TrimPrefix("hold "+hold.ID+" ", "hold  ") + oncall.Outcome(hold.Hold), ""}})
+		events = append(events, event{hold.ClosedAt, []string{hold.Feed, "", "", strings.TrimPrefix("hold "+hold.ID+" ", "hold  ") + oncall.Outcome(hold.Hold), ""}})
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
-	p := newPage(w)
 	if events == nil {
 		p.line("No change is on record.")
-		return p.Flush()
+		return
 	}
 	var rows [][]string
 	for _, e := range events {
 		rows = append(rows, append([]string{e.at.In(h.Zone).Format("2006-01-02 15:04 MST")}, e.cells...))
 	}
-	p.table([]string{"when", "feed", "band", "what", "state"}, rows)
-	return p.Flush()
+	p.table([]string{"when", "feed", "no.", "band", "what", "state"}, rows)
 }
 
 // Attempts writes what was sent, and what failed and why.
-func Attempts(w io.Writer, attempts []oncall.Attempt) error {
-	p := newPage(w)
+func Attempts(p Page, attempts []oncall.Attempt) {
 	for _, a := range attempts {
 		if what := subject(string(a.Kind), a.Feed); a.Error == "" {
 			p.line("%s: sent %s", a.Destination, what)
@@ -125,12 +124,12 @@ func Attempts(w io.Writer, attempts []oncall.Attempt) error {
 	if len(attempts) == 0 {
 		p.line("Nothing was due.")
 	}
-	return p.Flush()
 }
 
-// Lines writes plain lines.
-func Lines(w io.Writer, text string) error {
-	p := newPage(w)
-	p.lines(text)
-	return p.Flush()
+// Digest writes the digest as it would be sent.
+func Digest(p Page, d oncall.Digest) { p.lines(d.Words.Text()) }
+
+// Marked writes what mark recorded.
+func Marked(p Page, f *ledger.Finding) {
+	p.line("Marked change %d as %s: %s.", f.Seq, f.Aftermath.Outcome, f.Message)
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"io"
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
@@ -10,8 +9,7 @@ import (
 )
 
 // Check writes a verdict in the words of its alerts.
-func Check(w io.Writer, v *gate.Verdict) error {
-	p := newPage(w)
+func Check(p Page, v *gate.Verdict) {
 	for i, f := range v.Feeds {
 		if i > 0 && (!isOneLine(f) || !isOneLine(v.Feeds[i-1])) {
 			p.line("")
@@ -49,14 +47,13 @@ func Check(w io.Writer, v *gate.Verdict) error {
 	if v.DryRun {
 		p.line("Dry run: nothing was written, sent or loaded.")
 	}
-	return p.Flush()
 }
 
 func isOneLine(f *gate.FeedVerdict) bool {
 	return len(f.Findings)+len(f.Accepted)+len(f.Gaps)+len(f.Notes) == 0
 }
 
-func (p page) footnotes(f *gate.FeedVerdict) {
+func (p Page) footnotes(f *gate.FeedVerdict) {
 	const shown = 5
 	for _, gap := range f.Gaps[:min(len(f.Gaps), shown)] {
 		p.line("Gap in %s (%s): %s. What it may read counts as read.", gap.Consumer, gap.At, gap.Reason)
@@ -70,8 +67,7 @@ func (p page) footnotes(f *gate.FeedVerdict) {
 }
 
 // Diff writes the tables that changed.
-func Diff(w io.Writer, v *gate.Verdict) error {
-	p := newPage(w)
+func Diff(p Page, v *gate.Verdict) {
 	unchanged := 0
 	for _, f := range v.Feeds {
 		if len(f.Findings) == 0 {
@@ -80,7 +76,7 @@ func Diff(w io.Writer, v *gate.Verdict) error {
 			}
 			continue
 		}
-		p.line("%s %s: %s.", strings.ToUpper(f.Band.String()), f.Table, words.Count(len(f.Findings), "finding"))
+		p.heading("%s %s: %s.", strings.ToUpper(f.Band.String()), f.Table, words.Count(len(f.Findings), "finding"))
 		for _, each := range f.Findings {
 			p.finding(each)
 		}
@@ -89,12 +85,11 @@ func Diff(w io.Writer, v *gate.Verdict) error {
 	if unchanged > 0 {
 		p.line("No change in %s.", words.Count(unchanged, "table"))
 	}
-	return p.Flush()
 }
 
 // Appended writes what an append did or, in a dry run, its SQL.
-func Appended(w io.Writer, v *gate.Verdict) error {
-	p, f := newPage(w), v.Feeds[0]
+func Appended(p Page, v *gate.Verdict) {
+	f := v.Feeds[0]
 	switch a := f.Appended; {
 	case a == nil:
 	case a.Already:
@@ -115,12 +110,11 @@ func Appended(w io.Writer, v *gate.Verdict) error {
 		}
 		p.line("%s %s to %s as load %s.", verb, words.Count(a.Rows, "row"), f.Table, a.LoadID)
 	}
-	return p.Flush()
 }
 
 // Answer writes what clear or ack did. The verb is "Cleared" or "Acknowledged".
-func Answer(w io.Writer, a *gate.Answer, verb string) error {
-	p, said := newPage(w), false
+func Answer(p Page, a *gate.Answer, verb string) {
+	said := false
 	for _, f := range a.Feeds {
 		if len(f.Findings) > 0 {
 			p.line("%s %s on %s, as %s.", verb, words.Count(len(f.Findings), "finding"), f.Feed, a.By)
@@ -136,5 +130,4 @@ func Answer(w io.Writer, a *gate.Answer, verb string) error {
 	if !said {
 		p.line("Nothing was waiting to be %s.", strings.ToLower(verb))
 	}
-	return p.Flush()
 }

@@ -164,3 +164,9 @@ func ParseName(s string, d Dialect) ([]string, bool) {
 	}
 	return nameParts(ts, d), true
 }
+
+// IsReserved reports whether PostgreSQL keeps a word for itself. The other engines keep much the same ones.
+func IsReserved(word string) bool {
+	scanned, err := pg.Scan(word)
+	return err == nil && len(scanned.Tokens) == 1 && scanned.Tokens[0].KeywordKind >= pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD
+}

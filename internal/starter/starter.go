@@ -83,11 +83,11 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, problem.New("the policy would not be valid with these additions, so nothing was written: %w", err)
 	}
 	for name, data := range manifestsToWrite {
-		if err := write(filepath.Join(s.policy.Dir(), name), data); err != nil {
+		if err := textfile.Replace(filepath.Join(s.policy.Dir(), name), data); err != nil {
 			return nil, err
 		}
 	}
-	return &s.Result, write(o.Policy, whole)
+	return &s.Result, textfile.Replace(o.Policy, whole)
 }
 
 // open reads the policy, or starts one.
@@ -138,27 +138,5 @@ func (s *starter) add(f feed, files map[string][]byte) error {
 	}
 	s.writeFeed(name, f, manifest)
 	s.policy.Feeds[name], s.Result.Added = config.Feed{Source: f.source}, append(s.Result.Added, name)
-	return nil
-}
-
-// write replaces a file in one step, so that a crash leaves the old one.
-func write(name string, data []byte) error {
-	mode := fs.FileMode(0o644)
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		name = resolved
-	}
-	if info, err := os.Stat(name); err == nil {
-		mode = info.Mode().Perm()
-	}
-	err := os.MkdirAll(filepath.Dir(name), 0o755)
-	if err == nil {
-		err = os.WriteFile(name+".new", data, mode)
-	}
-	if err == nil {
-		err = os.Rename(name+".new", name)
-	}
-	if err != nil {
-		return problem.At(name, "cannot be written: %w", err).Try("check the folder's permissions and free space")
-	}
 	return nil
 }

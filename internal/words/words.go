@@ -21,6 +21,14 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
+// Pick returns the word that agrees with a count.
+func Pick(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
 // Number writes n with commas between the thousands.
 func Number[N int | int64](n N) string {
 	s := strconv.FormatInt(int64(n), 10)

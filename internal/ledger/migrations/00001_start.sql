@@ -20,6 +20,11 @@ CREATE TABLE feedgate_findings (
 );
 CREATE INDEX feedgate_findings_by_feed ON feedgate_findings (feed, live);
 
+CREATE TABLE feedgate_evidence (
+    seq  BIGINT PRIMARY KEY, -- of its finding
+    body TEXT NOT NULL
+);
+
 CREATE TABLE feedgate_holds (
     seq  BIGINT PRIMARY KEY,
     feed TEXT NOT NULL,

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/render"
+	"github.com/feedgate/feedgate/internal/replay"
+)
+
+func (a *app) mark() *cli.Command {
+	return &cli.Command{
+		Name: "mark", Usage: "record what a past change did, for replay; history has the numbers", ArgsUsage: "NUMBER incident|harmless|unknown",
+		Description: `feedgate mark 17 incident --by "$USER" --reason "the visa letters went out blank"`,
+		Flags:       withCommon(byFlag(), &cli.StringFlag{Name: "reason", Usage: "what happened"}),
+		Action: func(c *cli.Context) error {
+			number, err := strconv.ParseInt(c.Args().First(), 10, 64)
+			said := ledger.Aftermath{Outcome: grader.Outcome(c.Args().Get(1)), By: strings.TrimSpace(c.String("by")), Note: c.String("reason"), At: a.now()}
+			if err != nil || c.NArg() != 2 || said.By == "" || !slices.Contains([]grader.Outcome{grader.Incident, grader.Harmless, grader.Unknown}, said.Outcome) {
+				return usageError(c, "mark needs a change's number, then incident, harmless or unknown, and --by with a name")
+			}
+			g, err := a.gate(c)
+			if err != nil {
+				return err
+			}
+			marked, err := replay.Mark(c.Context, g, number, said)
+			if err != nil {
+				return err
+			}
+			return show(a, c, marked, render.Marked)
+		},
+	}
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/feedgate/feedgate/internal/testbed"
+)
+
+// A browser is Chromium, with a page open.
+type browser struct {
+	testing.TB
+	ctx context.Context
+}
+
+func openPage(t testing.TB, path string) browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testbed.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.WSURLReadTimeout(2*time.Minute))
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
+	ctx, _ = chromedp.NewContext(ctx)
+	t.Cleanup(func() { _ = chromedp.Cancel(ctx); stop(); cancel() })
+	b := browser{t, ctx}
+	b.do(chromedp.EmulateViewport(1180, 800), chromedp.Navigate("file://"+path))
+	return b
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// want evaluates JavaScript, in which texts(selector) joins the text of the visible matches.
+func (b browser) want(expression, want string) {
+	b.Helper()
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](
+		`{ const texts = (s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility()).map((e) => e.textContent).join("|"); String(`+expression+`) }`))
+	if err != nil || got != want {
+		b.Errorf("%s: got %q, %v; want %q", expression, got, err, want)
+	}
+}
+
+// exampleSite has the example's policy, with a report of its own.
+func exampleSite(t testing.TB) *site {
+	s := newSite(t)
+	if err := os.CopyFS(s.path("testdata/example"), os.DirFS(filepath.Join(root, "testdata", "example"))); err != nil {
+		t.Fatal(err)
+	}
+	policy, _ := os.ReadFile(filepath.Join(root, "policy.example.toml"))
+	s.write("policy.toml", string(policy))
+	return s
+}
+
+// With SCREENSHOTS=DIR, this also saves the page at desktop and phone width.
+func TestReportInChromium(t *testing.T) {
+	t.Parallel()
+	s, shots := exampleSite(t), os.Getenv("SCREENSHOTS")
+	for day := range 75 {
+		name := cmp.Or(map[int]string{30: "column-widened", 52: "column-added", 74: "column-dropped"}[day], "clean")
+		s.now = time.Date(2026, 10, 5+day, 1, 40, 0, 0, time.UTC)
+		if s.run("check", "--load-id", fmt.Sprint(day), "--source", s.path("testdata/example/deliveries/"+name+".csv")); day == 30 {
+			s.want(0, "ack", "registration", "--by", "ana")
+		}
+	}
+	const hostile = `<script>window.ran = 1</script><img src=x onerror="window.ran = 1">`
+	s.write("testdata/example/reports/hostile.sql", "-- name: "+hostile+"\nSELECT fax FROM registration"+map[bool]string{true: " WHERE WHERE"}[shots == ""])
+	s.now = s.now.Add(time.Hour)
+	report := s.process("report", "testdata/example/history.csv")
+	if out, err := report.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+
+	b := openPage(t, s.path("feedgate-report.html"))
+	b.want(`texts("main > :first-child h3")`, "registration held")
+	b.want(`texts(".map .key") + texts(".map .unread").split("|").length`, "badge_id17")
+	b.do(chromedp.Click(`[aria-label^="fax,"]`))
+	b.want(`texts(".path b")`, hostile)
+	b.want(`[window.ran, document.images.length, performance.getEntriesByType("resource").length]`, ",0,0")
+
+	b.do(chromedp.Focus(`[aria-label^="postcode,"]`), chromedp.KeyEvent(kb.ArrowRight+kb.Enter))
+	b.want(`texts(".path .step")`, "reg_country|public.v_attendees.country")
+	b.want(`texts(".path ul ul ul b")`, "Exhibitor geographic breakdown|International share|Visa letters")
+	b.want(`texts(".sentence")`, "14 interruptions become 2, and both incidents are still caught.")
+	for _, size := range []struct {
+		name       string
+		width      int64
+		background string
+	}{{"desktop", 1180, "rgb(246, 247, 249)"}, {"phone", 380, "rgb(18, 21, 26)"}} {
+		b.do(chromedp.EmulateViewport(size.width, 800))
+		b.want(`[document.documentElement.scrollWidth <= innerWidth, getComputedStyle(document.body).backgroundColor]`, "true,"+size.background)
+		if shots != "" {
+			png, _ := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			_ = os.WriteFile(filepath.Join(shots, size.name+".png"), png, 0o644)
+		}
+		b.do(chromedp.Click("#theme"))
+	}
+
+	b.do(chromedp.SendKeys("#search", "top cit"))
+	b.want(`texts(".match").includes("reg_city") + texts("#found")`, "true1 found")
+	b.do(chromedp.SendKeys("#search", "zz"))
+	b.want(`texts(".feed")`, "")
+}
+
+// BenchmarkReport has 200 feeds of 41 columns, and 5,000 reports that each read 20 of them. It compares with a blank page.
+func BenchmarkReport(b *testing.B) {
+	s := newBench(b)
+	names := make([]string, 41)
+	for i := range names {
+		names[i] = fmt.Sprint("column_", i)
+	}
+	policy := "lineage.sql = ['reports']\ndefaults.source = { file = 'f.csv' }\n"
+	for i := range 200 {
+		policy += fmt.Sprintf("[feeds.feed_%d]\n", i)
+	}
+	s.write("policy.toml", policy)
+	s.write("f.csv", strings.Join(names, ",")+"\n"+strings.Repeat("1,", 40)+"1\n")
+	for i := range 5000 {
+		s.write(fmt.Sprintf("reports/report_%d.sql", i), fmt.Sprintf("SELECT %s FROM feed_%d", strings.Join(names[i%13:][:20], ", "), i%200))
+	}
+	s.measure(1, 0, "./feedgate", "check")
+	s.measure(1, 0, "./feedgate", "report")
+	s.write("blank.html", "<p>")
+	page := openPage(b, s.path("blank.html"))
+	timed := func(what string, steps ...chromedp.Action[chromedp.Void]) {
+		start := time.Now()
+		page.do(steps...)
+		page.want("document.body.offsetHeight >= 0", "true")
+		b.ReportMetric(time.Since(start).Seconds(), "s/"+what)
+	}
+	timed("blank", chromedp.Navigate("file://"+s.path("blank.html")))
+	timed("open", chromedp.Navigate("file://"+s.path("feedgate-report.html")))
+	timed("search-11-keys", chromedp.SendKeys("#search", "report_4999"))
+	timed("choose", chromedp.Click(".match"))
+	page.want(`texts(".path b").split("|").includes("report_4999")`, "true")
+	b.ReportMetric(float64(len(s.read("feedgate-report.html")))/1e6, "MB")
+}

@@ -1,0 +1,125 @@
+package grader
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// An Outcome is what a past change did to the reports.
+type Outcome string
+
+// The outcomes. One that is not known counts neither for nor against a policy.
+const (
+	Unknown  Outcome = "unknown"
+	Harmless Outcome = "harmless"
+	Incident Outcome = "incident"
+)
+
+// A Past is a change that has happened.
+type Past struct {
+	Observation
+	At       time.Time
+	Feed     string
+	Outcome  Outcome
+	Followed string // in words
+}
+
+// A Disagreement is how a grade and an outcome differ.
+type Disagreement string
+
+// The disagreements.
+const (
+	Missed    Disagreement = "missed"     // an incident that would not have stopped
+	FalseStop Disagreement = "false_stop" // a Stop that hurt nobody
+)
+
+// A Replayed is a past change as a policy grades it. Its band is None if the policy would not report it.
+type Replayed struct {
+	At   time.Time `json:"at"`
+	Feed string    `json:"feed"`
+	Finding
+	Outcome      Outcome      `json:"outcome"`
+	Followed     string       `json:"followed,omitempty"`
+	Disagreement Disagreement `json:"disagreement,omitempty"`
+	Proposal     *Proposal    `json:"proposal,omitempty"`
+}
+
+// A Summary counts the changes of a replay.
+type Summary struct {
+	Changes       int `json:"changes"`
+	Informational int `json:"informational"`
+	Warning       int `json:"warning"`
+	Stop          int `json:"stop"`
+	Incidents     int `json:"incidents"`
+	Caught        int `json:"caught"`
+	Missed        int `json:"missed"`
+	FalseStops    int `json:"false_stops"`
+}
+
+// Replay grades past changes, each under the calendar of its own time, and returns them in the order given.
+// For each disagreement it proposes the edit to the policy that regrades the least else.
+func (p Policy) Replay(history []Past) ([]Replayed, Summary) {
+	all, sum := make([]Replayed, len(history)), Summary{Changes: len(history)}
+	for i, c := range history {
+		r := Replayed{At: c.At, Feed: c.Feed, Outcome: cmp.Or(c.Outcome, Unknown), Followed: c.Followed}
+		switch r.Finding, _ = p.grade(c.Feed, c.At, c.Observation); {
+		case c.Outcome == Incident && r.Band == Stop:
+			sum.Caught++
+		case c.Outcome == Incident:
+			r.Disagreement, sum.Missed = Missed, sum.Missed+1
+		case c.Outcome == Harmless && r.Band == Stop:
+			r.Disagreement, sum.FalseStops = FalseStop, sum.FalseStops+1
+		}
+		if count := map[Band]*int{Informational: &sum.Informational, Warning: &sum.Warning, Stop: &sum.Stop}[r.Band]; count != nil {
+			*count++
+		}
+		all[i] = r
+	}
+	sum.Incidents = sum.Caught + sum.Missed
+	for i, r := range all {
+		if r.Disagreement != "" {
+			all[i].Proposal = p.propose(history, all, i)
+		}
+	}
+	return all, sum
+}
+
+// A Proposal is a way to mend a disagreement.
+type Proposal struct {
+	Edits    []Edit    `json:"edits"`
+	Regrades []Regrade `json:"regrades"` // the other changes whose band it would alter
+}
+
+// A Regrade is a change that an edit would put in another band.
+type Regrade struct {
+	At      time.Time `json:"at"`
+	Feed    string    `json:"feed"`
+	Message string    `json:"message"`
+	From    Band      `json:"from"`
+	To      Band      `json:"to"`
+}
+
+func (p Policy) propose(history []Past, graded []Replayed, i int) *Proposal {
+	var proposals []*Proposal
+	for _, byColumn := range [...]bool{true, false} {
+		edited, edits := p.mend(history[i], graded[i].Disagreement == Missed, byColumn)
+		if edits == nil {
+			continue
+		}
+		proposal := &Proposal{edits, []Regrade{}}
+		for j, c := range history {
+			if j == i || c.Feed != history[i].Feed && !slices.ContainsFunc(edits, func(e Edit) bool { return e.Window != "" }) {
+				continue
+			}
+			if f, _ := edited.grade(c.Feed, c.At, c.Observation); f.Band != graded[j].Band {
+				proposal.Regrades = append(proposal.Regrades, Regrade{c.At, c.Feed, f.Message, graded[j].Band, f.Band})
+			}
+		}
+		proposals = append(proposals, proposal)
+	}
+	if proposals == nil {
+		return nil
+	}
+	return slices.MinFunc(proposals, func(a, b *Proposal) int { return cmp.Or(len(a.Regrades)-len(b.Regrades), len(a.Edits)-len(b.Edits)) })
+}

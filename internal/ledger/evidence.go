@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// evidence is the observation behind a finding, as it was first seen, so that it can be graded again.
+// It is a type of its own because it is a stored format, and the observation's fields may be renamed.
+type evidence struct {
+	Kind        manifests.Kind   `json:"change"`
+	Column      string           `json:"column,omitempty"`
+	From        manifests.Type   `json:"from,omitzero"`
+	To          manifests.Type   `json:"to,omitzero"`
+	RenamedTo   string           `json:"renamed_to,omitempty"`
+	Moved       []string         `json:"moved,omitempty"`
+	Readers     []evidenceReader `json:"readers,omitempty"`
+	AssumedRead bool             `json:"assumed_read,omitempty"`
+	Doubt       string           `json:"doubt,omitempty"`
+	Unsafe      string           `json:"unsafe,omitempty"`
+	Delivery    string           `json:"delivery,omitempty"`
+	Detail      string           `json:"detail,omitempty"`
+	Rows        int64            `json:"rows,omitempty"`
+}
+
+type evidenceReader struct {
+	Name    string        `json:"name"`
+	Kind    lineage.Kind  `json:"kind"`
+	Roles   lineage.Roles `json:"roles"`
+	Certain bool          `json:"certain"`
+	Via     []string      `json:"via,omitempty"`
+	At      string        `json:"at"`
+}
+
+func evidenceOf(o grader.Observation) *evidence {
+	e := &evidence{o.Kind, o.Column, o.From, o.To, o.RenamedTo, o.Moved, nil, o.AssumedRead, o.Doubt, o.Unsafe, o.Delivery, o.Detail, o.Rows}
+	for _, r := range o.Readers {
+		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.Certain, r.Via, r.At()})
+	}
+	return e
+}
+
+// Observation returns what a finding was first graded from. There is none for a feed's silence.
+func (t *Tx) Observation(f *Finding) (o grader.Observation, found bool, err error) {
+	e, found, err := record[evidence](t, `SELECT body FROM feedgate_evidence WHERE seq = $1`, f.Seq)
+	o = grader.Observation{
+		Change:      manifests.Change{Kind: e.Kind, Column: e.Column, From: e.From, To: e.To, RenamedTo: e.RenamedTo, Moved: e.Moved},
+		AssumedRead: e.AssumedRead, Doubt: e.Doubt, Unsafe: e.Unsafe, Delivery: e.Delivery, Detail: e.Detail, Rows: e.Rows,
+	}
+	for _, r := range e.Readers {
+		o.Readers = append(o.Readers, lineage.Reference{Consumer: &lineage.Consumer{Name: r.Name, Kind: r.Kind}, Roles: r.Roles, Certain: r.Certain, Via: r.Via, File: r.At})
+	}
+	return o, found, err
+}
+
+// An Aftermath is what a person says that a change did.
+type Aftermath struct {
+	Outcome grader.Outcome `json:"outcome"`
+	By      string         `json:"by"`
+	Note    string         `json:"note,omitempty"`
+	At      time.Time      `json:"at"`
+}
+
+// MarkAftermath records it on a finding, in place of any earlier one, and returns the finding.
+func (t *Tx) MarkAftermath(seq int64, a Aftermath) (*Finding, error) {
+	f, found, err := record[*Finding](t, `SELECT body FROM feedgate_findings WHERE seq = $1`, seq)
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return nil, problem.New("there is no change number %d", seq).Try("feedgate history has the numbers")
+	}
+	f.Aftermath = &a
+	return f, write(t, `UPDATE feedgate_findings SET body = $1 WHERE seq = $2`, f, seq)
+}

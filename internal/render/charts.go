@@ -1,0 +1,87 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/replay"
+	"github.com/feedgate/feedgate/internal/report"
+)
+
+const timelineDays = 91
+
+// A timeline is a quarter, with each day's worst change above its worst load. It is an SVG path for each band.
+type timeline struct {
+	From  time.Time
+	Paths [grader.Stop + 1]string
+}
+
+// shapes tell the bands apart without colour: a dot, a triangle and a square, each drawn from its centre.
+var shapes = [...]string{grader.Informational: "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", grader.Warning: "m0-6l6 11h-12z", grader.Stop: "m-5-5h10v10h-10z"}
+
+func timelineOf(f report.Feed, now time.Time) timeline {
+	var days [2][timelineDays]grader.Band
+	note := func(row int, at time.Time, band grader.Band) {
+		if day := timelineDays - 1 - daysBetween(at.In(now.Location()), now); 0 <= day && day < timelineDays {
+			days[row][day] = max(days[row][day], band)
+		}
+	}
+	for _, c := range f.Changes {
+		note(0, c.At, c.Band)
+	}
+	bands := map[ledger.Class]grader.Band{ledger.CleanLoad: grader.Informational, ledger.FlaggedLoad: grader.Warning, ledger.ClearedLoad: grader.Stop}
+	for _, l := range f.Loads {
+		note(1, l.At, bands[l.Class])
+	}
+	t := timeline{From: now.AddDate(0, 0, 1-timelineDays)}
+	for row, line := range days {
+		for day, band := range line {
+			if band != grader.None {
+				t.Paths[band] += fmt.Sprintf("M%d %d%s", 8+8*day, 10+20*row, shapes[band])
+			}
+		}
+	}
+	return t
+}
+
+// daysBetween counts the days on the calendar from a to b.
+func daysBetween(a, b time.Time) int {
+	day := func(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC) }
+	return int(math.Round(day(b).Sub(day(a)).Hours() / 24))
+}
+
+// A chart counts interruptions in up to 14 spans of whole weeks: every change before, and only the Stops after.
+type chart struct {
+	Spans []span
+	Most  int
+}
+
+type span struct {
+	From          time.Time
+	Before, After int
+}
+
+func chartOf(changes []replay.Change) (c chart) {
+	if len(changes) == 0 {
+		return c
+	}
+	byTime := func(a, b replay.Change) int { return a.At.Compare(b.At) }
+	first := slices.MinFunc(changes, byTime).At
+	days := daysBetween(first, slices.MaxFunc(changes, byTime).At)
+	width := 7 * (days/(7*14) + 1)
+	for day := 0; day <= days; day += width {
+		c.Spans = append(c.Spans, span{From: first.AddDate(0, 0, day)})
+	}
+	for _, change := range changes {
+		s := &c.Spans[daysBetween(first, change.At)/width]
+		if s.Before++; change.Band == grader.Stop {
+			s.After++
+		}
+		c.Most = max(c.Most, s.Before)
+	}
+	return c
+}
