@@ -25,6 +25,7 @@ const (
 	AllClear   Kind = "all_clear"  // it is over
 	Escalation Kind = "escalation" // nobody has looked at a Warning
 	Bypass     Kind = "bypass"     // someone ran the load regardless
+	NotMasked  Kind = "not_masked" // a new column could not be hidden
 	Digest     Kind = "digest"
 	Test       Kind = "test"
 )
@@ -42,6 +43,7 @@ type Alert struct {
 	Table      string   `json:"table,omitempty"`
 	Owner      string   `json:"owner,omitempty"`
 	Group      string   `json:"group,omitempty"`
+	Watch      string   `json:"watch,omitempty"`      // if the feed is a watched table, which has no load to hold
 	AlsoFeeds  []string `json:"also_feeds,omitempty"` // the others of its group in this incident
 
 	Findings      []grader.Finding `json:"findings"` // the one to lead with first

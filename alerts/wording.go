@@ -36,7 +36,7 @@ func (a Alert) text(budget int) string {
 }
 
 var labels = map[Kind]string{Failure: "CANNOT CHECK", Reminder: "STILL HELD", AllClear: "ALL CLEAR", Escalation: "NOT LOOKED AT",
-	Bypass: "BYPASSED", Digest: "DIGEST", Test: "TEST"}
+	NotMasked: "NOT MASKED", Bypass: "BYPASSED", Digest: "DIGEST", Test: "TEST"}
 
 func (a Alert) firstLine() string {
 	label := cmp.Or(labels[a.Kind], strings.ToUpper(a.Band.String()))
@@ -83,6 +83,10 @@ func (a Alert) decision() string {
 		return "Nobody has acknowledged it."
 	case len(a.Findings) > 0 && a.Findings[0].Kind == grader.Silent:
 		return "Check the job that runs it."
+	case a.Watch != "" && a.Held && len(a.Findings) > 0:
+		return "It has already happened, and needs review."
+	case a.Watch != "":
+		return ""
 	case a.Trial:
 		return "Load goes on, and would be held if this feed were enforced."
 	case a.Held && a.Landed:
@@ -98,12 +102,15 @@ func (a Alert) decision() string {
 }
 
 func (a Alert) secondLine() string {
-	if a.Feed == "" || a.Kind == Test && len(a.Findings) == 0 {
+	if a.Feed == "" || len(a.Findings) == 0 && (a.Kind == Test || a.Watch != "") {
 		return words.Clock(a.At.In(a.now().Location())) + "."
 	}
 	clean := "No clean load on record."
 	if !a.LastCleanLoad.IsZero() {
 		clean = "Last clean load " + words.When(a.LastCleanLoad, a.now()) + "."
+	}
+	if a.Watch != "" {
+		clean = strings.Replace(clean, "load", "inspection", 1)
 	}
 	return strings.TrimSpace(a.whoIsHit() + " " + clean)
 }
@@ -230,6 +237,8 @@ func (a Alert) closing() []string {
 	switch {
 	case a.Command == "" || a.Outdated:
 		return lines
+	case a.Held && a.Watch != "":
+		return append(lines, "To accept it: "+words.Plain(a.Command))
 	case a.Held:
 		return append(lines, "To let it through: "+words.Plain(a.Command))
 	}

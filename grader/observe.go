@@ -63,6 +63,7 @@ func (u Usage) Observe(c manifests.Change) Observation {
 		o.Readers = u.brokenByAddition(c.Column)
 	case manifests.Reordered:
 		o.Readers = u.brokenByOrder(c.Moved)
+	case manifests.TableAdded: // which breaks nobody
 	case manifests.TableDropped, EmptyDelivery, DuplicateKey:
 		o.Readers = u.Before.Readers
 	case NewValue:

@@ -78,7 +78,8 @@ func ParsePolicy(file string, data []byte) (Policy, error) {
 	}
 	var top struct {
 		Policy
-		Defaults Feed `toml:"defaults"`
+		Defaults Feed            `toml:"defaults"`
+		Watch    map[string]Feed `toml:"watch"`
 	}
 	if err := f.Decode(&top); err != nil {
 		return Policy{}, err
@@ -98,7 +99,15 @@ func ParsePolicy(file string, data []byte) (Policy, error) {
 			return Policy{}, err
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(top.Watch)) {
+		if err := top.Watch[name].check(f, "watch", name); err != nil {
+			return Policy{}, err
+		}
+	}
 	for _, w := range p.Calendar {
+		if len(top.Watch) > 0 { // then a pattern may be for tables that only the ledger knows
+			w.Feeds = nil
+		}
 		if err := w.check(f, slices.Sorted(maps.Keys(p.Feeds))); err != nil {
 			return Policy{}, err
 		}

@@ -31,6 +31,7 @@ type catalog struct {
 	byKey   map[string][]*entry
 	columns int
 	dialect manifests.Dialect
+	project *Project // if its entries are models
 }
 
 func newCatalog(c Catalog) *catalog {
@@ -140,6 +141,9 @@ func (c *catalog) find(parts []string, j *job) []*entry {
 
 // relation returns what reading e means, resolving its definitions first. In a cycle it returns what it has so far.
 func (c *catalog) relation(e *entry) *relation {
+	if c.project != nil {
+		return c.project.relation(e)
+	}
 	if !e.started {
 		e.started, e.built = true, e.base
 		for _, j := range e.definitions {

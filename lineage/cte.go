@@ -78,6 +78,9 @@ func (r *resolver) resolveCTE(c *cte) *relation {
 	ordered := &scope{parent: inner, frames: []frame{frameOf(&item{relation: anchor})}}
 	r.expression(ordered, Order, s.SortClause...)
 	r.expression(ordered, Filter, s.LimitCount, s.LimitOffset)
+	if r.sense.rows(s, c.result); c.looped && r.sense != nil { // any column may feed any other
+		r.decideByAll(c.result)
+	}
 	return c.result
 }
 
@@ -93,6 +96,7 @@ func sizeOf(rel *relation) int {
 func (r *resolver) shapeCTE(c *cte, rel *relation) *relation {
 	out := *r.renamed(rel, r.tree.Names(c.node.Aliascolnames), c.node.Location)
 	search, cycle := c.node.SearchClause, c.node.CycleClause
+	out.meaning += r.sense.of(search) + r.sense.of(cycle)
 	for _, name := range [...]string{search.GetSearchSeqColumn(), cycle.GetCycleMarkColumn(), cycle.GetCyclePathColumn()} {
 		if name != "" {
 			out.fields = append(slices.Clip(out.fields), &field{name: name})

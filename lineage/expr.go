@@ -17,6 +17,7 @@ type walker struct {
 	*resolver
 	scope      *scope
 	hits       []hit
+	groups     bool // it has met an aggregate that is no window function
 	aggregates bool // it has met an aggregate or a window function
 	expands    bool // it has met a function that returns rows
 }
@@ -143,7 +144,19 @@ func (w *walker) add(m mode, s slot, how How, location int32) {
 	w.hits = append(w.hits, hit{s.field, s.item, m.role, how, m.indirect, location})
 }
 
+// bind gives a node the meaning of the hits that it has made since start.
+func (w *walker) bind(n proto.Message, start int) {
+	if w.sense != nil && len(w.hits) > start {
+		m := w.hits[start].field.meaning
+		for _, h := range w.hits[start+1:] {
+			m = m.and(h.field.meaning)
+		}
+		w.sense.bind(n, m)
+	}
+}
+
 func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
+	defer w.bind(ref, len(w.hits))
 	if isStar(ref) {
 		w.add(m, slot{field: w.wholeRow(w.star(w.scope, ref), ref.Location)}, ByStar, ref.Location)
 		return
@@ -162,7 +175,9 @@ func (w *walker) indirection(m mode, e *pg.A_Indirection) {
 	ref := e.Arg.GetColumnRef()
 	if names := w.tree.Names(ref.GetFields()); len(names) == 1 && e.Indirection[0].GetString_() != nil && w.item(w.scope, names) != nil &&
 		w.known(w.scope.frames, names[0], false) == nil {
+		start := len(w.hits)
 		w.columnRef(m, &pg.ColumnRef{Fields: []*pg.Node{ref.Fields[0], e.Indirection[0]}, Location: ref.Location})
+		w.bind(ref, start)
 	} else {
 		w.walk(m, e.Arg)
 	}
@@ -208,11 +223,13 @@ func (w *walker) call(m mode, n *pg.Node) {
 	call := n.GetFuncCall()
 	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
 		w.add(m, slot{field: w.wholeRow(w.modifiedStar(w.scope, args), call.Location)}, ByStar, call.Location)
+		w.bind(args[0].GetColumnRef(), len(w.hits)-1)
 		return
 	}
 	name := strings.ToLower(lastName(call.Funcname))
 	isAggregate, keepsValue := aggregate(name)
 	w.aggregates = w.aggregates || isAggregate || call.Over != nil
+	w.groups = w.groups || isAggregate && call.Over == nil
 	w.expands = w.expands || returnsRows(name)
 	switch {
 	case name == "count" && w.dialect == manifests.Postgres && !call.AggDistinct && len(call.Args) == 1 && isStar(call.Args[0].GetColumnRef()):
@@ -250,7 +267,8 @@ func (w *walker) subLink(m mode, link *pg.SubLink) {
 	middle := len(w.hits)
 	rel := w.query(link.Subselect, w.scope)
 	it := &item{relation: rel}
-	if link.SubLinkType != pg.SubLinkType_EXISTS_SUBLINK {
+	if w.sense.bind(link.Subselect.GetSelectStmt(), rel.meaning); link.SubLinkType != pg.SubLinkType_EXISTS_SUBLINK {
+		w.sense.bind(link.Subselect.GetSelectStmt(), rel.meaning.and(rel.fieldMeanings()))
 		for _, f := range w.consume(rel, ByShape|ByPosition, link.Location).fields {
 			w.add(m, slot{f, it}, ByStar, link.Location)
 		}

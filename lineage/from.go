@@ -13,9 +13,10 @@ import (
 // A fromClause builds the frames of one query's scope.
 type fromClause struct {
 	*resolver
-	scope   *scope
-	out     *relation // whose rows the tables and joins decide
-	pending []condition
+	scope    *scope
+	out      *relation // whose rows the tables and joins decide
+	pending  []condition
+	admitted int
 }
 
 // A condition is an ON. It waits for the select list, whose aliases Snowflake lets it use.
@@ -75,6 +76,10 @@ func (f *fromClause) admit(it *item, alias *pg.Alias, location int32) frame {
 		it.alias, it.table = f.tree.Name(alias.Aliasname), manifests.Name{}
 		it.relation = f.renamed(it.relation, f.tree.Names(alias.Colnames), location)
 	}
+	if f.admitted++; f.sense != nil {
+		it.place = meaning(f.admitted).and(meaning(f.scope.depth()))
+		it.relation, f.out.meaning = f.sense.place(it.relation, it.place), f.out.meaning.and(it.meaning)
+	}
 	f.decide(f.out, it.rows)
 	f.spend(len(it.fields))
 	return frameOf(it)
@@ -90,13 +95,11 @@ func (r *resolver) renamed(rel *relation, names []string, location int32) *relat
 	known := min(len(names), len(out.fields))
 	copy(out.fields, r.consume(&relation{fields: out.fields[:known]}, ByShape|ByPosition, location).fields)
 	for i, name := range names {
-		switch {
-		case i >= known:
-			out.fields = append(out.fields, &field{name: name, from: rel.beyond})
-		case rel.open:
-			out.fields[i] = &field{name: name, from: union(out.fields[i].from, rel.beyond)}
-		default:
-			out.fields[i] = &field{name: name, from: out.fields[i].from}
+		if i >= known {
+			out.fields = append(out.fields, &field{name: name, from: rel.beyond, meaning: meaning(i + 1)})
+		} else {
+			f := out.fields[i]
+			out.fields[i] = &field{name: name, from: union(f.from, rel.beyond), typ: f.typ, meaning: cmp.Or(f.meaning, meaningOf(f.name))}
 		}
 	}
 	return &out
@@ -112,6 +115,9 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 		}
 	}
 	found := r.cat.find(parts, r.job)
+	if len(found) == 0 && r.cat.project != nil { // a project need not declare its sources
+		found = []*entry{r.cat.project.undeclared(parts, r.job)}
+	}
 	switch {
 	case len(found) == 0:
 		if it.relation = (&relation{open: true}); !isSystem(parts) {
@@ -121,7 +127,9 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 	case len(found) > 1:
 		r.fail(v.Location, "table %s could be %s or %s; set the search path", it.table, found[0].name, found[1].name)
 	}
-	it.table, it.relation = found[0].name, r.cat.relation(found[0])
+	if it.table, it.relation = found[0].name, r.cat.relation(found[0]); found[0].base != nil {
+		it.base = found[0]
+	}
 	r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
 	return it
 }

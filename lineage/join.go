@@ -33,6 +33,7 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 			}
 			for _, s := range found {
 				f.decide(f.out, f.commit(hit{field: s.field, role: Join, how: how, location: location}))
+				key.meaning, f.out.meaning = key.meaning.and(s.field.meaning), f.out.meaning.and(s.field.meaning)
 				key.from, key.loose = union(key.from, asNamed(s.field.from, how)), key.loose || s.field.loose
 				joined.slots = slices.DeleteFunc(joined.slots, func(o slot) bool { return o.field == s.field })
 			}

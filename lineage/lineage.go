@@ -3,6 +3,9 @@
 // Start with [Resolve]. It follows aliases, CTEs, subqueries, views and tables that SQL builds,
 // and expands * from the catalogue that you pass. It never runs the SQL and opens no files.
 //
+// For changes to the SQL itself, [LoadProject] resolves a set of models, and [Compare] says what differs
+// between two sets and what must be rebuilt.
+//
 // What it cannot parse or resolve is listed in [List.Gaps]. A gap still protects columns:
 // whatever its text might name is listed as read, with [Reference.Certain] false.
 package lineage
@@ -133,7 +136,7 @@ type List struct {
 // A TableUse says who reads a table.
 type TableUse struct {
 	Name    manifests.Name
-	Readers []Reference // also those that name no column, as with count(*)
+	Readers []Reference // also those that name no column, as with count(*); ByStar marks a * on the table itself
 	Columns []ColumnUse // the table's, and then its absent ones
 }
 

@@ -11,6 +11,8 @@ type relation struct {
 	rows   []use // what decides which rows it has
 	open   bool  // it has columns that are not known
 	beyond []use // what lies behind those
+
+	meaning meaning // of its rows; only in a model
 }
 
 // A field is one column of a relation.
@@ -19,6 +21,9 @@ type field struct {
 	from   []use
 	loose  bool // its name came from a file or another engine, so case does not count
 	absent bool // see Catalog.Absent
+
+	meaning meaning // these two only in a model
+	typ     string
 }
 
 func (f *field) is(name string) bool {
@@ -96,4 +101,13 @@ func distinct(uses []use) []use {
 		seen[u] = true
 		return repeat
 	})
+}
+
+// repeated returns the fields that share their name with another.
+func (r *relation) repeated() []*field {
+	count := make(map[string]int, len(r.fields))
+	for _, f := range r.present() {
+		count[f.name]++
+	}
+	return slices.DeleteFunc(r.present(), func(f *field) bool { return count[f.name] == 1 })
 }

@@ -17,6 +17,7 @@ type resolver struct {
 	tree    *sqlparse.Tree
 	dialect manifests.Dialect
 	anyCase bool
+	sense   *sense
 
 	reads   []read
 	readOf  map[columnID]int
@@ -138,6 +139,7 @@ func (r *resolver) decide(rel *relation, uses []use) {
 
 // decideByAll is for DISTINCT and its like, where every field decides the rows.
 func (r *resolver) decideByAll(rel *relation) {
+	rel.meaning = rel.meaning.and(rel.fieldMeanings())
 	for _, f := range rel.fields {
 		r.decide(rel, f.from)
 	}

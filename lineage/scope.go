@@ -15,6 +15,9 @@ type item struct {
 	alias string
 	table manifests.Name // if it is a table without an alias, and so may be qualified further
 	*relation
+
+	base  *entry  // if it is a table of the catalogue
+	place meaning // in its statement
 }
 
 // A slot is a field as a bare name or a * finds it.
@@ -58,7 +61,16 @@ type scope struct {
 	frames  []frame
 	aliases []*field // the select list so far, where the dialect lets later expressions use it
 	windows []*pg.Node
+	groups  bool // its select list has an aggregate
 	levels  bool // CONNECT BY has made LEVEL a column
+}
+
+// depth counts the queries around it.
+func (s *scope) depth() (n int) {
+	for s = s.parent; s != nil; s = s.parent {
+		n += min(len(s.frames), 1)
+	}
+	return n
 }
 
 // column finds the fields that a column reference means. Several mean that it is ambiguous.
@@ -153,7 +165,7 @@ func (r *resolver) columnOf(frames []frame, name string, location int32) []slot 
 	for _, f := range frames {
 		for _, it := range f.items {
 			if it.open {
-				found = append(found, slot{&field{name: name, from: it.beyond}, it})
+				found = append(found, slot{&field{name: name, from: r.cat.project.name(it.beyond, name), meaning: meaningOf(strings.ToLower(name)).and(it.place)}, it})
 			}
 		}
 	}
@@ -171,7 +183,7 @@ func (r *resolver) nth(rel *relation, n int, location int32) *field {
 
 // wholeRow is a relation's row used as one value.
 func (r *resolver) wholeRow(rel *relation, location int32) *field {
-	row := &field{from: rel.beyond}
+	row := &field{from: rel.beyond, meaning: rel.fieldMeanings()}
 	for _, f := range r.consume(rel, ByShape|ByPosition, location).fields {
 		row.from = append(slices.Clip(row.from), f.from...)
 	}

@@ -136,21 +136,27 @@ func (j *job) parse() {
 	}
 }
 
-// run resolves the statement, and lets go of its tree.
+// run resolves the statement.
 func (j *job) run(cat *catalog) {
 	r := newResolver(cat, j)
 	output := r.guarded()
 	if r.failure != nil {
 		output = r.assumeTheWorst(output)
+	}
+	if j.conclude(r); j.entry != nil {
+		j.output = output
+	}
+}
+
+// conclude keeps what the resolver found, and lets go of the tree.
+func (j *job) conclude(r *resolver) {
+	if r.failure != nil {
 		line, column := textfile.Position(j.Text, r.failure.Offset)
 		if line == 1 {
 			_, start := textfile.Position(j.Lead, len(j.Lead))
 			column += start - 1
 		}
 		j.gap = &gap{j.line + line - 1, column, r.failure.Reason}
-	}
-	if j.entry != nil {
-		j.output = output
 	}
 	j.reads, j.tree = r.finish(), nil
 }

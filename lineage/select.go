@@ -32,6 +32,7 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 		r.decide(out, r.key(sc, out, Order, n.GetSortBy().GetNode()))
 	}
 	r.decide(out, r.expression(sc, Filter, s.LimitCount, s.LimitOffset))
+	r.sense.rows(s, out)
 	return out
 }
 
@@ -63,10 +64,14 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 			role = Join // of a table to itself
 		}
 		r.decide(out, r.expression(sc, role, n))
+		out.meaning = out.meaning.and(r.sense.of(n))
+	}
+	if sc.groups && len(s.GroupClause) == 0 { // then it has one row
+		out.meaning++
 	}
 	for _, n := range s.GroupClause {
 		if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.All {
-			r.decide(out, r.allKeys(plain, Group, n))
+			r.decide(out, r.allKeys(out, plain, Group, n))
 		} else {
 			r.decide(out, r.key(sc, out, Group, n))
 		}
@@ -108,13 +113,18 @@ func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 			out.fields = append(out.fields, star.fields...)
 			out.open, out.beyond = out.open || star.open, union(out.beyond, star.beyond)
 		}
+		if m := r.sense.target(target); star.open { // nothing else would tell which columns it has
+			out.meaning = out.meaning.and(m)
+		}
 		return false
 	}
 	w := walker{resolver: r, scope: sc}
 	w.walk(mode{role: Select}, target.Val)
 	f := &field{name: cmp.Or(r.tree.Name(target.Name), r.impliedName(target.Val), "?column?"), from: r.commit(w.hits...)}
+	f.meaning, f.typ, sc.groups = r.sense.target(target), r.sense.typeOf(target.Val, w.hits), sc.groups || w.groups
 	if out.fields = append(out.fields, f); w.expands {
 		r.decide(out, f.from)
+		out.meaning = out.meaning.and(f.meaning)
 	}
 	if r.dialect != manifests.Postgres && target.Name != "" {
 		sc.aliases = append(sc.aliases, f)
@@ -163,11 +173,12 @@ func (r *resolver) impliedName(n *pg.Node) string {
 // A name means the output first when ordering, and a table's column first when grouping.
 func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 	if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.All {
-		return r.allKeys(out.fields, role, n)
+		return r.allKeys(out, out.fields, role, n)
 	}
 	switch e := n.GetNode().(type) {
 	case *pg.Node_AConst:
 		if f := r.nth(out, int(e.AConst.GetIval().GetIval()), e.AConst.Location); f != nil {
+			r.sense.bind(e.AConst, f.meaning)
 			return r.commit(hit{field: f, role: role, how: ByStar, location: e.AConst.Location})
 		}
 	case *pg.Node_GroupingSet:
@@ -186,6 +197,7 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 			}
 		}
 		if hits != nil {
+			r.sense.bind(e.ColumnRef, hits[0].field.meaning)
 			return r.commit(hits...)
 		}
 	}
@@ -200,9 +212,10 @@ func (r *resolver) keys(sc *scope, out *relation, role Roles, nodes []*pg.Node) 
 	return distinct(uses)
 }
 
-func (r *resolver) allKeys(fields []*field, role Roles, n *pg.Node) []use {
+func (r *resolver) allKeys(out *relation, fields []*field, role Roles, n *pg.Node) []use {
 	var hits []hit
 	for _, f := range (&relation{fields: fields}).present() {
+		out.meaning = out.meaning.and(f.meaning)
 		hits = append(hits, hit{field: f, role: role, how: ByStar | ByShape, location: n.GetFuncCall().GetLocation()})
 	}
 	return r.commit(hits...)
@@ -213,7 +226,7 @@ func (r *resolver) values(rows []*pg.Node, sc *scope) *relation {
 	for _, row := range rows {
 		for i, value := range row.GetList().GetItems() {
 			if i == len(out.fields) {
-				out.fields = append(out.fields, &field{name: r.builtIn("column" + strconv.Itoa(i+1))})
+				out.fields = append(out.fields, &field{name: r.builtIn("column" + strconv.Itoa(i+1)), meaning: meaning(i + 1)})
 			}
 			out.fields[i].from = union(out.fields[i].from, r.expression(sc, Select, value))
 		}

@@ -20,7 +20,10 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 	out := r.consume(left, how, firstLocation(s.Larg))
 	right := r.consume(r.selectStmt(s.Rarg, outer), how, firstLocation(s.Rarg))
 	unsure := out.open || right.open // then no position can be trusted
-	out.beyond = union(out.beyond, right.beyond)
+	out.beyond, out.meaning = union(out.beyond, right.beyond), out.meaning.and(right.meaning)
+	if unsure {
+		out.meaning = out.meaning.and(out.fieldMeanings()).and(right.fieldMeanings())
+	}
 	for position, f := range right.fields {
 		switch {
 		case byName:
@@ -33,7 +36,8 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 			out.beyond = union(out.beyond, f.from)
 		}
 		if position < len(out.fields) {
-			out.fields[position].from = union(out.fields[position].from, f.from)
+			merged := out.fields[position]
+			merged.from, merged.meaning = union(merged.from, f.from), merged.meaning.and(f.meaning)
 		}
 	}
 	r.decide(out, right.rows)

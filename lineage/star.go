@@ -30,7 +30,10 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 
 // star returns the fields of * or t.*, without reading them.
 func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
-	if len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
+	if r.sense.bind(ref, 0); len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
+		for _, f := range sc.frames {
+			r.noteStar(ref, f.items...)
+		}
 		return flatten(sc.frames...)
 	}
 	qualifier := r.tree.Names(ref.Fields)
@@ -39,7 +42,18 @@ func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 		r.fail(ref.Location, "%q is not in the FROM clause", strings.Join(qualifier, "."))
 		return &relation{open: true}
 	}
+	r.noteStar(ref, it)
+	r.sense.bind(ref, it.place)
 	return &relation{fields: it.fields, open: it.open, beyond: it.beyond}
+}
+
+// noteStar marks the tables that a * stands on. Even one that reads few columns needs the privilege to read them all.
+func (r *resolver) noteStar(ref *pg.ColumnRef, items ...*item) {
+	for _, it := range items {
+		if it.base != nil {
+			r.record(use{column: it.base.id, how: ByStar}, Select, r.tree.Offset(ref.Location))
+		}
+	}
 }
 
 // modifiedStar applies Snowflake's ILIKE, EXCLUDE, REPLACE and RENAME.
@@ -57,9 +71,13 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 				r.editField(out, operand, func(field) *field { return nil })
 			}
 		case marker == sqlparse.Rename && len(operands) == 2:
-			r.editField(out, operands[0], func(f field) *field { return &field{name: r.impliedName(operands[1]), from: f.from} })
+			r.editField(out, operands[0], func(f field) *field {
+				return &field{name: r.impliedName(operands[1]), from: f.from, meaning: f.meaning}
+			})
 		case marker == sqlparse.Replace && len(operands) == 2:
-			r.editField(out, operands[1], func(f field) *field { return &field{name: f.name, from: r.expression(sc, Select, operands[0])} })
+			r.editField(out, operands[1], func(f field) *field {
+				return &field{name: f.name, from: r.expression(sc, Select, operands[0]), meaning: r.sense.of(operands[0])}
+			})
 		default:
 			r.fail(modifier.GetFuncCall().GetLocation(), "a modifier of * is not understood")
 		}
@@ -72,7 +90,7 @@ func (r *resolver) editField(rel *relation, ref *pg.Node, edit func(field) *fiel
 	name, location, found := r.impliedName(ref), ref.GetColumnRef().GetLocation(), rel.open
 	for i, f := range rel.fields {
 		if r.answersTo(f, name) {
-			rel.fields[i], found = edit(field{name: f.name, from: r.commit(hit{field: f, role: Select, how: ByName, location: location})}), true
+			rel.fields[i], found = edit(field{name: f.name, meaning: f.meaning, from: r.commit(hit{field: f, role: Select, how: ByName, location: location})}), true
 		}
 	}
 	if rel.fields = slices.DeleteFunc(rel.fields, func(f *field) bool { return f == nil }); !found {

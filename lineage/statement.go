@@ -16,9 +16,9 @@ func (r *resolver) topLevel(n *pg.Node) *relation {
 		if r.dialect == manifests.Snowflake { // which fixes a view's columns, and expands its * anew at each use
 			how = ByShape | ByPosition
 		}
-		return r.renamed(r.output(s.ViewStmt.Query, how), r.tree.Names(s.ViewStmt.Aliases), 0)
+		return r.create(s.ViewStmt.Query, how, s.ViewStmt.Aliases)
 	case *pg.Node_CreateTableAsStmt:
-		return r.renamed(r.output(s.CreateTableAsStmt.Query, 0), r.tree.Names(s.CreateTableAsStmt.Into.ColNames), 0)
+		return r.create(s.CreateTableAsStmt.Query, 0, s.CreateTableAsStmt.Into.ColNames)
 	case *pg.Node_CreateStmt:
 		return r.createTable(s.CreateStmt)
 	case *pg.Node_InsertStmt:
@@ -44,6 +44,13 @@ func (r *resolver) topLevel(n *pg.Node) *relation {
 	return r.output(n, 0)
 }
 
+// create resolves the query of a view or a table. That fails if a * brings in a second column of some name.
+func (r *resolver) create(query *pg.Node, how How, names []*pg.Node) *relation {
+	out := r.renamed(r.output(query, how), r.tree.Names(names), 0)
+	r.consume(&relation{fields: out.repeated()}, ByShape, firstLocation(query.GetSelectStmt()))
+	return out
+}
+
 // output resolves a query whose result someone sees, so that its stars read what they take in.
 func (r *resolver) output(n *pg.Node, how How) *relation {
 	rel := r.query(n, nil)
@@ -58,6 +65,9 @@ func (r *resolver) output(n *pg.Node, how How) *relation {
 
 // query resolves anything that can stand in a CTE.
 func (r *resolver) query(n *pg.Node, outer *scope) *relation {
+	if r.sense != nil && n.GetSelectStmt() == nil {
+		r.sense.whole += r.sense.of(n)
+	}
 	switch s := n.GetNode().(type) {
 	case *pg.Node_SelectStmt:
 		return r.selectStmt(s.SelectStmt, outer)

@@ -16,6 +16,7 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	call := fn.Functions[0].GetList().GetItems()[0]
 	sc := &scope{parent: f.scope.parent, frames: []frame{input}}
 	out, location := flatten(input), call.GetFuncCall().GetLocation()
+	out.meaning = out.fieldMeanings()
 	switch marker, args := sqlparse.MarkerOf(call); {
 	case marker == sqlparse.Pivot && len(args) >= 2:
 		f.pivot(sc, out, args, location)

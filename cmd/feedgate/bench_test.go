@@ -225,3 +225,17 @@ func BenchmarkWarehouse(b *testing.B) {
 	small, large := check(10_000), check(10_000_000)
 	b.ReportMetric(large.megabytes/small.megabytes, "memory×1000-rows")
 }
+
+// BenchmarkPlan compares 2,000 models with the same 2,000, one in ten of them edited.
+func BenchmarkPlan(b *testing.B) {
+	s := newBench(b)
+	schema := s.writeReports("old")
+	s.writeReports("new")
+	for i := 0; i < 2000; i += 10 {
+		name := fmt.Sprintf("new/r%d.sql", i)
+		s.write(name, strings.Replace(s.read(name), " AS copy", " + 1 AS copy", 1))
+	}
+	plan := s.measure(5, 1, "./feedgate", "plan", "old", "new", "--schema", schema, "--format", "json")
+	s.printed(`"r1990"`)
+	b.ReportMetric(plan.seconds/s.measure(5, 0, "./feedgate", "refs", "--sql", "new", "--schema", schema, "--format", "json").seconds, "plan/refs")
+}

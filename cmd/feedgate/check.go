@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/render"
+	"github.com/feedgate/feedgate/internal/watch"
 )
 
 func (a *app) check() *cli.Command {
@@ -41,7 +40,12 @@ func (a *app) check() *cli.Command {
 				o.Source, a.stdin = spool.Name(), spool
 			}
 			if a.loadCommand != nil {
-				o.Load = func(ctx context.Context) error { return a.runLoad(ctx, wantsJSON(c)) }
+				o.Load = func(ctx context.Context) error {
+					if wantsJSON(c) {
+						return a.runAside(ctx, "", a.loadCommand)
+					}
+					return a.runCommand(ctx, "", a.loadCommand, a.stdout)
+				}
 			}
 			return a.runGate(c, o)
 		},
@@ -77,6 +81,7 @@ func (a *app) runGate(c *cli.Context, o gate.Options) (err error) {
 	if err != nil {
 		return err
 	}
+	o.Guard = watch.Guard(g)
 	o.Decided = func(v *gate.Verdict) {
 		if a.explainFailures(v); !wantsJSON(c) {
 			_ = render.Text(a.stdout, v, render.Check) // a closed pipe must not stop the load
@@ -115,20 +120,6 @@ func (a *app) explainFailures(v *gate.Verdict) {
 			render.Error(a.stderr, f.Err)
 		}
 	}
-}
-
-// runLoad runs the command itself, with no shell. A signal to the gate is passed on, and its own exit awaited.
-func (a *app) runLoad(ctx context.Context, keepStdout bool) error {
-	load := exec.CommandContext(ctx, a.loadCommand[0], a.loadCommand[1:]...)
-	load.Stdin, load.Stdout, load.Stderr = a.stdin, a.stdout, a.stderr
-	if keepStdout {
-		load.Stdout = a.stderr
-	}
-	load.Cancel = func() error { return load.Process.Signal(syscall.SIGTERM) }
-	if err := load.Run(); err != nil { // its arguments may hold secrets, so only its name is given
-		return problem.New("%s: %w", a.loadCommand[0], err).Try("no load was recorded; mend the cause and run again")
-	}
-	return nil
 }
 
 // spool keeps standard input in a file, so that the load command can read it too.

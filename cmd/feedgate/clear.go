@@ -32,13 +32,19 @@ func byFlag() cli.Flag {
 	return &cli.StringFlag{Name: "by", Usage: "the `NAME` of the person answering"}
 }
 
-// answer is what clear and ack share.
-func (a *app) answer(c *cli.Context, verb string, act func(*gate.Gate, ledger.Signature) (*gate.Answer, error)) error {
+// signed starts a command by which a person answers for something.
+func (a *app) signed(c *cli.Context) (*gate.Gate, ledger.Signature, error) {
 	by := ledger.Signature{By: strings.TrimSpace(c.String("by")), Reason: strings.TrimSpace(c.String("reason")), At: a.now()}
 	if c.NArg() == 0 || by.By == "" {
-		return usageError(c, "%s needs a feed, and --by with a name", c.Command.Name)
+		return nil, by, usageError(c, "%s needs %s, and --by with a name", c.Command.Name, strings.TrimSuffix(c.Command.ArgsUsage, "…"))
 	}
 	g, err := a.gate(c)
+	return g, by, err
+}
+
+// answer is what clear and ack share.
+func (a *app) answer(c *cli.Context, verb string, act func(*gate.Gate, ledger.Signature) (*gate.Answer, error)) error {
+	g, by, err := a.signed(c)
 	if err != nil {
 		return err
 	}

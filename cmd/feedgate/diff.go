@@ -20,7 +20,7 @@ func (a *app) diff() *cli.Command {
 			if o.FailOn, err = failOn(c); err != nil {
 				return err
 			}
-			g, err := a.lineageGate(c)
+			g, err := a.lineageGate(c, false)
 			if err != nil {
 				return err
 			}

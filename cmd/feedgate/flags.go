@@ -106,9 +106,9 @@ func dialectAndPath(c *cli.Context) (d manifests.Dialect, path []string, err err
 	return d, path, nil
 }
 
-// lineageGate is for the commands that need no policy. Given SQL or DDL as flags, they use one only if it is named.
-func (a *app) lineageGate(c *cli.Context) (*gate.Gate, error) {
-	p, named := &config.Policy{}, c.String("policy") != ""
+// lineageGate is for the commands that need no policy. Given SQL or DDL as flags, they use one only if it is named or needed.
+func (a *app) lineageGate(c *cli.Context, needed bool) (*gate.Gate, error) {
+	p, named := &config.Policy{}, needed || c.String("policy") != ""
 	if named || !c.IsSet("sql") && !c.IsSet("log") && !c.IsSet("schema") {
 		loaded, err := config.Load(policyFile(c))
 		switch {

@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/models"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/render"
 )
@@ -42,7 +43,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		Description: "Exit codes: 0 the load may go on; 1 it is held; 2 the gate could not check; 3 the load failed.",
 		Commands: []*cli.Command{
 			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(),
-			a.replay(), a.mark(), a.report(), a.export(), a.init(),
+			a.replay(), a.mark(), a.report(), a.export(), a.watch(), a.approve(), a.plan(), a.env(), a.init(), a.completion(),
 		},
 		Writer: a.stdout, ErrWriter: a.stderr, DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {},
 	}
@@ -53,7 +54,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	switch {
 	case err == nil:
 		return a.exitCode
-	case errors.Is(err, gate.ErrLoadFailed):
+	case errors.Is(err, gate.ErrLoadFailed), errors.Is(err, models.ErrBuildFailed):
 		render.Error(a.stderr, err)
 		return gate.ExitLoadFailed
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,14 +18,14 @@ func (a *app) mark() *cli.Command {
 		Description: `feedgate mark 17 incident --by "$USER" --reason "the visa letters went out blank"`,
 		Flags:       withCommon(byFlag(), &cli.StringFlag{Name: "reason", Usage: "what happened"}),
 		Action: func(c *cli.Context) error {
-			number, err := strconv.ParseInt(c.Args().First(), 10, 64)
-			said := ledger.Aftermath{Outcome: grader.Outcome(c.Args().Get(1)), By: strings.TrimSpace(c.String("by")), Note: c.String("reason"), At: a.now()}
-			if err != nil || c.NArg() != 2 || said.By == "" || !slices.Contains([]grader.Outcome{grader.Incident, grader.Harmless, grader.Unknown}, said.Outcome) {
-				return usageError(c, "mark needs a change's number, then incident, harmless or unknown, and --by with a name")
-			}
-			g, err := a.gate(c)
+			g, by, err := a.signed(c)
 			if err != nil {
 				return err
+			}
+			number, err := strconv.ParseInt(c.Args().First(), 10, 64)
+			said := ledger.Aftermath{Outcome: grader.Outcome(c.Args().Get(1)), By: by.By, Note: by.Reason, At: by.At}
+			if err != nil || c.NArg() != 2 || !slices.Contains([]grader.Outcome{grader.Incident, grader.Harmless, grader.Unknown}, said.Outcome) {
+				return usageError(c, "mark needs a change's number, then incident, harmless or unknown")
 			}
 			marked, err := replay.Mark(c.Context, g, number, said)
 			if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/feedgate/feedgate/internal/models"
 	"github.com/feedgate/feedgate/internal/render"
 )
 
@@ -10,14 +11,23 @@ func (a *app) refs() *cli.Command {
 	return &cli.Command{
 		Name: "refs", Usage: "list the columns that are read, or say who reads one", ArgsUsage: "[FEED[.COLUMN]]",
 		Description: "feedgate refs registration.reg_country",
-		Flags:       withCommon(append(lineageFlags(), &cli.BoolFlag{Name: "refresh", Usage: "first read the live query history into the ledger"})...),
+		Flags: withCommon(append(lineageFlags(),
+			&cli.StringFlag{Name: "model", Usage: "trace a model's `NAME.COLUMN` back to its sources, in the policy's models or those at --sql"},
+			&cli.BoolFlag{Name: "refresh", Usage: "first read the live query history into the ledger"})...),
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 1 {
 				return usageError(c, "refs takes one feed, pattern or column")
 			}
-			g, err := a.lineageGate(c)
+			g, err := a.lineageGate(c, false)
 			if err != nil {
 				return err
+			}
+			if c.IsSet("model") {
+				trace, err := models.TraceColumn(c.Context, g, append(c.StringSlice("sql"), c.Args().Slice()...), c.String("model"), a.runAside)
+				if err != nil {
+					return err
+				}
+				return show(a, c, trace, render.Trace)
 			}
 			list, err := g.Refs(c.Context, c.Args().First(), c.Bool("refresh"))
 			switch {

@@ -71,7 +71,7 @@ func runScripts(t *testing.T, dir string, engine manifests.Dialect) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "database": database, "sql": runSQL, "rows": wantRows, "inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
+			"exits": exits, "standin": standIn, "database": database, "sql": runSQL, "rows": wantRows, "inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
 		},
 	})
 }
@@ -101,7 +101,7 @@ func database(ts *testscript.TestScript, _ bool, args []string) {
 	s.db = testbed.Open(s.t, manifests.Dialect(args[1]))
 	ts.Setenv(args[0], s.db.URL)
 	ts.Setenv("SCHEMA", s.db.Schema)
-	ts.Setenv("ROLE", testbed.UniqueName())
+	ts.Setenv("ROLE", testbed.UniqueName()) // roles belong to the whole server
 }
 
 // sql STATEMENT… runs statements, or the files of them that it names.
@@ -165,4 +165,13 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("the output does not have %q", args[1])
 	}
 	ts.Setenv(args[0], strings.Fields(rest)[0])
+}
+
+// standin [standard] is database, for what only the stand-in for Snowflake can be asked to do.
+func standIn(ts *testscript.TestScript, _ bool, args []string) {
+	s := stageOf(ts)
+	server := testbed.NewSnowflake(s.t)
+	server.SetMood(testbed.Mood{StandardEdition: len(args) > 0})
+	s.db = server.Database
+	ts.Setenv("DB", s.db.URL)
 }

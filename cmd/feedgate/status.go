@@ -26,7 +26,7 @@ func fromLedger[T any](a *app, read func(oncall.Service, context.Context, []stri
 			return err
 		}
 		return g.OnCall(c.Context, true, func(s oncall.Service) error {
-			feeds, err := s.Policy.Select(c.Args().Slice())
+			feeds, err := s.Select(c.Context, c.Args().Slice())
 			if err != nil {
 				return err
 			}

@@ -28,6 +28,11 @@ func (p *Policy) check() error {
 			return err
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(p.Watch)) {
+		if err := p.checkWatch(name); err != nil {
+			return err
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Alerts)) {
 		if err := p.checkDestination(name); err != nil {
 			return err
@@ -36,7 +41,10 @@ func (p *Policy) check() error {
 	if to := p.OnCall.EscalateTo; to != "" && p.Alerts[to].Type == "" {
 		return problem.At(p.Place("oncall", "escalate_to"), "unknown destination %q", to).Try("%s", problem.Suggest(to, slices.Sorted(maps.Keys(p.Alerts))))
 	}
-	if len(p.Feeds) == 0 {
+	if m := p.Models; len(m.SQL) > 0 == (m.DBT != "") && len(m.SQL)+len(m.Build)+len(m.Compile) > 0 {
+		return problem.At(p.Place("models"), "[models] needs either sql or dbt").Try(`write sql = ["models"], or dbt = "target/manifest.json"`)
+	}
+	if len(p.Feeds)+len(p.Watch)+len(p.Models.SQL)+len(p.Models.DBT) == 0 {
 		return problem.At(p.File, "%w", ErrNoFeeds).Try("add a [feeds.NAME] table, or run feedgate init with a file or a connection")
 	}
 	return nil

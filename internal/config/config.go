@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
@@ -35,10 +36,12 @@ type Policy struct {
 	Lineage     Lineage                `toml:"lineage"`
 	Defaults    Feed                   `toml:"defaults"`
 	Feeds       map[string]Feed        `toml:"feeds"` // with the defaults applied
+	Watch       map[string]Watch       `toml:"watch"` // likewise
 	Alerts      map[string]Destination `toml:"alerts"`
+	Models      Models                 `toml:"models"`
 	OnCall      OnCall                 `toml:"oncall"`
 
-	Watched map[string]string `toml:"-"`
+	Watched map[string]string `toml:"-"` // see WithWatched
 	File    string            `toml:"-"` // as the user gave it
 	toml    *tomlfile.File
 }
@@ -80,6 +83,14 @@ func (l Lineage) HasSources() bool {
 	return len(l.SQL)+len(l.Logs)+len(l.DBT)+len(l.Outbound)+len(l.Views)+len(l.History) > 0
 }
 
+// Models says where the SQL models are, and how to build them.
+type Models struct {
+	SQL     []string `toml:"sql"`
+	DBT     string   `toml:"dbt"`
+	Compile []string `toml:"compile"` // a command that is run before they are read
+	Build   []string `toml:"build"`
+}
+
 // Load reads and checks a policy file.
 func Load(file string) (*Policy, error) {
 	data, err := os.ReadFile(file)
@@ -118,6 +129,9 @@ func Parse(file string, data []byte) (*Policy, error) {
 	if p.Feeds, err = tomlfile.Overlay[Feed](f, "defaults", "feeds"); err != nil {
 		return nil, err
 	}
+	if p.Watch, err = tomlfile.Overlay[Watch](f, "defaults", "watch"); err != nil {
+		return nil, err
+	}
 	return p, p.check()
 }
 
@@ -149,7 +163,11 @@ func (p *Policy) FeedNames() []string { return slices.Sorted(maps.Keys(p.Feeds))
 
 // Select returns the feeds that names or patterns pick out, or all if there are none.
 func (p *Policy) Select(patterns []string) ([]string, error) {
-	all := p.FeedNames()
+	return p.pick("feed", p.FeedNames(), patterns)
+}
+
+func (p *Policy) pick(what string, all, patterns []string) ([]string, error) {
+
 	if len(patterns) == 0 {
 		return all, nil
 	}
@@ -157,15 +175,14 @@ func (p *Policy) Select(patterns []string) ([]string, error) {
 	for _, pattern := range patterns {
 		before := len(picked)
 		for _, name := range all {
-			if matched, _ := path.Match(pattern, name); matched || name == pattern {
+			if matched, _ := path.Match(pattern, name); matched || name == pattern || p.Watched[name] != "" && strings.EqualFold(name, pattern) {
 				picked = append(picked, name)
 			}
 		}
 		if len(picked) == before {
-			return nil, problem.At(cmp.Or(p.File, DefaultFile), "no feed matches %q", pattern).Try("%s", problem.Suggest(pattern, all))
+			return nil, problem.At(cmp.Or(p.File, DefaultFile), "no %s matches %q", what, pattern).Try("%s", problem.Suggest(pattern, all))
 		}
 	}
 	slices.Sort(picked)
 	return slices.Compact(picked), nil
 }
-func (p *Policy) WithWatched(map[string]string) *Policy { return p }

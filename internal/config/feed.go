@@ -33,6 +33,8 @@ type Feed struct {
 
 	FileOptions
 	Quarantine string `toml:"quarantine"`
+
+	Watch string `toml:"-"` // if it is a watched table, or a watch
 }
 
 // A Source is where deliveries arrive: a file, or a table.

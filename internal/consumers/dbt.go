@@ -21,6 +21,7 @@ import (
 type dbtManifest struct {
 	Metadata struct {
 		Version string `json:"dbt_schema_version"`
+		Adapter string `json:"adapter_type"`
 	} `json:"metadata"`
 	Nodes     map[string]dbtNode `json:"nodes"`
 	Sources   map[string]dbtNode `json:"sources"`
@@ -29,18 +30,20 @@ type dbtManifest struct {
 
 // A dbtNode has the fields of a model, a source and an exposure.
 type dbtNode struct {
-	Type       string `json:"resource_type"`
-	Name       string `json:"name"`
-	Label      string `json:"label"`
-	Alias      string `json:"alias"`
-	Identifier string `json:"identifier"`
-	Database   string `json:"database"`
-	Schema     string `json:"schema"`
-	Relation   string `json:"relation_name"`
-	File       string `json:"original_file_path"`
-	Language   string `json:"language"`
-	Code       string `json:"compiled_code"`
-	OldCode    string `json:"compiled_sql"`
+	Type       string          `json:"resource_type"`
+	Name       string          `json:"name"`
+	SourceName string          `json:"source_name"`
+	Version    json.RawMessage `json:"version"`
+	Label      string          `json:"label"`
+	Alias      string          `json:"alias"`
+	Identifier string          `json:"identifier"`
+	Database   string          `json:"database"`
+	Schema     string          `json:"schema"`
+	Relation   string          `json:"relation_name"`
+	File       string          `json:"original_file_path"`
+	Language   string          `json:"language"`
+	Code       string          `json:"compiled_code"`
+	OldCode    string          `json:"compiled_sql"`
 	DependsOn  struct {
 		Nodes []string `json:"nodes"`
 	} `json:"depends_on"`
@@ -126,18 +129,26 @@ func readJSON[T any](path string) (v T, err error) {
 	return v, nil
 }
 
+func readManifest(path string) (dbtManifest, error) {
+	m, err := readJSON[dbtManifest](path)
+	if err != nil {
+		return m, err
+	}
+	if m.Nodes == nil || m.Metadata.Version != "" && !strings.Contains(m.Metadata.Version, "manifest") {
+		return m, problem.At(path, "not a dbt manifest").Try("point dbt at target/manifest.json")
+	}
+	if models := m.models(manifests.Postgres); len(models) > 0 && !slices.ContainsFunc(models, func(s lineage.Source) bool { return s.Unreadable != notCompiled }) {
+		return m, problem.At(path, "the dbt project was never compiled, so its models have no SQL").Try("run dbt compile; dbt parse is not enough")
+	}
+	return m, nil
+}
+
 func readDBT(manifestPath, catalogPath string, d manifests.Dialect) (p dbtProject, err error) {
-	m, err := readJSON[dbtManifest](manifestPath)
+	m, err := readManifest(manifestPath)
 	if err != nil {
 		return p, err
 	}
-	if m.Nodes == nil || m.Metadata.Version != "" && !strings.Contains(m.Metadata.Version, "manifest") {
-		return p, problem.At(manifestPath, "not a dbt manifest").Try("point dbt at target/manifest.json")
-	}
-	if p.Sources = m.models(d); len(p.Sources) > 0 && !slices.ContainsFunc(p.Sources, func(s lineage.Source) bool { return s.Unreadable != notCompiled }) {
-		return p, problem.At(manifestPath, "the dbt project was never compiled, so its models have no SQL").Try("run dbt compile; dbt parse is not enough")
-	}
-	p.Sources = append(p.Sources, m.exposures(d)...)
+	p.Sources = append(m.models(d), m.exposures(d)...)
 	if _, err := os.Stat(catalogPath); errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}

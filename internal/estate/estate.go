@@ -5,6 +5,7 @@ package estate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,10 +21,11 @@ import (
 
 // An Estate is a policy's world, for the length of one command.
 type Estate struct {
-	Policy *config.Policy
-	Feeds  []string // those that the command is about; only their connections are opened
-	Now    time.Time
-	Cache  cache.Cache
+	Policy  *config.Policy
+	Feeds   []string // those that the command is about; only their connections are opened
+	Watches []string // likewise
+	Now     time.Time
+	Cache   cache.Cache
 
 	connections map[string]*Connection
 	reportsOn   *string // see reporting
@@ -60,23 +62,14 @@ func OpenLedger(ctx context.Context, p *config.Policy, readOnly bool) (*ledger.L
 	return ledger.Connect(ctx, ledger.Options{Location: location, Deployment: deployment, ReadOnly: readOnly})
 }
 
-// Close closes the connections.
+// Close closes the connections, and forgets their catalogues.
 func (e *Estate) Close() {
 	for _, c := range e.connections {
 		if c.DB != nil {
 			c.Close()
 		}
 	}
-}
-
-// Queries counts the statements sent to all connections.
-func (e *Estate) Queries() (n int64) {
-	for _, c := range e.connections {
-		if c.DB != nil {
-			n += c.Queries()
-		}
-	}
-	return n
+	e.connections = nil
 }
 
 // Connection connects and reads the catalogue. A failure is remembered, so that many feeds wait for it once.
@@ -111,6 +104,13 @@ func (e *Estate) wanted(connection string) []string {
 			}
 		}
 	}
+	for _, name := range e.Watches {
+		for _, schema := range e.Policy.Watch[name].Schemas {
+			if e.Policy.Watch[name].Connection == connection {
+				names = append(names, schema+".any")
+			}
+		}
+	}
 	for _, entry := range e.Policy.Lineage.SearchPath {
 		if strings.Contains(entry, ".") && connection == e.reporting() { // in another database, maybe
 			names = append(names, entry+".any")
@@ -120,6 +120,24 @@ func (e *Estate) wanted(connection string) []string {
 		names[i], _ = secret.Expand(name) // whoever looks for it reports the error
 	}
 	return names
+}
+
+// WatchedSchemas returns a watch's schemas as the catalogue spells them, each as a name without a table.
+func (e *Estate) WatchedSchemas(watch string, c *Connection) (schemas []manifests.Name, err error) {
+	for _, text := range e.Policy.Watch[watch].Schemas {
+		var name manifests.Name
+		if text, err = secret.Expand(text); err == nil {
+			name, err = manifests.ParseName(text+".any", c.DB.Dialect)
+		}
+		if err != nil {
+			return nil, problem.At(e.Policy.Place("watch", watch, "schemas"), "%w", err)
+		}
+		if name = name.In(c.SearchPath, c.DB.Dialect); c.DB.Dialect == manifests.SQLite && name.Schema == "main" {
+			name.Schema = ""
+		}
+		schemas = append(schemas, manifests.Name{Database: name.Database, Schema: name.Schema})
+	}
+	return schemas, nil
 }
 
 // ParentConnection is where a feed's parent tables are: beside its stage or, for a file, its target.
@@ -150,6 +168,9 @@ func (e *Estate) reporting() string {
 		if targets = append(targets, f.Target.Connection); f.Source.File == "" {
 			sources = append(sources, f.Source.Connection)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Policy.Watch)) {
+		sources = append(sources, e.Policy.Watch[name].Connection)
 	}
 	all := slices.Concat(targets, e.Policy.Lineage.Views, e.Policy.Lineage.History, sources)
 	for name := range e.Policy.Connections {

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -29,20 +28,24 @@ type FeedAnswer struct {
 
 // answer applies f to each selected feed in one transaction, then moves files and sends what that brought due.
 func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signature, f func(*oncall.Desk, *ledger.Feed, *FeedAnswer) error) (*Answer, error) {
-	names, err := g.Policy.Select(patterns)
-	if err != nil {
-		return nil, err
-	}
-	a := &Answer{Version: 1, Signature: by, Feeds: make([]FeedAnswer, len(names))}
-	states := make([]*ledger.Feed, len(names))
-	return a, g.OnCall(ctx, false, func(s oncall.Service) error {
-		err := s.Update(ctx, func(d *oncall.Desk) (err error) {
+	a := &Answer{Version: 1, Signature: by}
+	return a, g.Alerting(ctx, func(s oncall.Service) error {
+		names, err := s.Select(ctx, patterns)
+		if err != nil {
+			return err
+		}
+		a.Feeds = make([]FeedAnswer, len(names))
+		states := make([]*ledger.Feed, len(names))
+		err = s.Update(ctx, func(d *oncall.Desk) (err error) {
 			for i, name := range names {
 				a.Feeds[i] = FeedAnswer{Feed: name, Findings: []grader.Finding{}}
 				if states[i], err = d.Feed(name); err != nil {
 					return err
 				}
-				if err := errors.Join(f(d, states[i], &a.Feeds[i]), d.Save(states[i])); err != nil {
+				if err = f(d, states[i], &a.Feeds[i]); err == nil && len(a.Feeds[i].Findings)+len(a.Feeds[i].Notes) > 0 {
+					err = d.Save(states[i])
+				}
+				if err != nil {
 					return err
 				}
 			}
@@ -56,7 +59,6 @@ func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signatur
 				a.Feeds[i].Notes = append(a.Feeds[i].Notes, g.move(ctx, s.Ledger, state, nil)...)
 			}
 		}
-		g.report(s.Deliver(ctx, false))
 		return nil
 	})
 }

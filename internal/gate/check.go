@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // Options are the choices for one check.
@@ -31,7 +33,11 @@ type Options struct {
 	Decided func(*Verdict)              // is given the verdict before any load starts
 	Load    func(context.Context) error // runs if the load may go on
 	Append  bool                        // the load is the gate's own append
+	Guard   Guard
 }
+
+// A Guard stands before an append's rows. If it calls evolve, the target gains its new columns and stays without the rows.
+type Guard func(ctx context.Context, s oncall.Service, c *estate.Connection, target manifests.Name, evolve func() error) error
 
 // A run is one check.
 type run struct {
@@ -87,6 +93,8 @@ func (g *Gate) Check(ctx context.Context, o Options) (*Verdict, error) {
 
 func (r *run) validate() error {
 	switch {
+	case len(r.feeds) == 0:
+		return problem.At(r.Policy.File, "%w", config.ErrNoFeeds).Try("add a [feeds.NAME] table; watches are inspected by feedgate watch")
 	case len(r.feeds) > 1 && (r.Source != "" || r.Manifest != "" || r.Append):
 		return problem.New("this is for one feed, and %d are selected", len(r.feeds)).Try("name the feed, such as %s", r.feeds[0])
 	case r.Manifest != "" && !r.Backfill:
@@ -197,7 +205,7 @@ func (r *run) failAll(ctx context.Context, err error) {
 		feeds = append(feeds, v)
 	}
 	if r.close(); r.writes() && r.Bypass == nil && ctx.Err() == nil && !errors.Is(err, errOvertaken) {
-		r.report(r.service(nil).LedgerAway(ctx, r.feeds, err, r.Cache.Dir), nil)
+		r.Report(r.service(nil).LedgerAway(ctx, r.feeds, err, r.Cache.Dir), nil)
 	}
 	r.verdict, r.ledger, r.survey = newVerdict(feeds), nil, survey{}
 }
@@ -217,7 +225,7 @@ func (r *run) announceBypass(ctx context.Context) {
 		}
 	}
 	grader.Sort(findings)
-	r.report(r.service(r.ledger).Bypassed(ctx, *r.Bypass, r.feeds, findings, occasion), nil)
+	r.Report(r.service(r.ledger).Bypassed(ctx, *r.Bypass, r.feeds, findings, occasion), nil)
 }
 
 // startDelivery empties the outbox beside the load, so that a dead destination does not delay it. It returns the wait.
@@ -234,12 +242,12 @@ func (r *run) startDelivery(ctx context.Context) (wait func()) {
 	}()
 	return func() {
 		<-done
-		r.report(attempts, err)
+		r.Report(attempts, err)
 	}
 }
 
-// report warns of the alerts that were not delivered. That never changes the exit code.
-func (g *Gate) report(attempts []oncall.Attempt, err error) {
+// Report warns of the alerts that were not delivered. That never changes the exit code.
+func (g *Gate) Report(attempts []oncall.Attempt, err error) {
 	for _, a := range attempts {
 		if a.Error != "" {
 			g.Warn(problem.New("an alert was not delivered to %s: %s", a.Destination, a.Error).Try("the next check or notify tries again; feedgate notify --test tries every destination"))

@@ -38,7 +38,20 @@ func (g *Gate) OnCall(ctx context.Context, readOnly bool, f func(oncall.Service)
 		return err
 	}
 	defer l.Close()
-	return f(g.service(l))
+	s := g.service(l)
+	if err := s.KnowWatched(ctx, false); err != nil {
+		return err
+	}
+	return f(s)
+}
+
+// Alerting is OnCall for work that may raise alerts. It delivers them afterwards.
+func (g *Gate) Alerting(ctx context.Context, f func(oncall.Service) error) error {
+	return g.OnCall(ctx, false, func(s oncall.Service) error {
+		err := f(s)
+		g.Report(s.Deliver(context.WithoutCancel(ctx), false))
+		return err
+	})
 }
 
 func (g *Gate) service(l *ledger.Ledger) oncall.Service {

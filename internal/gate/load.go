@@ -130,7 +130,17 @@ func (r *run) append(ctx context.Context) error {
 	if in.profile != nil && in.feed.Where == "" {
 		job.Rows = in.profile.Rows
 	}
+	var evolved warehouse.Appended
+	if r.Guard != nil && !r.DryRun {
+		first := job
+		first.WithoutRows = true
+		err := r.Guard(ctx, r.service(r.ledger), in.Source.Connection, job.Target, func() (err error) { evolved, err = in.Source.Append(ctx, first); return err })
+		if err != nil {
+			return err
+		}
+	}
 	done, err := in.Source.Append(ctx, job)
+	done.Created, done.Statements = done.Created || evolved.Created, slices.Insert(done.Statements, 0, evolved.Statements...)
 	if err == nil {
 		v.Appended = &done
 	}

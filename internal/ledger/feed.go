@@ -35,6 +35,7 @@ type Feed struct {
 	LastBypass string   `json:"last_bypass,omitempty"` // tells a retry from another occasion
 
 	Quarantined []quarantine.File `json:"quarantined,omitempty"`
+	Schemas     []string          `json:"schemas,omitempty"` // of a watch: those that it has inspected
 
 	Findings []*Finding `json:"-"` // those that have not ended, or still await a look
 	released []Hold     // since it was read

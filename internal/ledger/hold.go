@@ -16,6 +16,7 @@ type Hold struct {
 	ClosedAt  time.Time  `json:"closed_at,omitzero"`
 	Outcome   Outcome    `json:"outcome,omitempty"`
 	Clearance *Signature `json:"cleared,omitempty"`
+	Subject   string     `json:"subject,omitempty"` // what was approved
 }
 
 // An Outcome is how a hold closed.
@@ -25,9 +26,11 @@ type Outcome string
 const (
 	ClearedByPerson Outcome = "cleared"
 	FixedAtSource   Outcome = "fixed_at_source"
+	Undone          Outcome = "undone"         // the same for a watched table, which has no deliveries
 	Regraded        Outcome = "regraded"       // the change is still there, but the reports or the policy have moved
 	Bypassed        Outcome = "bypassed"       // the load ran regardless; any hold stays open
 	StartedAfresh   Outcome = "started_afresh" // a lost target was forgotten
+	Approved        Outcome = "approved"       // a watched table or column lost its tag
 )
 
 // Held returns the findings that hold the feed.
@@ -69,6 +72,12 @@ func (f *Feed) settleHold(outcome Outcome, by *Signature, now time.Time) *Hold {
 
 // NoteBypass puts a bypass in the feed's history.
 func (f *Feed) NoteBypass(by Signature) { f.note(Bypassed, by) }
+
+// NoteApproval puts an approval in a watched table's history.
+func (f *Feed) NoteApproval(by Signature, subject string) {
+	f.note(Approved, by)
+	f.released[len(f.released)-1].Subject = subject
+}
 
 // StartAfresh forgets a lost target, and all that was learnt from it.
 func (f *Feed) StartAfresh(by Signature) {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -57,6 +58,7 @@ type Finding struct {
 	WarnedAt    time.Time   `json:"warned_at,omitzero"` // when it went out as a Warning
 	Escalated   bool        `json:"escalated,omitempty"`
 	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
+	Repeat      bool        `json:"repeat,omitempty"`   // an earlier Warning of the same sort awaits a look, and stands for it
 
 	stored   []byte    // as it was read, so that it is written only if it changes
 	evidence *evidence // of one that is new
@@ -89,7 +91,7 @@ func (f *Finding) Pending() bool { return f.State == Open || f.State == Held || 
 // AwaitsLook reports whether it is a Warning that nobody has acknowledged.
 // One whose rows were loaded awaits that even after it has ended.
 func (f *Finding) AwaitsLook() bool {
-	return !f.WarnedAt.IsZero() && f.Acknowledgement == nil && f.Clearance == nil && f.State != Held &&
+	return !f.WarnedAt.IsZero() && f.Acknowledgement == nil && f.Clearance == nil && f.State != Held && !f.Repeat &&
 		(f.State != Ended || !f.AcceptedAt.IsZero())
 }
 
@@ -122,7 +124,9 @@ type Check struct {
 	Manual bool
 	// Planned holds the clearances given in advance, by finding ID.
 	Planned map[string]Signature
-	At      time.Time
+	// Gone is how a hold ends if its findings are no longer seen. It is FixedAtSource if empty.
+	Gone Outcome
+	At   time.Time
 }
 
 // Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
@@ -134,10 +138,13 @@ func (f *Feed) Observe(c Check) *Hold {
 		}
 	}
 	stuck := func(r *Finding) bool { return r.State == Held && c.Manual && c.HoldAt != grader.None }
-	outcome := FixedAtSource
-	for _, r := range f.Findings {
+	outcome := cmp.Or(c.Gone, FixedAtSource)
+	for i, r := range f.Findings {
 		if !stuck(r) && !slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) && r.Kind != grader.Silent {
 			r.on(gone, c.At)
+			r.Repeat = r.Repeat || r.State == Ended && slices.ContainsFunc(f.Findings[:i], func(earlier *Finding) bool {
+				return earlier.Rule == r.Rule && earlier.Column == r.Column && earlier.AwaitsLook()
+			})
 		}
 	}
 	for _, s := range seen {
@@ -205,4 +212,15 @@ func (f *Feed) End(kind manifests.Kind, now time.Time) {
 			r.on(gone, now)
 		}
 	}
+}
+
+// AcceptUnheld is a load for a watched table, which has none. It returns the IDs of the findings that it ends.
+func (f *Feed) AcceptUnheld(now time.Time) (ids []string) {
+	for _, r := range f.Findings {
+		if r.on(loads, now); r.State == Accepted {
+			r.on(gone, now)
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
 }

@@ -54,9 +54,10 @@ func (t *Tx) Thread(incident, destination string) (string, error) {
 	return l.Receipt, err
 }
 
-// ForgetLetters deletes those that were done with before a time.
+// ForgetLetters deletes those that were done with before a time. An open incident's are kept, as the heads of its threads.
 func (t *Tx) ForgetLetters(before time.Time) error {
-	return t.exec(`DELETE FROM feedgate_outbox WHERE done_at > 0 AND done_at < $1`, before.UnixMilli())
+	return t.exec(`DELETE FROM feedgate_outbox WHERE done_at > 0 AND done_at < $1
+AND (incident = '' OR NOT EXISTS (SELECT 1 FROM feedgate_incidents i WHERE i.body LIKE '%' || incident || '%'))`, before.UnixMilli())
 }
 
 // A DigestMark is how far the last digest reached. It counts findings, since workers' clocks may differ.

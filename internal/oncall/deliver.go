@@ -112,7 +112,7 @@ func (s Service) claim(tx *ledger.Tx, name string, after int64, backoff bool) (l
 // outdated reports whether what an alert tells of is over.
 func outdated(tx *ledger.Tx, a alerts.Alert) (bool, error) {
 	switch {
-	case a.Kind == alerts.AllClear, a.Kind == alerts.Digest, a.Kind == alerts.Bypass:
+	case a.Kind == alerts.AllClear, a.Kind == alerts.Digest, a.Kind == alerts.Bypass, a.Kind == alerts.NotMasked:
 		return false, nil
 	case a.Incident != "" && (a.Kind != alerts.Verdict || a.Group != "" || !a.Held):
 		open, err := tx.Incidents()

@@ -26,6 +26,8 @@ type Service struct {
 	Policy *config.Policy
 	Ledger *ledger.Ledger
 	Now    func() time.Time
+
+	named bool // see Select
 }
 
 // A Desk is one transaction's view of the incidents.
@@ -60,6 +62,11 @@ func (s Service) Update(ctx context.Context, f func(*Desk) error) error {
 }
 
 func (d *Desk) flush() error {
+	if len(d.queue) > 0 {
+		if err := d.ForgetLetters(d.now.Add(-lettersKept)); err != nil {
+			return err
+		}
+	}
 	for _, i := range d.incidents {
 		if d.changed[i] {
 			if err := d.SaveIncident(i); err != nil {
@@ -101,7 +108,7 @@ func newAlert(p *config.Policy, kind alerts.Kind, f *ledger.Feed, now time.Time)
 	a.Deployment, _ = secret.Expand(p.Deployment) // without it the ledger would not have opened
 	if f != nil {
 		feed := p.Feeds[f.Name]
-		a.Feed, a.Table, a.Owner, a.Group, a.LastCleanLoad = f.Name, f.Table, feed.Owner, feed.Group, f.LastCleanLoad
+		a.Feed, a.Table, a.Owner, a.Group, a.Watch, a.LastCleanLoad = f.Name, f.Table, feed.Owner, feed.Group, feed.Watch, f.LastCleanLoad
 	}
 	return a
 }

@@ -144,10 +144,6 @@ func (d *Desk) sendDigest(feeds map[string]*ledger.Feed) error {
 			d.queue = append(d.queue, posting{alert: digest.Words, to: []string{name}})
 		}
 	}
-	if len(d.incidents) == 0 { // otherwise an old letter may still be the head of a thread
-		if err := d.ForgetLetters(d.now.Add(-lettersKept)); err != nil {
-			return err
-		}
-	}
+
 	return d.MarkDigest(d.now)
 }

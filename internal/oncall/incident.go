@@ -82,6 +82,10 @@ func Outcome(h ledger.Hold) string {
 		return fmt.Sprintf("cleared by %s after %s: %s", h.Clearance.By, lasted, h.Clearance.Reason)
 	case ledger.Bypassed, ledger.StartedAfresh:
 		return fmt.Sprintf("%s by %s: %s", strings.ReplaceAll(string(h.Outcome), "_", " "), h.Clearance.By, h.Clearance.Reason)
+	case ledger.Approved:
+		return strings.TrimSuffix(fmt.Sprintf("%s approved by %s: %s", h.Subject, h.Clearance.By, h.Clearance.Reason), ": ")
+	case ledger.Undone:
+		return "undone at source after " + lasted
 	case ledger.FixedAtSource:
 		return fmt.Sprintf("fixed at source after %s. The held delivery was never loaded", lasted)
 	}

@@ -15,6 +15,7 @@ type Status struct {
 	Version     int           `json:"version"`
 	Feeds       []FeedStatus  `json:"feeds"`
 	Undelivered []Undelivered `json:"undelivered"`
+	Awaiting    []Awaiting    `json:"awaiting_approval"`
 	Now         time.Time     `json:"-"`
 }
 
@@ -22,6 +23,7 @@ type Status struct {
 type FeedStatus struct {
 	Feed           string           `json:"feed"`
 	Table          string           `json:"table,omitempty"`
+	Watch          string           `json:"watch,omitempty"`
 	State          string           `json:"state"` // held, failing, flagged, cleared, ok or unchecked
 	Hold           *ledger.Hold     `json:"hold,omitempty"`
 	Command        string           `json:"command,omitempty"`
@@ -33,6 +35,7 @@ type FeedStatus struct {
 	LastCheck      time.Time        `json:"last_check,omitzero"`
 	LastLoad       ledger.Load      `json:"last_load,omitzero"`
 	LastCleanLoad  time.Time        `json:"last_clean_load,omitzero"`
+	Dictionary     *ledger.Table    `json:"dictionary,omitempty"` // of a watched table that was asked about
 }
 
 // An Undelivered is an alert that is still in the outbox.
@@ -58,7 +61,12 @@ func (s Service) Status(ctx context.Context, feeds []string) (*Status, error) {
 			if err != nil {
 				return err
 			}
-			status.Feeds = append(status.Feeds, s.feedStatus(f, incidents))
+			if err := s.addFeed(tx, status, s.feedStatus(f, incidents)); err != nil {
+				return err
+			}
+		}
+		if status.Awaiting, err = s.awaiting(tx, feeds); err != nil {
+			return err
 		}
 		letters, err := tx.Undelivered()
 		for _, l := range letters {
@@ -75,7 +83,7 @@ func (s Service) Status(ctx context.Context, feeds []string) (*Status, error) {
 
 func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedStatus {
 	status := FeedStatus{
-		Feed: f.Name, Table: f.Table, Hold: f.Hold, Failure: f.Failure, LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
+		Feed: f.Name, Table: f.Table, Watch: s.Policy.Feeds[f.Name].Watch, Hold: f.Hold, Failure: f.Failure, LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
 		Findings: Findings(f.Where((*ledger.Finding).Pending)), Unacknowledged: Findings(f.Where((*ledger.Finding).AwaitsLook)),
 	}
 	for _, q := range f.Quarantined {

@@ -22,7 +22,9 @@ func Status(p Page, s *oncall.Status) {
 	}
 	var rows [][]string
 	for _, f := range s.Feeds {
-		rows = append(rows, []string{f.Feed, f.State, when(f.LastCheck), when(f.LastCleanLoad)})
+		if rows = append(rows, []string{f.Feed, f.State, when(f.LastCheck), when(f.LastCleanLoad)}); f.Watch != "" {
+			rows[len(rows)-1][3] = "" // it has no loads
+		}
 	}
 	p.table([]string{"feed", "state", "last check", "last clean load"}, rows)
 	for _, f := range s.Feeds {
@@ -54,6 +56,12 @@ func Status(p Page, s *oncall.Status) {
 			}
 		}
 	}
+	for _, f := range s.Feeds {
+		if f.Dictionary != nil {
+			p.dictionary(f.Dictionary, s.Now.Location())
+		}
+	}
+	p.awaiting(s.Awaiting)
 	if len(s.Undelivered) > 0 {
 		p.line("")
 		p.line("%s undelivered:", words.Count(len(s.Undelivered), "alert"))

@@ -24,9 +24,11 @@ func (e *Error) Error() string { return e.Reason }
 type Tree struct {
 	Root *pg.Node
 
-	dialect Dialect
-	long    []string // names that PostgreSQL would have cut
-	marks   []mark   // empty if the text was not rewritten
+	dialect  Dialect
+	long     []string // names that PostgreSQL would have cut
+	marks    []mark   // empty if the text was not rewritten
+	sql      string   // as it was parsed
+	replaced [][2]int // the spans of PostgreSQL text that were placeholders
 }
 
 // A mark ties an offset in the rewritten text to one in the original.
@@ -59,7 +61,7 @@ func (s Statement) Parse() (*Tree, *Error) {
 	if len(result.Stmts) != 1 {
 		return nil, &Error{0, "holds a block of statements"}
 	}
-	tree.Root = result.Stmts[0].Stmt
+	tree.Root, tree.sql = result.Stmts[0].Stmt, sql
 	return tree, nil
 }
 

@@ -45,7 +45,7 @@ func (w *writer) patch(src string, ts []token) string {
 			w.WriteString(src[done:t.pos])
 			w.WriteString(" " + t.text + " ")
 			done = t.kids[0].end()
-			w.tree.marks = append(w.tree.marks, mark{w.Len(), done})
+			w.tree.marks, w.tree.replaced = append(w.tree.marks, mark{w.Len(), done}), append(w.tree.replaced, [2]int{t.pos, done})
 		}
 	}
 	if done > 0 {

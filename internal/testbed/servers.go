@@ -141,9 +141,12 @@ func openPostgres(t testing.TB) *Database {
 	return &Database{connect(t, "pgx", url+"&default_query_exec_mode=simple_protocol"), manifests.Postgres, url, "public"}
 }
 
-// As connects to the same database as another user, who has no password.
+// As connects to the same database as another user, who has no password. On Snowflake, it takes that role.
 func (d *Database) As(t testing.TB, user string) *Database {
 	t.Helper()
+	if d.Dialect == manifests.Snowflake {
+		return snowflakeAt(t, d.URL+"&role="+user, d.Schema)
+	}
 	other := *d
 	if d.Dialect == manifests.Postgres {
 		other.URL = "postgres://" + user + d.URL[len("postgres://feedgate"):]

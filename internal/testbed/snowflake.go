@@ -139,13 +139,13 @@ func NewSnowflake(t testing.TB) *Snowflake {
 		}
 	})
 	s.Address = server.Listener.Addr().String()
-	s.Database = s.As(t, "loader", "")
+	s.Database = s.As(t, "loader")
 	return s
 }
 
-// As signs in as a user, with a role or none.
-func (s *Snowflake) As(t testing.TB, user, role string) *Database {
-	return snowflakeAt(t, fmt.Sprintf("snowflake://%s:%s@%s/DB/PUBLIC?account=x&protocol=http&role=%s", user, SnowflakePassword, s.Address, role), "PUBLIC")
+// As signs in as a user.
+func (s *Snowflake) As(t testing.TB, user string) *Database {
+	return snowflakeAt(t, fmt.Sprintf("snowflake://%s:%s@%s/DB/PUBLIC?account=x&protocol=http", user, SnowflakePassword, s.Address), "PUBLIC")
 }
 
 // SetMood changes how it behaves from now on.

@@ -29,7 +29,7 @@ func (s *sfSession) govern(q statement, mood Mood) error {
 		return s.exec("REPLACE INTO tagged VALUES (?, ?, ?, ?)", table, column, q.after("TAG"), q.after("="))
 	case q.at("SET TAG") >= 0, s.cell("SELECT type FROM policies WHERE name = ?", q.after("POLICY")) != typeFacts(s.typeOf(q))[0]:
 		return &sfError{"003539", "SQL compilation error: no such tag or policy, or its type does not match the column's"}
-	case s.exec("INSERT INTO masked VALUES (?, ?, ?)", table, column, q.after("POLICY")) != nil:
+	case s.exec(map[bool]string{true: "REPLACE", false: "INSERT"}[q.at("FORCE") >= 0]+" INTO masked VALUES (?, ?, ?)", table, column, q.after("POLICY")) != nil:
 		return &sfError{"003549", "Specified column already attached to another masking policy."}
 	}
 	return nil
@@ -46,7 +46,7 @@ func (s *sfSession) withMasks(q statement) statement {
 		if name := unquote(q[i]); q[i-1] == "FROM" && s.cell("SELECT 1 FROM masked WHERE name = ?", name) != "" {
 			q[i] = "(SELECT " + s.cell("SELECT group_concat(coalesce('(SELECT ' || body || ' FROM (SELECT `' || c.col || '` AS V)) AS ', '') || '`' || c.col || '`')"+
 				" FROM cols c LEFT JOIN masked m USING (name, col) LEFT JOIN policies p ON p.name = m.policy WHERE c.name = ?", name) + " FROM " + q[i] + ")"
-			q[i] = strings.ReplaceAll(q[i], "CURRENT_ROLE ( )", "'"+s.role+"'")
+			q[i] = strings.ReplaceAll(q[i], "IS_ROLE_IN_SESSION (", "('"+s.role+"' =")
 		}
 	}
 	return q

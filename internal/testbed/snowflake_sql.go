@@ -69,7 +69,7 @@ func (s statement) closing(open int) int {
 func (s statement) withObjectNames() (out statement) {
 	for i := 0; i < len(s); i++ {
 		leads := i > 0 && slices.Contains([]string{"FROM", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "EXISTS", "POLICY", "TAG"}, s[i-1])
-		isName := !slices.Contains([]string{"(", "IF", "TABLE", ",", "FORCE"}, s[i]) && (i < 4 || s[i-4] != "COLUMN")
+		isName := !slices.Contains([]string{"(", "IF", "TABLE", ",", "FORCE"}, s[i]) && (i < 4 || s[i-4] != "COLUMN" || s[i-1] != "EXISTS")
 		if !leads && (i < 2 || s[i-2] != "TABLE" || s[i-1] != "(") || !isName {
 			out = append(out, s[i])
 			continue

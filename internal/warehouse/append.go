@@ -22,6 +22,8 @@ type Append struct {
 	Rows   int64 // as many as were checked, or -1 if they were not counted
 	Feed   config.Feed
 	DryRun bool
+
+	WithoutRows bool // only evolve the target
 }
 
 // Appended is what an append did or, in a dry run, would do.
@@ -101,8 +103,11 @@ func (x *appender) run() error {
 		return x.changed()
 	}
 	insert, err := x.evolve(catalog)
-	if err != nil {
+	switch {
+	case err != nil || x.job.WithoutRows && x.ddlCommits:
 		return err
+	case x.job.WithoutRows:
+		return x.do("COMMIT")
 	}
 	return x.record(insert)
 }

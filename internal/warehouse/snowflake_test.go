@@ -131,14 +131,14 @@ func TestSnowflakeHistory(t *testing.T) {
 	} {
 		s := testbed.NewSnowflake(t)
 		s.Must(t, "CREATE TABLE t (a int, b int)")
-		ana := s.As(t, "ana", "")
+		ana := s.As(t, "ana")
 		ana.Must(t, "SELECT a FROM t", "SELECT a FROM t")
 		_, _ = ana.Exec("SELECT missing FROM t")
 		s.Must(t, `INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY SELECT QUERY_ID, '[{"objectDomain":"Table","objectName":"DB.PUBLIC.T","columns":[{"columnName":"B"}]}]'
 			FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY WHERE USER_NAME = 'ANA' AND EXECUTION_STATUS = 'SUCCESS'`)
 		s.SetMood(testbed.Mood{Closed: []string{closed}})
 		digest := querylog.NewDigest("snowflake", querylog.Filter{})
-		info, err := open(t, at(s.As(t, "gate", "").URL)).History(t.Context(), time.Time{}, digest.Add)
+		info, err := open(t, at(s.As(t, "gate").URL)).History(t.Context(), time.Time{}, digest.Add)
 		var got []string
 		for _, each := range digest.Statements {
 			if each.User != "LOADER" {

@@ -56,6 +56,23 @@ CREATE TABLE feedgate_outbox (
 CREATE INDEX feedgate_outbox_by_state ON feedgate_outbox (done_at);
 CREATE INDEX feedgate_outbox_by_incident ON feedgate_outbox (incident, destination);
 
+CREATE TABLE feedgate_tables (
+    name        TEXT PRIMARY KEY,
+    watch       TEXT NOT NULL,
+    in_database TEXT NOT NULL,
+    in_schema   TEXT NOT NULL,
+    in_table    TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    busy        INTEGER NOT NULL,
+    body        TEXT NOT NULL
+);
+CREATE INDEX feedgate_tables_by_state ON feedgate_tables (busy);
+
+CREATE TABLE feedgate_environments (
+    name TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+);
+
 CREATE TABLE feedgate_queries (
     connection TEXT NOT NULL,
     id         TEXT NOT NULL,

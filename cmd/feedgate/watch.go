@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/feedgate/feedgate/internal/render"
+	"github.com/feedgate/feedgate/internal/watch"
+)
+
+func (a *app) watch() *cli.Command {
+	return &cli.Command{
+		Name: "watch", Usage: "inspect whole schemas: register new tables, grade changes, and mask what is new", ArgsUsage: "[NAME…]",
+		Description: "feedgate watch raw --daemon",
+		Flags:       withCommon(&cli.BoolFlag{Name: "daemon", Usage: "keep each watch's schedule, and send what notify would, until stopped"}),
+		Action: func(c *cli.Context) error {
+			g, err := a.gate(c)
+			if err != nil {
+				return err
+			}
+			tell := func(r *watch.Result) {
+				for _, w := range r.Watches {
+					if w.Err != nil {
+						g.Warn(w.Err)
+					}
+				}
+				_ = show(a, c, r, render.Watch) // a closed pipe must not change the outcome
+			}
+			if c.Bool("daemon") {
+				return watch.Daemon(c.Context, g, c.Args().Slice(), tell)
+			}
+			result, err := watch.Run(c.Context, g, c.Args().Slice())
+			if err == nil {
+				a.exitCode = result.ExitCode()
+				tell(result)
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,224 @@
+// Package judge has PostgreSQL judge the grades. It is only a test: it makes up tables, rows, views and reports,
+// changes a table, runs everything before and after, and compares what broke with what the gate said.
+package judge
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+var (
+	cases = flag.Int("cases", 300, "how many cases to try")
+	first = flag.Int("first", 0, "the seed of the first")
+)
+
+// A trial is one case.
+type trial struct {
+	*testing.T
+	db      *testbed.Database
+	g       *generator
+	tables  []relation
+	queries []relation // the views and then the reports, each of which ran before the change
+	before  map[string]*result
+}
+
+type result struct {
+	names []string
+	rows  [][]*string
+}
+
+// run makes a view and reads it, or runs a report. It returns nil if that fails.
+func (t *trial) run(q relation) *result {
+	if q.name[0] == 'v' {
+		q.sql = "CREATE VIEW " + q.name + " AS " + q.sql
+		if _, err := t.db.Exec(q.sql); err != nil {
+			return nil
+		}
+		q.sql = "TABLE " + q.name
+	}
+	rows, err := t.db.Query(q.sql)
+	var r result
+	if err == nil {
+		r.names, r.rows, err = testbed.Rows(rows)
+	}
+	if err != nil {
+		return nil
+	}
+	return &r
+}
+
+// values returns the rows in any order, in the named columns. Of several with one name, any may be the one that is meant.
+func (r *result) values(positions []int) []string {
+	lines := make([]string, len(r.rows))
+	for i, row := range r.rows {
+		for _, j := range positions {
+			lines[i] += *cmp.Or(row[j], new("NULL")) + "|"
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// keeps reports whether the result still has the columns of an earlier one, with the same rows in them.
+func (r *result) keeps(was *result, chosen []int) bool {
+	if r == nil {
+		return false
+	}
+	own := make([]int, len(chosen))
+	for i := range own {
+		own[i] = i
+	}
+	if same := slices.Equal(r.values(chosen), was.values(own)); !same || len(chosen) == len(was.names) {
+		return same
+	}
+	for j, name := range r.names {
+		if name == was.names[len(chosen)] && !slices.Contains(chosen, j) && r.keeps(was, append(slices.Clip(chosen), j)) {
+			return true
+		}
+	}
+	return false
+}
+
+func ddl(tables ...relation) (sql string) {
+	for _, t := range tables {
+		var columns []string
+		for _, c := range t.columns {
+			columns = append(columns, c.name+" "+c.typ)
+		}
+		sql += "CREATE TABLE " + t.name + " (" + strings.Join(columns, ", ") + ");\n"
+	}
+	return sql
+}
+
+func (t *trial) setUp() {
+	sql := "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
+	for _, name := range []string{"a", "b", "c"} {
+		table := t.g.table(name)
+		t.tables, sql = append(t.tables, table), sql+ddl(table)
+		for range 6 {
+			var row []string
+			for _, c := range table.columns {
+				row = append(row, t.g.value(c.typ))
+			}
+			sql += "INSERT INTO " + name + " VALUES (" + strings.Join(row, ", ") + ");"
+		}
+	}
+	t.db.Must(t, sql)
+	t.g.relations = slices.Clone(t.tables)
+	for _, name := range []string{"v1", "v2", "report1", "report2", "report3", "report4"} {
+		for t.before[name] == nil { // much of what is generated is not valid
+			q := t.g.named(name)
+			if t.before[name] = t.run(q); t.before[name] == nil {
+				t.db.Must(t, "DROP VIEW IF EXISTS "+name)
+			} else if t.queries = append(t.queries, q); name[0] == 'v' {
+				t.g.relations = append(t.g.relations, q)
+			}
+		}
+	}
+}
+
+// change rebuilds the table a, as a loader would, and returns it with the kind of change.
+func (t *trial) change() (relation, string) {
+	g, after := t.g, relation{name: "a", columns: slices.Clone(t.tables[0].columns)}
+	values := map[string]string{}
+	i, kind := g.IntN(len(after.columns)), pick(g, "add", "drop", "rename", "retype", "reorder")
+	c, spare := &after.columns[i], pick(g, slices.DeleteFunc(slices.Clone(pool), func(c column) bool { return slices.Contains(after.columns, c) })...)
+	switch kind {
+	case "add":
+		values[spare.name] = fmt.Sprintf("CASE row_number() OVER () %% 3 WHEN 0 THEN %s WHEN 1 THEN %s END", g.value(spare.typ), g.value(spare.typ))
+		after.columns = slices.Insert(after.columns, pick(g, i, len(after.columns)), spare)
+	case "drop":
+		after.columns = slices.Delete(after.columns, i, i+1)
+	case "rename":
+		values[spare.name], c.name = c.name, spare.name
+	case "retype":
+		c.typ = pick(g, map[string][]string{
+			"integer": {"bigint", "smallint", "text", "numeric(12,2)"}, "text": {"varchar(9)", "char(3)"}, "date": {"timestamp", "text"}, "numeric(9,2)": {"integer", "numeric(12,4)", "real"},
+		}[c.typ]...)
+	default:
+		j := (i + 1 + g.IntN(len(after.columns)-1)) % len(after.columns)
+		after.columns[i], after.columns[j] = after.columns[j], after.columns[i]
+	}
+	var list []string
+	for _, c := range after.columns {
+		list = append(list, "("+cmp.Or(values[c.name], c.name)+")::"+c.typ)
+	}
+	t.db.Must(t, "DROP VIEW v2, v1; ALTER TABLE a RENAME TO old;"+ddl(after)+"INSERT INTO a SELECT "+strings.Join(list, ", ")+" FROM old")
+	return after, kind
+}
+
+func (t *trial) grade(dir string, after relation) (findings []grader.Finding, files string) {
+	texts := map[string]string{"old.sql": ddl(t.tables...), "new.sql": ddl(after, t.tables[1], t.tables[2])}
+	for _, q := range t.queries {
+		texts["sql/"+q.name+".sql"] = map[bool]string{true: "CREATE VIEW " + q.name + " AS "}[q.name[0] == 'v'] + q.sql
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if files += name + ": " + texts[name] + "\n"; os.WriteFile(filepath.Join(dir, name), []byte(texts[name]), 0o600) != nil {
+			t.Fatal("cannot write ", name)
+		}
+	}
+	g := &gate.Gate{Policy: &config.Policy{Lineage: config.Lineage{SQL: []string{filepath.Join(dir, "sql")}}}, Now: time.Now}
+	v, err := g.Diff(t.Context(), gate.DiffOptions{Old: filepath.Join(dir, "old.sql"), New: filepath.Join(dir, "new.sql")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(v.Feeds[0].Gaps) > 0 { // a gap would pass for care
+		t.Errorf("PostgreSQL runs this, and the gate cannot follow it: %v\n%s", v.Feeds[0].Gaps[0], texts["sql/"+strings.TrimPrefix(v.Feeds[0].Gaps[0].Consumer, "public.")+".sql"])
+	}
+	return v.Feeds[0].Findings, files
+}
+
+func TestNoBreakIsGradedInformational(t *testing.T) {
+	db, dir, counts := testbed.Open(t, manifests.Postgres), t.TempDir(), map[string]int{}
+	if db.SetMaxOpenConns(1); os.Mkdir(filepath.Join(dir, "sql"), 0o700) != nil {
+		t.Fatal("cannot make a folder")
+	}
+	for seed := *first; seed < *first+*cases; seed++ {
+		c := &trial{T: t, db: db, g: &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}, before: map[string]*result{}}
+		c.setUp()
+		after, kind := c.change()
+		findings, files := c.grade(dir, after)
+		named := func(name string) bool {
+			return slices.ContainsFunc(findings, func(f grader.Finding) bool {
+				return f.Band >= grader.Warning && slices.ContainsFunc(f.Consumers, func(r grader.Reader) bool { return strings.TrimPrefix(r.Name, "public.") == name })
+			})
+		}
+		broken, failed := 0, map[string]bool{}
+		for _, q := range c.queries {
+			now := c.run(q)
+			if failed[q.name] = now == nil; now.keeps(c.before[q.name], nil) {
+				continue
+			}
+			if broken++; !named(q.name) && !slices.ContainsFunc(q.views, func(view string) bool { return failed[view] && named(view) }) {
+				counts["MISSED "+kind]++
+				t.Errorf("seed %d: %s breaks %s (fails: %t), which no Warning or Stop names\n%s", seed, kind, q.name, now == nil, files)
+			}
+		}
+		counts["broken queries"] += broken
+		counts[fmt.Sprintf("%s, %s: %s", grader.Worst(findings), findings[0].Rule, map[bool]string{true: "broke something", false: "broke nothing"}[broken > 0])]++
+		if seed%200 == 0 {
+			db.Must(t, "VACUUM") // the catalogue, which would slow down
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		t.Logf("%6d %s", counts[key], key)
+	}
+	if counts["broken queries"] < *cases/2 {
+		t.Error("too little broke for this to prove anything")
+	}
+}

@@ -1,0 +1,82 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/lineage"
+)
+
+// A Plan is the result of plan, and of env.
+type Plan struct {
+	Version     int                   `json:"version"`
+	Environment string                `json:"environment,omitempty"`
+	Category    lineage.Category      `json:"category"`
+	Changes     []lineage.ModelChange `json:"changes"` // the added, the removed and then the modified
+	Rebuild     []string              `json:"rebuild"`
+	Reasons     []lineage.Rebuild     `json:"rebuild_reasons"`
+	Affected    []Affected            `json:"affected"`
+	Gaps        []lineage.Gap         `json:"gaps"`
+}
+
+// An Affected is a report or an exposure that the plan reaches.
+type Affected struct {
+	Name  string       `json:"name"`
+	Kind  lineage.Kind `json:"kind"`
+	Owner string       `json:"owner,omitempty"`
+}
+
+// Between plans the step between two paths. If there is no path from, it is a git revision of the path to.
+func Between(ctx context.Context, g *gate.Gate, from, to string) (*Plan, error) {
+	after, err := read(g, ".", to)
+	if err != nil {
+		return nil, err
+	}
+	var before set
+	if _, missing := os.Stat(from); missing != nil && !strings.Contains(from, "*") {
+		before, err = readRevision(ctx, g, from, to)
+	} else {
+		before, err = read(g, ".", from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan(g, before, after)
+}
+
+func plan(g *gate.Gate, before, after set) (*Plan, error) {
+	reports, catalog, err := gather(g, after.dialect)
+	if err != nil {
+		return nil, err
+	}
+	var old *lineage.Project
+	var loading sync.WaitGroup
+	var oldErr error
+	loading.Go(func() { old, oldErr = lineage.LoadProject(catalog, before.models) })
+	next, err := lineage.LoadProject(catalog, after.models)
+	loading.Wait()
+	if err = cmp.Or(err, oldErr); err != nil {
+		return nil, err
+	}
+	found := lineage.Compare(old, next, nil)
+	p := &Plan{
+		Version: 1, Category: found.Category(), Changes: append([]lineage.ModelChange{}, slices.Concat(found.Added, found.Removed, found.Modified)...),
+		Rebuild: []string{}, Reasons: append([]lineage.Rebuild{}, found.Rebuild...), Affected: []Affected{}, Gaps: append([]lineage.Gap{}, next.Gaps()...),
+	}
+	for _, r := range found.Rebuild {
+		p.Rebuild = append(p.Rebuild, r.Model)
+	}
+	if sources := slices.Concat(reports.Sources, before.exposures, after.exposures); len(sources) > 0 && p.Category != lineage.Metadata {
+		for _, c := range found.Affects(sources) {
+			if !slices.ContainsFunc(after.models, func(m lineage.ModelDef) bool { return m.Name == c.Name }) { // the models may be among the reports
+				p.Affected = append(p.Affected, Affected{c.Name, c.Kind, c.Owner})
+			}
+		}
+	}
+	return p, nil
+}

@@ -1,0 +1,291 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/feedgate/feedgate/internal/parallel"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Project is a set of models, resolved. Each is a table to those that read it, so a column is followed one step at a time.
+type Project struct {
+	settings Catalog
+	cat      *catalog
+	byName   map[string]*node
+	byEntry  map[*entry]*node
+	order    []*node  // each after those that it reads
+	origins  []origin // by columnID
+	open     []*node  // being resolved, the innermost last
+	cycle    error
+}
+
+// A node is a model, or a table that a model reads and nothing declares.
+type node struct {
+	ModelDef
+	declared bool
+	entry    *entry
+	job      *job    // of its defining statement, if it has one
+	others   []*job  // the statements around that
+	reads    []*node // whose columns it is known to read
+	mayRead  []*node // of which it may read anything
+
+	output         *relation
+	rest           columnID // stands for the columns that are not known, if it has such
+	named          map[string]columnID
+	whole, storage meaning
+	opaque         bool // nothing is known of it but its text
+}
+
+// An origin is a column of a node. With no name it is the node's rows, or the rest of its columns.
+type origin struct {
+	node *node
+	name string
+	from []use
+	rest bool // it is not among the known columns
+}
+
+// LoadProject resolves models, in the catalogue's dialect and search path. The catalogue's tables are further sources.
+// SQL that cannot be followed is no error, but a cycle is, and so are two models of one name.
+func LoadProject(c Catalog, models []ModelDef) (*Project, error) {
+	p := &Project{settings: c, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}}
+	p.cat.project = p
+	nodes := make([]*node, len(models))
+	for i, m := range models {
+		if other := p.byName[m.Name]; other != nil {
+			return nil, problem.At(m.File, "the model %s is also defined in %s", m.Name, other.File).Try("rename one of them")
+		}
+		nodes[i] = p.add(m)
+		nodes[i].declared, p.byName[m.Name] = true, nodes[i]
+	}
+	for _, t := range c.Tables {
+		if closest(p.cat.byKey[strings.ToLower(t.Name.Table)], t.Name, nil) == nil {
+			p.add(ModelDef{Name: t.Name.String(), Table: t.Name, Source: true, Columns: t.Columns})
+		}
+	}
+	// In batches, so that only a few trees are held at a time.
+	for batch := range slices.Chunk(nodes, 256) {
+		parallel.For(len(batch), func(i int) { batch[i].parse(c) })
+		for _, n := range batch {
+			p.relation(n.entry)
+		}
+	}
+	for _, n := range nodes {
+		p.guess(n)
+	}
+	p.sort(nodes)
+	return p, p.cycle
+}
+
+func (p *Project) add(m ModelDef) *node {
+	if m.Table.Schema == "" && m.Table.Table != "" {
+		m.Table = qualify(m.Table.Parts(), parsePath(p.settings.SearchPath, p.cat.dialect))
+	}
+	n := &node{ModelDef: m, entry: p.cat.add(m.Table)}
+	p.byEntry[n.entry] = n
+	return n
+}
+
+// undeclared returns the entry of a table that no model is.
+func (p *Project) undeclared(parts []string, j *job) *entry {
+	name := qualify(parts, j.path)
+	if len(j.path) > 1 && len(parts) == 1 { // nobody knows in which of the schemas it is
+		name = manifests.NameOf(parts...)
+	}
+	return p.add(ModelDef{Name: manifests.NameOf(parts...).String(), Table: name, Source: true}).entry
+}
+
+func (n *node) parse(c Catalog) {
+	if n.entry.started || n.job != nil || n.others != nil {
+		return
+	}
+	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}}
+	s.split(c)
+	n.others = s.jobs
+	for i, j := range slices.Backward(s.jobs) {
+		if defines(j.Statement) && j.routine == nil {
+			n.job, n.others = j, slices.Delete(s.jobs, i, i+1)
+			j.parse()
+			return
+		}
+	}
+}
+
+// relation resolves a node at its first use, and returns it as a table.
+func (p *Project) relation(e *entry) *relation {
+	n := p.byEntry[e]
+	if i := slices.Index(p.open, n); i >= 0 {
+		if (i < len(p.open)-1 || !n.Incremental) && p.cycle == nil {
+			var names []string
+			for _, each := range append(slices.Clone(p.open[i:]), n) {
+				names = append(names, each.Name)
+			}
+			p.cycle = problem.At(n.File, "the models form a cycle: %s", strings.Join(names, " → ")).Try("each of these reads the next; qualify a name that is meant to be a source")
+		}
+		return &relation{open: true, meaning: meaningOf(n.Name)}
+	}
+	if len(p.open) > 0 {
+		if reader := p.open[len(p.open)-1]; !slices.Contains(reader.reads, n) {
+			reader.reads = append(reader.reads, n)
+		}
+	}
+	if !e.started {
+		n.parse(p.settings)
+		e.started, p.open = true, append(p.open, n)
+		p.resolve(n)
+		p.open = p.open[:len(p.open)-1]
+		p.publish(n)
+	}
+	return e.built
+}
+
+func (p *Project) resolve(n *node) {
+	n.output = &relation{open: n.Columns == nil}
+	for _, c := range n.Columns {
+		n.output.fields = append(n.output.fields, &field{name: c.Name, typ: c.Type.String(), loose: c.Type.Dialect() != p.cat.dialect})
+	}
+	if j := n.job; j != nil {
+		j.entry = n.entry
+		r := newResolver(p.cat, j)
+		if j.tree != nil {
+			r.sense = &sense{tree: j.tree, residue: j.Residue(j.tree), bound: map[proto.Message]meaning{}}
+		}
+		if out := r.guarded(); out == nil || j.tree.Root.GetSelectStmt() == nil && j.Class == sqlparse.Query {
+			n.opaque = true
+		} else {
+			n.output, n.whole = new(*out), r.sense.whole
+			n.output.meaning = n.output.meaning.and(meaningOf(r.sense.residue.Unclaimed()))
+			n.storage = r.sense.wrapper(j.tree.Root)
+		}
+		j.conclude(r)
+	}
+	for _, j := range n.others {
+		n.output.meaning = n.output.meaning.and(meaningOf(j.Plain()))
+	}
+	n.opaque = n.opaque || n.Unreadable != ""
+}
+
+// wrapper is the meaning of the CREATE around a query.
+func (s *sense) wrapper(root *pg.Node) meaning {
+	if query := cmp.Or(root.GetViewStmt().GetQuery(), root.GetCreateTableAsStmt().GetQuery()); query != nil {
+		s.bind(query.GetSelectStmt(), 0)
+		return s.of(root)
+	}
+	return 0
+}
+
+// publish numbers a node's columns, and makes it a table to its readers.
+func (p *Project) publish(n *node) {
+	e := n.entry
+	e.id = p.number(origin{node: n, from: n.output.rows})
+	e.built = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}, open: n.output.open, meaning: meaningOf(strings.ToLower(n.Name))}
+	for _, f := range n.output.fields {
+		id := p.number(origin{node: n, name: f.name, from: f.from})
+		e.built.fields = append(e.built.fields, &field{name: f.name, typ: f.typ, loose: f.loose, from: []use{{column: id}}})
+	}
+	if n.output.open {
+		n.rest, n.named = p.number(origin{node: n, from: n.output.beyond, rest: true}), map[string]columnID{}
+		e.built.beyond = []use{{column: n.rest}}
+	}
+}
+
+func (p *Project) number(o origin) columnID {
+	p.origins = append(p.origins, o)
+	return columnID(len(p.origins) - 1)
+}
+
+// name narrows what lies behind an open relation to the column that a query has named.
+func (p *Project) name(beyond []use, name string) []use {
+	if p == nil {
+		return beyond
+	}
+	named := slices.Clone(beyond)
+	for i, u := range named {
+		if o := p.origins[u.column]; o.rest && o.name == "" {
+			if _, ok := o.node.named[name]; !ok {
+				o.node.named[name] = p.number(origin{node: o.node, name: name, from: p.name(o.from, name), rest: true})
+			}
+			named[i].column = o.node.named[name]
+		}
+	}
+	return named
+}
+
+// guess finds what a node may read beyond what was resolved: the models that its unfollowed text names,
+// and those that have the name of an undeclared table that it reads, since a file does not say its model's schema.
+func (p *Project) guess(n *node) {
+	suspects := slices.Clone(n.others)
+	if n.job != nil && n.job.gap != nil {
+		suspects = append(suspects, n.job)
+	}
+	var guesses []*node
+	for _, j := range suspects {
+		mentions := j.Mentions()
+		for _, e := range p.cat.entries {
+			if mentions.AnyTable || mentions.Has(e.key) {
+				guesses = append(guesses, p.byEntry[e])
+			}
+		}
+	}
+	for _, read := range n.reads {
+		for _, e := range p.cat.byKey[read.entry.key] {
+			if other := p.byEntry[e]; !read.declared && !other.Source {
+				guesses = append(guesses, other)
+			}
+		}
+	}
+	for _, name := range n.DependsOn {
+		guesses = append(guesses, p.byName[name])
+	}
+	for _, other := range guesses {
+		if other != nil && other.declared && !other.reaches(n, map[*node]bool{}) {
+			n.mayRead = append(n.mayRead, other)
+		}
+	}
+}
+
+func (n *node) upstream() []*node { return slices.Concat(n.reads, n.mayRead) }
+
+func (n *node) reaches(other *node, seen map[*node]bool) bool {
+	if n == other || seen[n] {
+		return n == other
+	}
+	seen[n] = true
+	return slices.ContainsFunc(n.upstream(), func(up *node) bool { return up.reaches(other, seen) })
+}
+
+func (p *Project) sort(nodes []*node) {
+	placed := map[*node]bool{}
+	var place func(n *node)
+	place = func(n *node) {
+		if placed[n] || !n.declared {
+			return
+		}
+		placed[n] = true
+		for _, up := range n.upstream() {
+			place(up)
+		}
+		p.order = append(p.order, n)
+	}
+	for _, n := range slices.SortedFunc(slices.Values(nodes), func(a, b *node) int { return strings.Compare(a.Name, b.Name) }) {
+		place(n)
+	}
+}
+
+// Gaps lists the models whose SQL could not be followed in full.
+func (p *Project) Gaps() (gaps []Gap) {
+	for _, n := range p.order {
+		if n.job != nil && n.job.gap != nil {
+			gaps = append(gaps, Gap{n.Name, n.File, n.job.gap.reason})
+		} else if n.Unreadable != "" {
+			gaps = append(gaps, Gap{n.Name, n.File, n.Unreadable})
+		}
+	}
+	return gaps
+}
