@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,14 +19,17 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// dieAtCommit has the process killed just before the SQLite commit that $DIE_AT_COMMIT counts to.
-func dieAtCommit() {
+// injectFaults has the process killed just before the SQLite commit that $DIE_AT_COMMIT counts to.
+// With $DISK_IS_FULL, no SQLite file can grow.
+func injectFaults() {
 	var left atomic.Int64
 	n, _ := strconv.ParseInt(os.Getenv("DIE_AT_COMMIT"), 10, 64)
-	if left.Store(n); n == 0 {
-		return
-	}
+	left.Store(n)
 	sqlite.RegisterConnectionHook(func(conn sqlite.ExecQuerierContext, _ string) error {
+		if os.Getenv("DISK_IS_FULL") != "" {
+			_, err := conn.ExecContext(context.Background(), "PRAGMA max_page_count = 1", nil)
+			return err
+		}
 		conn.(sqlite.HookRegisterer).RegisterCommitHook(func() int32 {
 			if left.Add(-1) == 0 {
 				_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)

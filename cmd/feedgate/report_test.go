@@ -75,7 +75,7 @@ func TestReportInChromium(t *testing.T) {
 		}
 	}
 	const hostile = `<script>window.ran = 1</script><img src=x onerror="window.ran = 1">`
-	s.write("testdata/example/reports/hostile.sql", "-- name: "+hostile+"\nSELECT fax FROM registration"+map[bool]string{true: " WHERE WHERE"}[shots == ""])
+	s.write("testdata/example/reports/hostile.sql", "-- name: "+hostile+"\nSELECT email FROM registration")
 	s.now = s.now.Add(time.Hour)
 	report := s.process("report", "testdata/example/history.csv")
 	if out, err := report.CombinedOutput(); err != nil {
@@ -84,9 +84,9 @@ func TestReportInChromium(t *testing.T) {
 
 	b := openPage(t, s.path("feedgate-report.html"))
 	b.want(`texts("main > :first-child h3")`, "registration held")
-	b.want(`texts(".map .key") + texts(".map .unread").split("|").length`, "badge_id17")
-	b.do(chromedp.Click(`[aria-label^="fax,"]`))
-	b.want(`texts(".path b")`, hostile)
+	b.want(`texts(".map .key") + texts(".map .unread").split("|").length`, "badge_id18")
+	b.do(chromedp.Click(`[aria-label^="email,"]`))
+	b.want(`texts(".path b").split("|").find((name) => name[0] === "<")`, hostile)
 	b.want(`[window.ran, document.images.length, performance.getEntriesByType("resource").length]`, ",0,0")
 
 	b.do(chromedp.Focus(`[aria-label^="postcode,"]`), chromedp.KeyEvent(kb.ArrowRight+kb.Enter))
@@ -98,10 +98,11 @@ func TestReportInChromium(t *testing.T) {
 		width      int64
 		background string
 	}{{"desktop", 1180, "rgb(246, 247, 249)"}, {"phone", 380, "rgb(18, 21, 26)"}} {
-		b.do(chromedp.EmulateViewport(size.width, 800))
+		b.do(chromedp.EmulateViewport(size.width, 1120))
 		b.want(`[document.documentElement.scrollWidth <= innerWidth, getComputedStyle(document.body).backgroundColor]`, "true,"+size.background)
 		if shots != "" {
-			png, _ := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			b.want("(scrollTo(0, 0), scrollY)", "0")
+			png, _ := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 			_ = os.WriteFile(filepath.Join(shots, size.name+".png"), png, 0o644)
 		}
 		b.do(chromedp.Click("#theme"))

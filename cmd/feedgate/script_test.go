@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"feedgate": func() {
 		now, err := time.Parse("2006-01-02T15:04", os.Getenv("NOW"))
-		if dieAtCommit(); err != nil {
+		if injectFaults(); err != nil {
 			main()
 		}
 		os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: func() time.Time { return now }}).run(context.Background(), os.Args))

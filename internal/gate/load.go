@@ -41,7 +41,8 @@ func (r *run) load(ctx context.Context) error {
 		r.Warn(fmt.Errorf("the load went on, and was not recorded: %w", err))
 		return nil
 	}
-	return err
+	r.Report(r.service(nil).LedgerAway(ctx, r.feeds, err, r.Cache.Dir), nil)
+	return fmt.Errorf("the load is held after all, since it could not be recorded: %w", err)
 }
 
 func (r *run) record(tx *ledger.Tx) error {

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// manual returns each page by its path.
+func manual(t *testing.T) map[string]string {
+	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	pages := map[string]string{}
+	for _, path := range append(paths, filepath.Join(root, "README.md")) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[path] = string(text)
+	}
+	return pages
+}
+
+// keepFresh compares a page with what it should be. UPDATE=1 rewrites it.
+func keepFresh(t *testing.T, path, have, want string) {
+	if os.Getenv("UPDATE") != "" {
+		have = want
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(have, want); diff != "" {
+		t.Errorf("%s is stale; run UPDATE=1 go test ./cmd/feedgate -run Manual\n%s", path, diff)
+	}
+}
+
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+	tomlBlock    = regexp.MustCompile("(?s)```toml\n(.*?)```")
+	link         = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+)
+
+// The commands in a page's console blocks run in turn, an hour apart, in a copy of the example.
+func TestManualShowsRealOutput(t *testing.T) {
+	t.Parallel()
+	for path, page := range manual(t) {
+		s := exampleSite(t)
+		if s.now = time.Date(2027, 2, 9, 0, 40, 0, 0, time.UTC); os.Rename(s.path("policy.toml"), s.path("policy.example.toml")) != nil {
+			t.Fatal("cannot rename the policy")
+		}
+		folder := ""
+		keepFresh(t, path, page, consoleBlock.ReplaceAllStringFunc(page, func(block string) string {
+			transcript := "```console\n"
+			for line := range strings.Lines(block) {
+				command, isCommand := strings.CutPrefix(line, "$ ")
+				if !isCommand {
+					continue
+				}
+				s.now = s.now.Add(time.Hour)
+				c := exec.Command("sh", "-c", strings.Replace(command, "go run ./cmd/feedgate", "feedgate", 1))
+				c.Dir, c.Env = s.path(folder), s.process().Env
+				out, _ := c.CombinedOutput()
+				if _, to, moves := strings.Cut(command, "&& cd "); moves {
+					folder = strings.TrimSpace(to)
+				}
+				transcript += line + string(out)
+			}
+			return transcript + "```"
+		}))
+	}
+}
+
+func TestManualsPoliciesLoadAndItsLinksLead(t *testing.T) {
+	t.Parallel()
+	policies := 0
+	for path, page := range manual(t) {
+		for _, block := range tomlBlock.FindAllStringSubmatch(page, -1) {
+			var err error
+			switch text := block[1]; {
+			case strings.HasPrefix(text, "# manifests/"):
+				_, err = manifests.ParseManifest(path, []byte(text), "")
+			case strings.HasPrefix(text, "# outbound/"):
+				s := newSite(t)
+				s.write("o.toml", text)
+				s.write("policy.toml", "lineage.outbound = ['o.toml']\nfeeds.f.source.file = 'f.csv'")
+				s.write("f.csv", "a\n1\n")
+				s.want(0, "refs")
+			default:
+				_, err = config.Parse(path, []byte(text))
+				policies++
+			}
+			if err != nil && !errors.Is(err, config.ErrNoFeeds) {
+				t.Errorf("%v in\n%s", err, block[1])
+			}
+		}
+		for _, to := range link.FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), to[1])); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+	if policies < 5 {
+		t.Errorf("only %d policies were found", policies)
+	}
+}
+
+func TestManualNamesEveryPolicyKey(t *testing.T) {
+	all := strings.Join(slices.Collect(maps.Values(manual(t))), "")
+	var check func(reflect.Type)
+	check = func(typ reflect.Type) {
+		for slices.Contains([]reflect.Kind{reflect.Map, reflect.Slice, reflect.Pointer}, typ.Kind()) {
+			typ = typ.Elem()
+		}
+		if typ.Kind() != reflect.Struct {
+			return
+		}
+		for _, f := range reflect.VisibleFields(typ) {
+			if key := f.Tag.Get("toml"); key != "" && key != "-" {
+				if check(f.Type); !regexp.MustCompile("[`[]" + key + "[].`]|\\b" + key + " = ").MatchString(all) {
+					t.Errorf("no page has the key %s of %s", key, typ)
+				}
+			}
+		}
+	}
+	check(reflect.TypeFor[config.Policy]())
+}
+
+// The messages are those that a loopback Slack received.
+func TestManualShowsEachMessageAsItIsSent(t *testing.T) {
+	t.Parallel()
+	s, path := exampleSite(t), filepath.Join(root, "docs", "messages.md")
+	s.write("policy.toml", strings.Replace(s.read("policy.toml"), "owner = ", "expect_every = '3d'\nowner = ", 1)+
+		"[oncall]\nescalate_to = 'team'\n[alerts.team]\ntype = 'slack'\nurl = '$INBOX/slack/team'\nseverities = ['stop', 'warning', 'informational']")
+	page := manual(t)[path]
+	want, _, _ := strings.Cut(page, "\n## ")
+	for _, step := range [][3]string{
+		{"09 01:40", "", "check"},
+		{"09 02:40", "Stop", "check --source column-dropped"},
+		{"09 06:40", "Reminder", "notify"},
+		{"09 07:05", "All clear", "clear registration --by NAME --reason mapped"},
+		{"10 01:40", "Warning", "check --source column-widened"},
+		{"10 17:00", "Escalation", "notify"},
+		{"11 01:40", "", "check --source missing"},
+		{"11 01:55", "Cannot check", "check --source missing"},
+		{"11 02:10", "Bypass", "check --source missing --bypass NAME:deadline"},
+		{"11 03:00", "", "check"},
+		{"14 04:00", "Silence", "notify"},
+		{"15 09:00", "Digest", "notify"},
+		{"15 10:00", "Test", "notify --test"},
+	} {
+		s.now, _ = time.Parse("2006-01-02 15:04", "2027-02-"+step[0])
+		_ = s.process(strings.Fields(regexp.MustCompile(`--source (\S+)`).ReplaceAllString(step[2], "--source testdata/example/deliveries/$1.csv"))...).Run()
+		if got := s.inbox.Take(); step[1] != "" && len(got) != 1 {
+			t.Errorf("%s: %d messages", step[1], len(got))
+		} else if step[1] != "" {
+			want += "\n## " + step[1] + "\n\n```text\n" + got[0].Text + "\n```\n"
+		}
+	}
+	keepFresh(t, path, page, want)
+}
