@@ -94,6 +94,7 @@ func (r *resolver) renamed(rel *relation, names []string, location int32) *relat
 	out.fields = rel.present()
 	known := min(len(names), len(out.fields))
 	copy(out.fields, r.consume(&relation{fields: out.fields[:known]}, ByShape|ByPosition, location).fields)
+	out.rows = union(out.rows, byPosition(out.fields[:known])) // whichever column comes to stand there loses its own name
 	for i, name := range names {
 		if i >= known {
 			out.fields = append(out.fields, &field{name: name, from: rel.beyond, meaning: meaning(i + 1)})

@@ -64,6 +64,8 @@ func TestPostgres(t *testing.T) {
 		{"SELECT to_json(u) FROM u", "u.id:s u.x:s u.y:s"},
 		{"SELECT b AS a FROM t ORDER BY a", "t.b:so"},
 		{"CREATE VIEW v AS SELECT a AS p, b AS q FROM t WHERE c > 0; CREATE VIEW w AS SELECT * FROM v; SELECT p FROM w", "t.a:s t.c:f"},
+		{"CREATE VIEW v AS SELECT * FROM t r (p); SELECT b FROM v", "t.id:s t.b:s"},
+		{"CREATE VIEW v AS SELECT * FROM t ORDER BY 2 LIMIT 1; SELECT c FROM v", "t.id:o t.a:o t.c:s"},
 		{"UPDATE t SET a = x FROM u WHERE t.id = u.id", "t.id:j t.a:s u.id:j u.x:s"},
 		{"DELETE FROM t WHERE a = 1 RETURNING b", "t.a:f t.b:s"},
 		{"MERGE INTO t USING u ON a = x WHEN MATCHED THEN UPDATE SET b = y", "t.a:j t.b:s u.x:j u.y:s"},

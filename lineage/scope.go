@@ -178,7 +178,21 @@ func (r *resolver) nth(rel *relation, n int, location int32) *field {
 	if n < 1 || n > len(fields) {
 		return nil
 	}
-	return r.consume(&relation{fields: fields[:n]}, ByShape|ByPosition, location).fields[n-1]
+	read := r.consume(&relation{fields: fields[:n]}, ByShape|ByPosition, location).fields
+	read[n-1].from = union(read[n-1].from, byPosition(read[:n-1]))
+	return read[n-1]
+}
+
+// byPosition returns the uses that have come to their places through a *, and so would shift.
+func byPosition(fields []*field) (uses []use) {
+	for _, f := range fields {
+		for _, u := range f.from {
+			if u.indirect = true; u.how&ByPosition != 0 {
+				uses = append(uses, u)
+			}
+		}
+	}
+	return uses
 }
 
 // wholeRow is a relation's row used as one value.

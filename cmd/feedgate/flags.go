@@ -2,23 +2,15 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/render"
+	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -59,28 +51,6 @@ func show[T any](a *app, c *cli.Context, result T, write func(render.Page, T)) e
 	return render.Text(a.stdout, result, write)
 }
 
-func (a *app) gate(c *cli.Context) (*gate.Gate, error) {
-	p, err := config.Load(policyFile(c))
-	return a.gateOn(p), err
-}
-
-func (a *app) gateOn(p *config.Policy) *gate.Gate {
-	g := &gate.Gate{Policy: p, Now: a.now, Cache: cache.Default(), Warn: func(err error) { render.Error(a.stderr, err) }}
-	if f, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		g.Progress = a.progressBar
-	}
-	return g
-}
-
-// longRead is the size from which a file takes long enough to deserve a bar.
-const longRead = 32 << 20
-
-func (a *app) progressBar(label string, size int64) io.WriteCloser {
-	return progressbar.NewOptions64(max(size, 1), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(label),
-		progressbar.OptionShowBytes(true), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetVisibility(size >= longRead))
-}
-
 func sqlFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "sql", Usage: "report SQL at `PATH`: a file, a folder or a glob"},
@@ -106,34 +76,6 @@ func dialectAndPath(c *cli.Context) (d manifests.Dialect, path []string, err err
 	return d, path, nil
 }
 
-// lineageGate is for the commands that need no policy. Given SQL or DDL as flags, they use one only if it is named or needed.
-func (a *app) lineageGate(c *cli.Context, needed bool) (*gate.Gate, error) {
-	p, named := &config.Policy{}, needed || c.String("policy") != ""
-	if named || !c.IsSet("sql") && !c.IsSet("log") && !c.IsSet("schema") {
-		loaded, err := config.Load(policyFile(c))
-		switch {
-		case err == nil, errors.Is(err, config.ErrNoFeeds):
-			p = loaded
-		case named || !errors.Is(err, config.ErrMissing):
-			return nil, err
-		}
-	}
-	l := &p.Lineage
-	for flag, paths := range map[string]*[]string{"sql": &l.SQL, "log": &l.Logs, "schema": &l.Schema} {
-		for _, path := range c.StringSlice(flag) {
-			if p.Dir() != "." { // the policy's paths are relative to it, and these are not
-				path, _ = filepath.Abs(path)
-			}
-			*paths = append(*paths, path)
-		}
-	}
-	d, path, err := dialectAndPath(c)
-	if l.Dialect = cmp.Or(d, l.Dialect); path != nil {
-		l.SearchPath = path
-	}
-	return a.gateOn(p), err
-}
-
 func failOnFlag() cli.Flag {
 	return &cli.StringFlag{Name: "fail-on", Value: "stop", Usage: "the least `BAND` that holds the load: informational, warning or stop"}
 }
@@ -143,4 +85,20 @@ func failOn(c *cli.Context) (band grader.Band, err error) {
 		return band, usageError(c, "--fail-on is informational, warning or stop, not %q", c.String("fail-on"))
 	}
 	return band, nil
+}
+
+func outFlag(name string) cli.Flag {
+	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Value: name, Usage: "write to `FILE`; - is standard output"}
+}
+
+// save writes what a command made to --out, and says so.
+func (a *app) save(c *cli.Context, data []byte, notes []string) error {
+	if c.String("out") == "-" {
+		_, err := a.stdout.Write(data)
+		return err
+	}
+	if err := textfile.Replace(c.String("out"), data); err != nil {
+		return err
+	}
+	return show(a, c, render.File{Version: 1, Name: c.String("out"), Notes: notes}, render.Wrote)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/feedgate/feedgate/internal/render"
 	"github.com/feedgate/feedgate/internal/report"
-	"github.com/feedgate/feedgate/internal/textfile"
 )
 
 func (a *app) report() *cli.Command {
@@ -31,20 +30,4 @@ func (a *app) report() *cli.Command {
 			return a.save(c, page.Bytes(), nil)
 		},
 	}
-}
-
-func outFlag(name string) cli.Flag {
-	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Value: name, Usage: "write to `FILE`; - is standard output"}
-}
-
-// save writes what a command made to --out, and says so.
-func (a *app) save(c *cli.Context, data []byte, notes []string) error {
-	if c.String("out") == "-" {
-		_, err := a.stdout.Write(data)
-		return err
-	}
-	if err := textfile.Replace(c.String("out"), data); err != nil {
-		return err
-	}
-	return show(a, c, render.File{Version: 1, Name: c.String("out"), Notes: notes}, render.Wrote)
 }

@@ -117,7 +117,9 @@ func (s *Set) addReports() error {
 	sources, errs := make([]lineage.Source, len(files)), make([]error, len(files))
 	parallel.For(len(files), func(i int) {
 		sources[i].File = files[i].Name
-		sources[i].SQL, errs[i] = textfile.Read(files[i].Path)
+		if sources[i].SQL, errs[i] = textfile.Read(files[i].Path); strings.TrimSpace(sources[i].SQL) == "" { // as a failed export leaves it
+			sources[i].SQL, sources[i].Unreadable = "SELECT", "the file is empty"
+		}
 	})
 	s.Sources = append(s.Sources, sources...)
 	return errors.Join(errs...)

@@ -99,7 +99,7 @@ func (p *part) readText(in *bufio.Reader) (*Delivery, error) {
 	if head, err = in.Peek(sniffed); err != nil && !errors.Is(err, io.EOF) {
 		return nil, p.readError(0, err)
 	}
-	if returns := bytes.Count(head, []byte("\r")); returns > 0 && !bytes.Contains(head, []byte("\r\n")) && returns > bytes.Count(head, []byte("\n")) {
+	if textfile.EndsLinesWithReturns(head) {
 		in = bufio.NewReaderSize(textfile.NewlinesForReturns(in), sniffed)
 		head, _ = in.Peek(sniffed)
 	}

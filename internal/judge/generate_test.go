@@ -112,7 +112,7 @@ func (g *generator) from(depth int) (sql string, items []item, star []column, co
 		default:
 			sql, shared = sql+join+right+" ON "+ours+" = "+theirs, nil
 		}
-		items, star = append(items, it), append(shared, slices.DeleteFunc(slices.Concat(star, it.columns), func(c column) bool { return slices.Contains(shared, c) })...)
+		items, star = append(items, it), slices.Concat(shared, slices.DeleteFunc(slices.Concat(star, it.columns), func(c column) bool { return slices.Contains(shared, c) }))
 	}
 	return sql, items, star, conditions
 }

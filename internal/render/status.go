@@ -2,12 +2,9 @@ package render
 
 import (
 	"cmp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -76,68 +73,4 @@ func subject(kind, feed string) string {
 		return kind
 	}
 	return kind + " on " + feed
-}
-
-// History writes changes and closed holds in the order that they happened.
-func History(p Page, h *oncall.History) {
-	type event struct {
-		at    time.Time
-		cells []string
-	}
-	var events []event
-	for _, c := range h.Changes {
-		state := string(c.State)
-		if !c.AcceptedAt.IsZero() {
-			state = "accepted"
-		}
-		if c.Acknowledged != nil {
-			state += ", seen by " + c.Acknowledged.By
-		}
-		if c.Cleared != nil {
-			state = strings.TrimPrefix(state+", cleared by "+c.Cleared.By, "cleared, ")
-		}
-		if c.Aftermath != nil {
-			state += ", marked " + string(c.Aftermath.Outcome)
-		}
-		what := c.Message
-		if c.From != "" && c.To == "" {
-			what += ", was " + c.From
-		}
-		events = append(events, event{c.At, []string{c.Feed, strconv.FormatInt(c.Number, 10), c.Band.String(), what, state}})
-	}
-	for _, hold := range h.Holds {
-		events = append(events, event{hold.ClosedAt, []string{hold.Feed, "", "", strings.TrimPrefix("hold "+hold.ID+" ", "hold  ") + oncall.Outcome(hold.Hold), ""}})
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
-	if events == nil {
-		p.line("No change is on record.")
-		return
-	}
-	var rows [][]string
-	for _, e := range events {
-		rows = append(rows, append([]string{e.at.In(h.Zone).Format("2006-01-02 15:04 MST")}, e.cells...))
-	}
-	p.table([]string{"when", "feed", "no.", "band", "what", "state"}, rows)
-}
-
-// Attempts writes what was sent, and what failed and why.
-func Attempts(p Page, attempts []oncall.Attempt) {
-	for _, a := range attempts {
-		if what := subject(string(a.Kind), a.Feed); a.Error == "" {
-			p.line("%s: sent %s", a.Destination, what)
-		} else {
-			p.line("%s: FAILED to send %s: %s", a.Destination, what, a.Error)
-		}
-	}
-	if len(attempts) == 0 {
-		p.line("Nothing was due.")
-	}
-}
-
-// Digest writes the digest as it would be sent.
-func Digest(p Page, d oncall.Digest) { p.lines(d.Words.Text()) }
-
-// Marked writes what mark recorded.
-func Marked(p Page, f *ledger.Finding) {
-	p.line("Marked change %d as %s: %s.", f.Seq, f.Aftermath.Outcome, f.Message)
 }

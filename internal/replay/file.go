@@ -31,6 +31,7 @@ func (c *cell) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, (*string)(c)) != nil {
 		*c = cell(data)
 	}
+	*c = cell(strings.TrimSpace(string(*c)))
 	return nil
 }
 

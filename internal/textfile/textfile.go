@@ -71,6 +71,13 @@ func Position(text string, offset int) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 }
 
+// EndsLinesWithReturns reports whether the text that starts with head ends its lines in a bare carriage return.
+// It may still have newlines, within quoted cells.
+func EndsLinesWithReturns(head []byte) bool {
+	returns := bytes.Count(head, []byte("\r"))
+	return !bytes.Contains(head, []byte("\r\n")) && (returns > bytes.Count(head, []byte("\n")) || returns > 0 && head[bytes.IndexAny(head, "\r\n")] == '\r')
+}
+
 // NewlinesForReturns reads text whose lines end in a bare carriage return, as old Macs save it.
 func NewlinesForReturns(r io.Reader) io.Reader { return returns{r} }
 

@@ -64,7 +64,7 @@ func decoded(r io.Reader) (*bufio.Reader, error) {
 	if head, _ := in.Peek(3); string(head) == "\ufeff" {
 		_, _ = in.Discard(3)
 	}
-	if head, _ := in.Peek(window); bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
+	if head, _ := in.Peek(window); textfile.EndsLinesWithReturns(head) {
 		in = bufio.NewReaderSize(textfile.NewlinesForReturns(in), window)
 	}
 	return in, nil

@@ -21,6 +21,7 @@ from t where b = 'x'",ana,SUCCESS,2027-03-09 01:00:00.000 +0000
 select a from t where b = 'y',ana,success,2027-03-08 18:00:00.000 -0800
 select z from t,ana,FAIL,2027-03-09 01:00:00.000 +0000
 `,
+	"padded, from an old Mac": "sql, user, time\r\"select a from t\n\n\n\n where b = 'x'\", ana,\r\"select a from t where b = 'y'\", ana , 2027-03-09 02:00\r",
 	"json array": `[{"QUERY_TEXT": "select a from t where b = 'x'", "USER_NAME": "ana", "START_TIME": null},
 {"Query Text": "select a from t where b = ''", "User": "ana", "Start Time": 1804557600000}, {"sql": "select z from t", "status": "failed"}]`,
 	"counted": "usename\tcalls\tquery\tlast_run\nana\t2\tselect a from t where b = 'x'\t2027-03-09T02:00:00Z\n",
@@ -62,7 +63,7 @@ func TestFormats(t *testing.T) {
 		w := gzip.NewWriter(&zipped)
 		_, _ = w.Write([]byte(log))
 		_ = w.Close()
-		windows := strings.ReplaceAll(log, "\n", "\r\n")
+		windows := strings.NewReplacer("\n", "\r\n", "\r", "\r\n").Replace(log)
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 		for saved, text := range map[string]string{"plain": log, "gzip": zipped.String(), "Windows": "\ufeff" + windows, "UTF-16": utf16} {
 			if got, err := summarize(text); got != want || err != nil {

@@ -57,6 +57,9 @@ type record [fields]string
 const snowflakeCut = 100_000
 
 func (r *record) entry(line int) Entry {
+	for _, f := range [...]field{fieldUser, fieldDatabase, fieldSchema, fieldTag, fieldApplication} {
+		r[f] = strings.TrimSpace(r[f])
+	}
 	e := Entry{
 		SQL: asUTF8(r[fieldSQL]), User: asUTF8(r[fieldUser]), Database: r[fieldDatabase], Schema: r[fieldSchema], Tag: asUTF8(r[fieldTag]),
 		Application: r[fieldApplication], At: parseTime(r[fieldTime]), Runs: 1, Line: line,

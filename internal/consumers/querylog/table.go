@@ -11,7 +11,7 @@ import (
 
 func newCSV(in io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(in)
-	r.Comma, r.ReuseRecord, r.FieldsPerRecord = separator, true, -1
+	r.Comma, r.ReuseRecord, r.FieldsPerRecord, r.TrimLeadingSpace = separator, true, -1, separator != '\t'
 	return r
 }
 

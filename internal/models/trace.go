@@ -1,0 +1,52 @@
+package models
+
+import (
+	"context"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/lineage"
+)
+
+// A Trace is the result of refs --model.
+type Trace struct {
+	Version int                  `json:"version"`
+	Steps   []lineage.Dependency `json:"steps"`
+	Gaps    []lineage.Gap        `json:"gaps"` // in the models on the way
+}
+
+// TraceColumn follows NAME.COLUMN back to its sources: in the models at some paths, or else in the policy's.
+func TraceColumn(ctx context.Context, g *gate.Gate, paths []string, subject string, run Runner) (*Trace, error) {
+	var s set
+	var err error
+	switch l := g.Policy.Lineage; {
+	case len(paths) > 0:
+		s, err = read(g, ".", paths...)
+	case g.Policy.Models.SQL == nil && g.Policy.Models.DBT == "" && l.DBT != "":
+		s, err = read(g, g.Policy.Dir(), l.DBT)
+	default:
+		s, err = working(ctx, g, run)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.Policy.Lineage.SQL = nil // reports are no part of this
+	_, catalog, err := gather(g, s.dialect)
+	if err != nil {
+		return nil, err
+	}
+	project, err := lineage.LoadProject(catalog, s.models)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trace{Version: 1, Gaps: []lineage.Gap{}}
+	model, column := estate.SplitColumn(subject)
+	t.Steps, err = project.Dependencies(lineage.ModelColumn{Model: model, Column: column})
+	for _, gap := range project.Gaps() {
+		if slices.ContainsFunc(t.Steps, func(step lineage.Dependency) bool { return step.Model == gap.Consumer }) {
+			t.Gaps = append(t.Gaps, gap)
+		}
+	}
+	return t, err
+}
