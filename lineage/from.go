@@ -116,8 +116,8 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 		}
 	}
 	found := r.cat.find(parts, r.job)
-	if len(found) == 0 && r.cat.project != nil { // a project need not declare its sources
-		found = []*entry{r.cat.project.undeclared(parts, r.job)}
+	if r.cat.project != nil {
+		found = r.cat.project.find(found, parts, r.job)
 	}
 	switch {
 	case len(found) == 0:

@@ -115,7 +115,8 @@ func (p *Plan) follow(n *node, c ModelChange) {
 			unsure := slices.Contains(n.mayRead, up) || p.after.byName[up.Name] == nil && slices.ContainsFunc(n.upstream(), func(now *node) bool { return now.entry.key == up.entry.key })
 			switch theirs := p.effects[up.Name]; {
 			case theirs == nil || !up.declared:
-			case theirs.breaks() && (unsure || theirs.rows && slices.Contains(n.reads, up)):
+			case theirs.breaks() && (unsure || theirs.rows && slices.Contains(n.reads, up)),
+				p.before.byName[up.Name] == nil && !up.Source && !edited(was, n): // a new model stands in the place of a table that it read
 				e.rows = true
 				reach(up.Name, Breaking)
 			case theirs.grown && (slices.Contains(n.mayRead, up) || up.opaque && n.output.open):

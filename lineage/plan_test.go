@@ -89,15 +89,16 @@ func TestOneModelsChange(t *testing.T) {
 func TestWhatIsRebuilt(t *testing.T) {
 	downstream := []string{
 		"a_only: SELECT a FROM m", "b_only: SELECT b FROM m", "star: SELECT * FROM m", "star_b: SELECT b FROM star", "counts: SELECT count(*) FROM m",
-		"elsewhere: SELECT a FROM analytics.m", "unparsed: SELECT FROM FROM a_only", "apart: SELECT x FROM u",
+		"elsewhere: SELECT a FROM analytics.m", "unparsed: SELECT FROM FROM a_only", "apart: SELECT x FROM u", "outside: SELECT z FROM w",
 	}
 	for edit, want := range map[string]string{
-		"m: SELECT a, b + 1 AS b FROM t":   "m b_only elsewhere star star_b",
-		"m: SELECT a, b, c FROM t":         "m elsewhere star",
-		"m: SELECT a, b FROM t WHERE true": "m a_only b_only counts elsewhere star star_b unparsed",
-		"m: SELECT b FROM t":               "m a_only elsewhere star unparsed",
-		"other: SELECT 1":                  "a_only b_only counts elsewhere other star star_b unparsed",
-		"m: select a,b from t":             "",
+		"m: SELECT a, b + 1 AS b FROM t":                        "m b_only elsewhere star star_b",
+		"m: SELECT a, b, c FROM t":                              "m elsewhere star",
+		"m: SELECT a, b FROM t WHERE true":                      "m a_only b_only counts elsewhere star star_b unparsed",
+		"m: SELECT b FROM t":                                    "m a_only elsewhere star unparsed",
+		"other: SELECT 1":                                       "a_only b_only counts elsewhere other star star_b unparsed",
+		"m: SELECT a, b FROM t; CREATE VIEW w AS SELECT 1 AS z": "w outside",
+		"m: select a,b from t":                                  "",
 	} {
 		var got []string
 		for _, r := range Compare(project(t, "postgres", append(downstream, "m: SELECT a, b FROM t")...), project(t, "postgres", append(downstream, edit)...), nil).Rebuild {
@@ -116,6 +117,15 @@ func TestACycleIsAnErrorThatNamesIt(t *testing.T) {
 	}
 	if _, err := LoadProject(Catalog{}, models); fmt.Sprint(err) != "b.sql: the models form a cycle: b → c → b" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASourceWithAModelsNameIsNoCycle(t *testing.T) {
+	for _, d := range []manifests.Dialect{manifests.Postgres, manifests.Snowflake} {
+		p, err := LoadProject(Catalog{Dialect: d}, append(ParseModels("orders.sql", "SELECT id FROM staged", d), ParseModels("staged.sql", "SELECT id FROM raw.orders", d)...))
+		if err != nil || p.order[0].Name != "staged" {
+			t.Errorf("%s: %v", d, err)
+		}
 	}
 }
 

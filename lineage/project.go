@@ -16,14 +16,15 @@ import (
 
 // A Project is a set of models, resolved. Each is a table to those that read it, so a column is followed one step at a time.
 type Project struct {
-	settings Catalog
-	cat      *catalog
-	byName   map[string]*node
-	byEntry  map[*entry]*node
-	order    []*node  // each after those that it reads
-	origins  []origin // by columnID
-	open     []*node  // being resolved, the innermost last
-	cycle    error
+	settings   Catalog
+	cat        *catalog
+	byName     map[string]*node
+	byEntry    map[*entry]*node
+	undeclared map[manifests.Name]*entry
+	order      []*node  // each after those that it reads
+	origins    []origin // by columnID
+	open       []*node  // being resolved, the innermost last
+	cycle      error
 }
 
 // A node is a model, or a table that a model reads and nothing declares.
@@ -54,7 +55,7 @@ type origin struct {
 // LoadProject resolves models, in the catalogue's dialect and search path. The catalogue's tables are further sources.
 // SQL that cannot be followed is no error, but a cycle is, and so are two models of one name.
 func LoadProject(c Catalog, models []ModelDef) (*Project, error) {
-	p := &Project{settings: c, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}}
+	p := &Project{settings: c, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
 	p.cat.project = p
 	nodes := make([]*node, len(models))
 	for i, m := range models {
@@ -92,13 +93,21 @@ func (p *Project) add(m ModelDef) *node {
 	return n
 }
 
-// undeclared returns the entry of a table that no model is.
-func (p *Project) undeclared(parts []string, j *job) *entry {
-	name := qualify(parts, j.path)
-	if len(j.path) > 1 && len(parts) == 1 { // nobody knows in which of the schemas it is
-		name = manifests.NameOf(parts...)
+// find picks from the entries that a name may mean. A project need not declare its sources, so with none it makes one.
+// A model whose schema is not known is no sure match for a name that has one, and is left to [Project.guess].
+func (p *Project) find(found []*entry, parts []string, j *job) []*entry {
+	found = slices.DeleteFunc(found, func(e *entry) bool { return len(parts) > 1 && e.name.Schema == "" && !p.byEntry[e].Source })
+	if len(found) > 0 {
+		return found
 	}
-	return p.add(ModelDef{Name: manifests.NameOf(parts...).String(), Table: name, Source: true}).entry
+	name := qualify(parts, j.path)
+	if p.undeclared[name] == nil {
+		e := &entry{name: name, key: strings.ToLower(name.Table)}
+		if p.undeclared[name], p.byEntry[e] = e, (&node{ModelDef: ModelDef{Name: name.String(), Table: name, Source: true}, entry: e}); name == qualify(parts[len(parts)-1:], j.path) {
+			p.byEntry[e].Name = name.Table
+		}
+	}
+	return []*entry{p.undeclared[name]}
 }
 
 func (n *node) parse(c Catalog) {

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -62,11 +63,14 @@ func (a *app) run(ctx context.Context, args []string) int {
 	return gate.ExitCannotCheck
 }
 
+// release is set by scripts/archive. With go install, the module's version serves.
+var release string
+
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && release == "" {
 		return info.Main.Version
 	}
-	return "(devel)"
+	return cmp.Or(release, "(devel)")
 }
 
 func usageError(c *cli.Context, format string, args ...any) error {
