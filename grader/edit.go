@@ -57,7 +57,7 @@ func (f *Feed) edit(o Observation, rule string, band Band, byColumn bool) string
 	case byColumn && declared && band < Stop:
 		f.JoinKeys = slices.DeleteFunc(slices.Clone(f.JoinKeys), isColumn)
 		return list("join_keys", f.JoinKeys)
-	case byColumn && !declared && band == Stop && (o.Kind.ChangesType() || o.Kind == manifests.Dropped), rule == "":
+	case byColumn && !declared && band == Stop && rule != usageUnknown && (o.Kind.ChangesType() || o.Kind == manifests.Dropped), rule == "":
 		f.JoinKeys = append(slices.Clip(f.JoinKeys), o.Column)
 		return list("join_keys", f.JoinKeys)
 	case counted && threshold.ErrorIf.holds(o.Rows) != (band == Stop):

@@ -43,3 +43,10 @@ func TestEveryProposalMendsItsDisagreement(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownUsageIsNotMendedByAJoinKey(t *testing.T) {
+	replayed, _ := Policy{}.Replay([]Past{{Observation: examples[usageUnknown], Feed: "orders", Outcome: Incident}})
+	if got, want := replayed[0].Proposal.Edits[0].Setting, `rules = { usage-unknown = "stop" }`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

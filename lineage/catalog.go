@@ -32,10 +32,12 @@ type catalog struct {
 	columns int
 	dialect manifests.Dialect
 	project *Project // if its entries are models
+
+	routines map[string]bool // the last part of each one's name, in lower case
 }
 
 func newCatalog(c Catalog) *catalog {
-	cat := &catalog{byKey: map[string][]*entry{}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
+	cat := &catalog{byKey: map[string][]*entry{}, routines: map[string]bool{}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
 	for _, t := range c.Tables {
 		e := cat.add(t.Name)
 		e.id = columnID(cat.columns)
@@ -55,8 +57,27 @@ func newCatalog(c Catalog) *catalog {
 			fields[i] = field{name: name, from: uses[i : i+1 : i+1], loose: t.Dialect != cat.dialect, absent: i >= len(t.Columns)}
 			e.base.fields = append(e.base.fields, &fields[i])
 		}
+		e.followGenerated(t)
 	}
 	return cat
+}
+
+// followGenerated makes a read of a generated column a read of those that it is computed from.
+func (e *entry) followGenerated(t manifests.Table) {
+	for i, column := range t.Columns {
+		if column.Generated == "" {
+			continue
+		}
+		f := e.base.fields[i]
+		for _, s := range sqlparse.Split("SELECT "+column.Generated, sqlparse.Dialect(cmp.Or(t.Dialect, manifests.Postgres))) {
+			m := s.Mentions()
+			for j, input := range e.base.fields[:len(t.Columns)] {
+				if j != i && (column.Generated == "*" || m.Has(input.name)) {
+					f.from = union(f.from, through(input.from, e.name.String()+"."+f.name))
+				}
+			}
+		}
+	}
 }
 
 func (c *catalog) add(name manifests.Name) *entry {

@@ -56,7 +56,7 @@ func (r *resolver) possibleUses() []use {
 		rel, before := r.cat.relation(e), len(uses)
 		for _, f := range rel.fields {
 			var how How
-			if m.Has(f.name) {
+			if f.mentionedIn(m) {
 				how = ByName
 			}
 			if m.AnyColumn && !f.absent {

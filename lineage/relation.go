@@ -3,6 +3,8 @@ package lineage
 import (
 	"slices"
 	"strings"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
 )
 
 // A relation is a table or a query's result, in terms of the catalogue's columns. It is never changed once shared.
@@ -19,7 +21,7 @@ type relation struct {
 type field struct {
 	name   string
 	from   []use
-	loose  bool // its name came from a file or another engine, so case does not count
+	loose  bool // its name came from a file or another engine, so neither case nor space against underscore counts
 	absent bool // see Catalog.Absent
 
 	meaning meaning // these two only in a model
@@ -27,7 +29,20 @@ type field struct {
 }
 
 func (f *field) is(name string) bool {
-	return f.name == name || f.loose && strings.EqualFold(f.name, name)
+	return f.name == name || f.loose && strings.EqualFold(underscored(f.name), underscored(name))
+}
+
+// underscored spells a header as most loaders do.
+func underscored(name string) string {
+	if !strings.Contains(name, " ") {
+		return name
+	}
+	return strings.Join(strings.Fields(name), "_")
+}
+
+// mentionedIn reports whether a statement that could not be parsed may name f.
+func (f *field) mentionedIn(m sqlparse.Mentions) bool {
+	return m.Has(f.name) || f.loose && (m.Has(underscored(f.name)) || m.Has(strings.ReplaceAll(f.name, "_", " ")))
 }
 
 // computed reports whether no column's own values come through f, as with a sum.

@@ -21,6 +21,9 @@ func Resolve(c Catalog, sources []Source) *List {
 	var defining, reading []*job
 	for _, s := range distinct {
 		for _, j := range s.jobs {
+			if j.routine != nil {
+				cat.routines[strings.ToLower(j.routine.name.Table)] = true
+			}
 			if cat.define(j) {
 				defining = append(defining, j)
 			} else {

@@ -81,6 +81,9 @@ func (r *resolver) column(sc *scope, names []string, location int32) []slot {
 		found = r.bareColumn(sc, name, location)
 	} else if it := r.item(sc, names[:len(names)-1]); it != nil {
 		found = r.columnOf([]frame{frameOf(it)}, name, location)
+		if found == nil && r.dialect == manifests.Postgres && r.cat.routines[strings.ToLower(name)] { // t.f is another way to write f(t)
+			found = []slot{{r.wholeRow(it.relation, location), it}}
+		}
 	}
 	switch {
 	case len(found) > 1 && found[0].item != found[1].item && !found[0].item.open:
@@ -126,9 +129,10 @@ func itemBehind(sc *scope, alias *field) *item {
 // known finds the present, or else the absent, fields of that name. An exact spelling hides the others.
 func (r *resolver) known(frames []frame, name string, absent bool) []slot {
 	var found []slot
+	spaced := strings.Contains(name, " ")
 	for _, f := range frames {
 		for _, s := range f.slots {
-			if len(s.field.name) >= len(name) && s.field.absent == absent && r.answersTo(s.field, name) {
+			if (len(s.field.name) >= len(name) || spaced) && s.field.absent == absent && r.answersTo(s.field, name) {
 				if n := len(found) - 1; n >= 0 && found[n].item == s.item && found[n].field.name != s.field.name {
 					if s.field.name != name {
 						continue
@@ -143,8 +147,9 @@ func (r *resolver) known(frames []frame, name string, absent bool) []slot {
 }
 
 func (r *resolver) answersTo(f *field, name string) bool {
-	if len(f.name) != len(name) { // PostgreSQL has cut the name, but a manifest has not
-		return f.loose && len(name) >= 60 && r.dialect == manifests.Postgres && strings.EqualFold(f.name[:len(name)], name)
+	if len(f.name) != len(name) { // the spaces differ, or PostgreSQL has cut the name and a manifest has not
+		cut := len(name) >= 60 && len(f.name) > len(name) && r.dialect == manifests.Postgres
+		return f.loose && (f.is(name) || cut && strings.EqualFold(f.name[:len(name)], name))
 	}
 	return f.is(name) || r.same(f.name, name)
 }

@@ -139,6 +139,8 @@ type Column struct {
 	HasDefault bool
 	Values     []string // every value that it is known to take, if it is categorical
 	Format     string   // how a file spells its dates or numbers
+	// Generated is the expression by which the engine computes it from the rest of the row, or * if that is not known.
+	Generated string `json:",omitempty"`
 }
 
 // Find returns the position of the column that a person or a file means by name, or -1.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -58,7 +59,9 @@ func (a *app) lineageGate(c *cli.Context, needed bool) (*gate.Gate, error) {
 			if p.Dir() != "." { // the policy's paths are relative to it, and these are not
 				path, _ = filepath.Abs(path)
 			}
-			*paths = append(*paths, path)
+			if !slices.Contains(*paths, path) {
+				*paths = append(*paths, path)
+			}
 		}
 	}
 	d, path, err := dialectAndPath(c)

@@ -21,20 +21,18 @@ func (a *app) notify() *cli.Command {
 			if err != nil {
 				return err
 			}
-			attempts, err := g.Notify(c.Context, c.Bool("test"))
-			if slices.ContainsFunc(attempts, func(each oncall.Attempt) bool { return each.Error != "" }) && c.Bool("test") {
+			n, err := g.Notify(c.Context, c.Bool("test"))
+			if slices.ContainsFunc(n.Attempts, func(each oncall.Attempt) bool { return each.Error != "" }) && c.Bool("test") {
 				a.exitCode = gate.ExitCannotCheck
 			}
 			if wantsJSON(c) {
-				return errors.Join(err, render.JSON(a.stdout, struct {
-					Version  int              `json:"version"`
-					Attempts []oncall.Attempt `json:"attempts"`
-				}{1, append([]oncall.Attempt{}, attempts...)}))
+				n.Version, n.Attempts = 1, append([]oncall.Attempt{}, n.Attempts...)
+				return errors.Join(err, render.JSON(a.stdout, n))
 			}
-			if err != nil && attempts == nil {
+			if err != nil && n.Attempts == nil {
 				return err
 			}
-			return errors.Join(err, render.Text(a.stdout, attempts, render.Attempts))
+			return errors.Join(err, render.Text(a.stdout, n, render.Notified))
 		},
 	}
 }

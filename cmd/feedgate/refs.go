@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/internal/models"
@@ -18,7 +20,8 @@ func (a *app) refs() *cli.Command {
 			if c.NArg() > 1 {
 				return usageError(c, "refs takes one feed, pattern or column")
 			}
-			g, err := a.lineageGate(c, false)
+			_, absent := os.Stat(policyFile(c)) // without DDL, only a policy can say which tables there are
+			g, err := a.lineageGate(c, absent == nil && !c.IsSet("schema") && !c.IsSet("model"))
 			if err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ func (s *Set) key(c lineage.Catalog) *cache.Key {
 	for _, t := range c.Tables {
 		key.Add(t.Name.Database, t.Name.Schema, t.Name.Table, string(t.Dialect)).Add(c.Absent[t.Name]...)
 		for _, column := range t.Columns {
-			key.Add(column.Name)
+			key.Add(column.Name, column.Generated)
 		}
 	}
 	for i := range s.Sources {

@@ -60,19 +60,36 @@ func (e *Estate) References(ctx context.Context, histories []consumers.History) 
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.connections)) {
 		c := e.connections[name]
-		if slices.Contains(l.Views, name) {
-			definitions, err := c.Definitions(ctx, c.Catalog)
-			if err != nil {
+		if all := slices.Contains(l.Views, name); c.err == nil && (c.DB.Dialect == l.Dialect || name == e.reporting() || all) {
+			if err := r.addConnection(ctx, c, all); err != nil {
 				return nil, err
 			}
-			r.AddDefinitions(definitions, c.DB.Dialect, c.SearchPath)
-		}
-		if c.err == nil && (c.DB.Dialect == l.Dialect || name == e.reporting() || slices.Contains(l.Views, name)) {
-			r.others = append(r.others, c.Tables)
 		}
 	}
 	r.others = append(r.others, r.Tables)
 	return r, nil
+}
+
+// addConnection adds its tables, and its views and routines: all, or those that the SQL so far names.
+// A view that passed for a table would hide the columns behind it.
+func (r *References) addConnection(ctx context.Context, c *Connection, all bool) error {
+	r.others = append(r.others, c.Tables)
+	var views []manifests.Definition
+	for _, t := range c.Tables {
+		if t.View {
+			views = append(views, manifests.Definition{Name: t.Name})
+		}
+	}
+	// The catalogue lists no routines. Asking for them anyway is cheap, except on Snowflake.
+	if !all && (len(r.Sources) == 0 || c.DB.Dialect == manifests.Snowflake && r.Named(views) == nil) {
+		return nil
+	}
+	definitions, err := c.Definitions(ctx, c.Catalog)
+	if !all {
+		definitions = r.Named(definitions)
+	}
+	r.AddDefinitions(definitions, c.DB.Dialect, c.SearchPath)
+	return err
 }
 
 func (e *Estate) loadedTables() (names []manifests.Name) {

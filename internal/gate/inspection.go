@@ -96,10 +96,27 @@ func (in *inspection) compare() {
 	if in.Before == nil {
 		return
 	}
-	in.changes = slices.DeleteFunc(manifests.Diff(in.own(*in.Before), in.own(in.after)), func(c manifests.Change) bool {
+	before, after := in.own(*in.Before), in.own(in.after)
+	if in.Basis != estate.LiveTarget {
+		in.changes = manifests.Diff(before, after)
+		return
+	}
+	computed := func(c manifests.Column) bool {
+		i := in.Before.Find(c.Name)
+		return i >= 0 && in.Before.Columns[i].Generated != ""
+	}
+	before.Columns, after.Columns = slices.DeleteFunc(before.Columns, computed), slices.DeleteFunc(after.Columns, computed)
+	in.changes = slices.DeleteFunc(manifests.Diff(before, after), func(c manifests.Change) bool {
 		// What fits a live target is no finding, whatever the source declares.
-		return in.Basis == estate.LiveTarget && (c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable)
+		return c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && in.orderIsOld()
 	})
+}
+
+// orderIsOld reports whether a delivery that is loaded by name has its columns as the last one had them.
+// A target takes new columns at its end, so its own order drifts from the source's without any change there.
+func (in *inspection) orderIsOld() bool {
+	return in.memory.Baseline != nil && !in.feed.ByPosition() &&
+		!slices.ContainsFunc(manifests.Diff(*in.memory.Baseline, in.after), func(c manifests.Change) bool { return c.Kind == manifests.Reordered })
 }
 
 // additions returns the known table with the new columns in their places, and their names.
@@ -123,6 +140,9 @@ func (in *inspection) observeSchema() {
 	in.learn("", func(m *ledger.Memory) {
 		if in.Basis != estate.Baseline || m.Baseline == nil {
 			m.Baseline = &start
+		}
+		if in.Basis == estate.LiveTarget && in.orderIsOld() {
+			m.Baseline = new(m.Baseline.Apply(manifests.Change{Kind: manifests.Reordered}, after))
 		}
 		m.Baseline = new(refined(*m.Baseline, after))
 		m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return after.Find(c.Name) >= 0 })

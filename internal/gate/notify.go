@@ -10,19 +10,19 @@ import (
 )
 
 // Notify sends whatever is due or, as a test, a sample to every destination.
-func (g *Gate) Notify(ctx context.Context, test bool) (attempts []oncall.Attempt, err error) {
+func (g *Gate) Notify(ctx context.Context, test bool) (n oncall.Notified, err error) {
 	if test && len(g.Policy.Alerts) == 0 {
-		return nil, problem.At(g.Policy.File, "the policy has no destinations").Try("add an [alerts.NAME] table")
+		return n, problem.At(g.Policy.File, "the policy has no destinations").Try("add an [alerts.NAME] table")
 	}
 	if test {
-		return g.service(nil).Test(ctx), nil
+		return oncall.Notified{Attempts: g.service(nil).Test(ctx)}, nil
 	}
 	err = g.OnCall(ctx, false, func(s oncall.Service) (err error) {
-		attempts, err = s.Notify(ctx)
+		n, err = s.Notify(ctx)
 		return err
 	})
 	if errors.Is(err, ledger.ErrUnavailable) && ctx.Err() == nil {
-		attempts = append(attempts, g.service(nil).LedgerAway(ctx, g.Policy.FeedNames(), err, g.Cache.Dir)...)
+		n.Attempts = append(n.Attempts, g.service(nil).LedgerAway(ctx, g.Policy.FeedNames(), err, g.Cache.Dir)...)
 	}
-	return attempts, err
+	return n, err
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -52,6 +54,7 @@ func (g *Gate) pastUsage(ctx context.Context, feeds []string, history []grader.P
 				continue
 			}
 			if whole.Find(c.Column) < 0 {
+				g.warnIfMisspelt(c, in)
 				whole.Columns = append(whole.Columns, manifests.Column{Name: c.Column})
 			}
 			if c.Kind == manifests.Added {
@@ -68,6 +71,17 @@ func (g *Gate) pastUsage(ctx context.Context, feeds []string, history []grader.P
 		byFeed[in.name] = usages[i]
 	}
 	return byFeed, nil
+}
+
+// warnIfMisspelt speaks up for a column that is nearly one of the table's. Any other may simply be gone by now.
+func (g *Gate) warnIfMisspelt(c grader.Past, in *inspection) {
+	today, _ := in.known()
+	for _, have := range today.Columns {
+		if len(c.Column) > 3 && problem.Distance(strings.ToLower(c.Column), strings.ToLower(have.Name)) == 1 {
+			g.Warn(problem.New("the history names %s.%s, which the feed does not have today", c.Feed, c.Column).Try("if it means %s, correct it", have.Name))
+			return
+		}
+	}
 }
 
 // A Snapshot is a schema or a delivery as it was at some time.

@@ -21,25 +21,32 @@ const (
 	lettersKept     = 90 * 24 * time.Hour
 )
 
+// Notified is what a run of notify did.
+type Notified struct {
+	Version  int       `json:"version"`
+	Attempts []Attempt `json:"attempts"`
+	Waiting  int       `json:"waiting"` // alerts that have failed, and will be tried again
+}
+
 // Notify raises what has fallen due, delivers the outbox and, if nothing is left waiting, calls the heartbeat.
 // Any number of machines may run it at once.
-func (s Service) Notify(ctx context.Context) ([]Attempt, error) {
+func (s Service) Notify(ctx context.Context) (n Notified, err error) {
 	if err := s.Update(ctx, (*Desk).raiseDue); err != nil {
-		return nil, err
+		return n, err
 	}
-	attempts, err := s.Deliver(ctx, true)
-	if err != nil || s.Policy.OnCall.Heartbeat.IsZero() {
-		return attempts, err
+	if n.Attempts, err = s.Deliver(ctx, true); err != nil {
+		return n, err
 	}
 	var waiting []*ledger.Letter
 	err = s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { waiting, err = tx.Undelivered(); return err })
-	if err != nil || slices.ContainsFunc(waiting, func(l *ledger.Letter) bool { return l.Error != "" && s.Policy.Alerts[l.Destination].Type != "" }) {
-		return attempts, err
+	n.Waiting = len(slices.DeleteFunc(waiting, func(l *ledger.Letter) bool { return l.Error == "" || s.Policy.Alerts[l.Destination].Type == "" }))
+	if err != nil || n.Waiting > 0 || s.Policy.OnCall.Heartbeat.IsZero() {
+		return n, err
 	}
 	if _, err := Send(ctx, config.Destination{Type: heartbeatType, URL: s.Policy.OnCall.Heartbeat}, alerts.Alert{}); err != nil {
-		attempts = append(attempts, Attempt{Destination: heartbeatType, Kind: heartbeatType, Error: err.Error()})
+		n.Attempts = append(n.Attempts, Attempt{Destination: heartbeatType, Kind: heartbeatType, Error: err.Error()})
 	}
-	return attempts, nil
+	return n, nil
 }
 
 func (d *Desk) raiseDue() error {

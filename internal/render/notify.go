@@ -2,18 +2,22 @@ package render
 
 import (
 	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
-// Attempts writes what was sent, and what failed and why.
-func Attempts(p Page, attempts []oncall.Attempt) {
-	for _, a := range attempts {
+// Notified writes what was sent, what failed and why, and what still waits.
+func Notified(p Page, n oncall.Notified) {
+	for _, a := range n.Attempts {
 		if what := subject(string(a.Kind), a.Feed); a.Error == "" {
 			p.line("%s: sent %s", a.Destination, what)
 		} else {
 			p.line("%s: FAILED to send %s: %s", a.Destination, what, a.Error)
 		}
 	}
-	if len(attempts) == 0 {
+	if n.Waiting > 0 {
+		p.line("%s undelivered. The pause between tries doubles, from 30 seconds to 30 minutes; feedgate status says why %s failed.",
+			words.Count(n.Waiting, "alert")+words.Pick(n.Waiting, " is", " are"), words.Pick(n.Waiting, "it", "they"))
+	} else if len(n.Attempts) == 0 {
 		p.line("Nothing was due.")
 	}
 }

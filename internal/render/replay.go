@@ -49,6 +49,9 @@ func (p Page) disagreement(c grader.Replayed) {
 	} else {
 		p.heading("FALSE STOP %s, %s: %s. It hurt nobody.", c.At.Format("2006-01-02"), c.Feed, c.Message)
 	}
+	if c.Rule == "usage-unknown" {
+		p.line("Its readers are not known. Before you edit the rules, see whether [lineage] lacks their SQL.")
+	}
 	if c.Proposal == nil {
 		p.line("No edit to the policy mends it.")
 		p.line("")

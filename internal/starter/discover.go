@@ -104,7 +104,7 @@ func (s *starter) fromFile(ctx context.Context, e *estate.Estate, file string) (
 			return nil, err
 		}
 		stem, _, _ := strings.Cut(filepath.Base(data), ".")
-		d.Table.Name = manifests.NameOf(stem)
+		d.Table.Name = manifests.NameOf(unsafeInName.ReplaceAllString(stem, "_"))
 		for i, c := range d.Table.Columns {
 			d.Table.Columns[i].Name = strings.Join(strings.Fields(c.Name), "_") // as a loader would name it
 			if format := d.Columns[c.Name].Format; strings.HasPrefix(format, "DD") || strings.HasPrefix(format, "MM") || strings.HasSuffix(format, ",5") {

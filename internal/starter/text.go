@@ -34,7 +34,9 @@ timezone = "UTC"
 [lineage]
 ` + setting("sql", paths != nil, quote(paths), `["reports"]`) +
 		setting("dialect", s.Dialect != "", quote(string(s.Dialect)), `"postgres"`) +
-		setting("search_path", s.SearchPath != nil, quote(s.SearchPath), `["raw", "public"]`) + `
+		setting("search_path", s.SearchPath != nil, quote(s.SearchPath), `["raw", "public"]`) +
+		`# views = ["warehouse"]  # protect all of a connection's views and routines, not only those that reports use
+
 # Settings for every feed. A feed's own value wins.
 [defaults]
 # enforce = false  # a trial: nothing is held

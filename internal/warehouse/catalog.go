@@ -93,6 +93,7 @@ const (
 	atNotNull
 	atHasDefault
 	atKeyPosition
+	atGenerated
 )
 
 // A catalogBuilder gathers rows, sorted by table and position, into tables.
@@ -121,7 +122,9 @@ func (b *catalogBuilder) add(r row) {
 		b.types[r[atType]] = typ
 	}
 	t := &b.Tables[len(b.Tables)-1]
-	t.Columns = append(t.Columns, manifests.Column{Name: r[atColumn], Type: typ, NotNull: isTrue(r[atNotNull]), HasDefault: isTrue(r[atHasDefault])})
+	t.Columns = append(t.Columns, manifests.Column{
+		Name: r[atColumn], Type: typ, NotNull: isTrue(r[atNotNull]), HasDefault: isTrue(r[atHasDefault]), Generated: r[atGenerated],
+	})
 	b.addKey(name, r[atColumn], r[atKeyPosition])
 }
 

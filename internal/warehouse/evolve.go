@@ -103,6 +103,9 @@ func (x *appender) alter(target manifests.Table, fills []fill) ([]fill, error) {
 			continue
 		}
 		have := target.Columns[partner[i]]
+		if have.Generated != "" {
+			continue
+		}
 		statement, ok, err := x.adapt(target.Name, have, &f)
 		switch {
 		case err != nil:
@@ -119,13 +122,13 @@ func (x *appender) alter(target manifests.Table, fills []fill) ([]fill, error) {
 		return nil, x.needsPerson("cannot safely change "+list(refused), byHand...)
 	}
 	for j, c := range target.Columns {
-		if !slices.Contains(partner, j) && c.HasDefault && !c.NotNull && !x.job.Feed.Owns(c.Name) {
+		if !slices.Contains(partner, j) && c.HasDefault && c.Generated == "" && !c.NotNull && !x.job.Feed.Owns(c.Name) {
 			kept = append(kept, fill{c, "NULL"}) // a default would pass for data
 		}
 	}
 	for _, statement := range statements {
 		if err := x.do(statement); err != nil {
-			return nil, x.needsPerson("refused to change the target: "+secret.Scrub(err, x.secrets()...), statement)
+			return nil, x.refused(err, statement)
 		}
 	}
 	return kept, nil
@@ -178,4 +181,14 @@ func (x *appender) replaceColumn(table manifests.Name, column string, to manifes
 func (x *appender) needsPerson(cause string, statements ...string) error {
 	return problem.At(x.place(), "%s %s; no row was appended", x.Dialect, cause).
 		Try("review and run this, then append again:\n  %s;", strings.Join(statements, ";\n  "))
+}
+
+// refused explains a change to the target that the engine would not make.
+func (x *appender) refused(err error, statement string) error {
+	cause := "refused to change the target: " + secret.Scrub(err, x.secrets()...)
+	if view := blockingView(err); view != "" {
+		return problem.At(x.place(), "%s %s; no row was appended", x.Dialect, cause).
+			Try("in one transaction, drop %s and any other view of the column, run this, and create them again:\n  %s;", view, statement)
+	}
+	return x.needsPerson(cause, statement)
 }

@@ -50,17 +50,18 @@ const mysqlCatalog = `
 SELECT '', table_schema, table_name, 0, column_name,
        CONCAT(column_type, COALESCE(CONCAT(' collate ', collation_name), '')), is_nullable = 'NO',
        COALESCE(column_default, 'NULL') <> 'NULL' OR extra LIKE '%auto_increment%' OR extra LIKE '%GENERATED%',
-       column_key = 'PRI', ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t
+       column_key = 'PRI', generation_expression,
+       ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t
 FROM information_schema.columns WHERE table_schema` + notMySQLsOwn + `
 UNION ALL
-SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, 100000, DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY)
+SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, '', 100000, DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY)
 FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema` + notMySQLsOwn + `
 ORDER BY s, t, place`
 
 func (mysql) catalog(s session, _ []manifests.Name) (Catalog, error) {
 	b := newBuilder(manifests.MySQL)
 	err := s.each(mysqlCatalog, func(r row) {
-		if current := r[atKeyPosition+2]; b.SearchPath == nil && current != "" {
+		if current := r[atGenerated+2]; b.SearchPath == nil && current != "" {
 			b.SearchPath = []string{manifests.NameOf(current).Quoted(manifests.MySQL)}
 		}
 		if n := len(b.Tables) - 1; !isTrue(r[atIsView]) {

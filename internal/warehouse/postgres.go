@@ -3,6 +3,7 @@ package warehouse
 import (
 	"database/sql"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +46,9 @@ SELECT '', n.nspname, c.relname, c.relkind IN ('v', 'm'), a.attname,
          || coalesce(' collate ' || nullif(o.collname, 'default'), ''),
        a.attnotnull OR coalesce(d.required, false),
        a.atthasdef OR a.attidentity <> '' OR coalesce(d.filled, false),
-       array_position(k.conkey, a.attnum), a.attnum
+       array_position(k.conkey, a.attnum),
+       CASE WHEN a.attgenerated <> '' THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,
+       a.attnum
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -54,8 +57,8 @@ LEFT JOIN pg_collation o ON o.oid = a.attcollation
 LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
 WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ` + ownSchemas + `
 UNION ALL
-SELECT '', '', '', false, s, '', false, false, 0, i FROM unnest(current_schemas(false)) WITH ORDINALITY p (s, i)
-ORDER BY 2, 3, 10`
+SELECT '', '', '', false, s, '', false, false, 0, '', i FROM unnest(current_schemas(false)) WITH ORDINALITY p (s, i)
+ORDER BY 2, 3, 11`
 
 func (postgres) catalog(s session, _ []manifests.Name) (Catalog, error) {
 	b := newBuilder(manifests.Postgres)
@@ -130,4 +133,16 @@ func (postgres) syntax() syntax {
 
 func (postgres) widen(_ session, table manifests.Name, column string, _ manifests.Type, to string) (string, error) {
 	return "ALTER TABLE " + manifests.Postgres.QuoteName(table) + " ALTER COLUMN " + manifests.Postgres.Quote(column) + " TYPE " + to, nil
+}
+
+var viewInDetail = regexp.MustCompile(`_RETURN on (.+) depends on column`)
+
+// blockingView names the view for whose sake PostgreSQL would not change a column's type, if that is what it said.
+func blockingView(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if found := viewInDetail.FindStringSubmatch(refusal.Detail); found != nil {
+			return found[1]
+		}
+	}
+	return ""
 }

@@ -80,13 +80,13 @@ func (e snowflake) readDatabase(s session, b *catalogBuilder, database string, s
 func (snowflake) readColumns(s session, b *catalogBuilder, database, schemaTest string) error {
 	return s.each(`
 SELECT c.TABLE_CATALOG, c.TABLE_SCHEMA, c.TABLE_NAME, CASE WHEN t.TABLE_TYPE LIKE '%VIEW' THEN 1 ELSE 0 END, c.COLUMN_NAME, c.DATA_TYPE,
-       CASE WHEN c.IS_NULLABLE = 'NO' THEN 1 ELSE 0 END, CASE WHEN c.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END, 0,
+       CASE WHEN c.IS_NULLABLE = 'NO' THEN 1 ELSE 0 END, CASE WHEN c.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END, 0, '',
        c.CHARACTER_MAXIMUM_LENGTH, c.NUMERIC_PRECISION, c.NUMERIC_SCALE
 FROM `+informationSchema(database, "COLUMNS")+` c
 JOIN `+informationSchema(database, "TABLES")+` t ON t.TABLE_SCHEMA = c.TABLE_SCHEMA AND t.TABLE_NAME = c.TABLE_NAME
 WHERE c.TABLE_SCHEMA `+schemaTest+` AND t.TABLE_SCHEMA `+schemaTest+`
 ORDER BY c.TABLE_SCHEMA, c.TABLE_NAME, c.ORDINAL_POSITION`, func(r row) {
-		switch length, precision, scale := r[atKeyPosition+1], r[atKeyPosition+2], r[atKeyPosition+3]; {
+		switch length, precision, scale := r[atGenerated+1], r[atGenerated+2], r[atGenerated+3]; {
 		case r[atType] == "TEXT" && length != "":
 			r[atType] = "varchar(" + length + ")"
 		case r[atType] == "BINARY" && length != "":

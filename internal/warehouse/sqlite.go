@@ -56,7 +56,7 @@ func openSQLite(text, dir string) (*sql.DB, error) {
 // A view whose table has lost a column makes pragma_table_xinfo fail, and one of those must not hide the rest.
 const sqliteCatalog = `
 SELECT '', '', m.name, m.type = 'view', c.name, c.type, c."notnull",
-       c.dflt_value IS NOT NULL OR c.hidden > 1 OR c.pk > 0 AND upper(c.type) = 'INTEGER', c.pk
+       c.dflt_value IS NOT NULL OR c.hidden > 1 OR c.pk > 0 AND upper(c.type) = 'INTEGER', c.pk, iif(c.hidden > 1, '*', '')
 FROM pragma_table_list m, pragma_table_xinfo(m.name) c
 WHERE m.schema = 'main' AND m.name NOT LIKE 'sqlite\_%' ESCAPE '\' AND m.ncol > 0 AND m.type IN ('table', 'view') AND c.hidden <> 1
 ORDER BY m.name, c.cid`

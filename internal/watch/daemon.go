@@ -20,8 +20,8 @@ func Daemon(ctx context.Context, g *gate.Gate, patterns []string, show func(*Res
 	}
 	for ctx.Err() == nil {
 		pause, err := tick(ctx, g, names, show)
-		if attempts, failure := g.Notify(ctx, false); ctx.Err() == nil {
-			g.Report(attempts, nil)
+		if n, failure := g.Notify(ctx, false); ctx.Err() == nil {
+			g.Report(n.Attempts, nil)
 			if err = cmp.Or(err, failure); err != nil {
 				g.Warn(err)
 			}
