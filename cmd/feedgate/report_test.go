@@ -143,7 +143,7 @@ func BenchmarkReport(b *testing.B) {
 	timed("blank", chromedp.Navigate("file://"+s.path("blank.html")))
 	timed("open", chromedp.Navigate("file://"+s.path("feedgate-report.html")))
 	timed("search-11-keys", chromedp.SendKeys("#search", "report_4999"))
-	timed("choose", chromedp.Click(".match"))
+	timed("choose", chromedp.Click("button.match"))
 	page.want(`texts(".path b").split("|").includes("report_4999")`, "true")
 	b.ReportMetric(float64(len(s.read("feedgate-report.html")))/1e6, "MB")
 }
