@@ -76,6 +76,18 @@ func edited(was, now *node) bool {
 		was.RowSettings != now.RowSettings || was.StorageSettings != now.StorageSettings || was.Description != now.Description
 }
 
+// addition is the change for a new model. It breaks nothing, unless it changes a table that was there before.
+func addition(n *node, before *Project) ModelChange {
+	c := ModelChange{Model: n.Name, Category: NonBreaking, Types: []ChangeType{TableAdded}}
+	for _, t := range n.writes {
+		known := before.undeclared[t.Table] != nil || before.order != nil && closest(before.cat.byKey[t.entry.key], t.Table, nil) != nil
+		if known && !n.hasTemporary(t.entry.key) {
+			c.addRows(TableAdded, "it changes "+t.Name)
+		}
+	}
+	return c
+}
+
 // differences compares a model with what it was. One that nobody has edited can still differ, through a *.
 func differences(was, now *node, d manifests.Dialect) ModelChange {
 	c := ModelChange{Model: now.Name, Category: Metadata, Types: []ChangeType{}}

@@ -18,7 +18,8 @@ type ModelDef struct {
 
 	// SQL is a query, or a CREATE of a view or a table from one. Any statements around it count as its logic.
 	SQL string
-	// Source says that something else builds it. Columns are then those that it is declared with, if they are known.
+	// Source says that something else builds it. Columns are then those that it is declared with, if they are known,
+	// and SQL is that declaration.
 	Source  bool
 	Columns []manifests.Column
 	// Incremental says that its SQL may read its own table.
@@ -52,45 +53,102 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 			models = append(models, ModelDef{Name: t.Name.String(), Table: t.Name, File: file, Source: true, Columns: t.Columns})
 		}
 	}
-	declares, current, settings, waiting := models != nil, -1, "", ""
-	for _, s := range statements {
-		text, name := s.Lead+s.Text+"\n;", manifests.NameOf(s.Target...)
-		filled := slices.IndexFunc(models, func(m ModelDef) bool { return m.Table == name })
-		switch {
-		case s.Class == sqlparse.Setting:
-			settings += text
-			continue
-		case declares && !s.Temporary && (s.Class == sqlparse.CreateTable || s.Class == sqlparse.Alter || s.Class == sqlparse.Inert), isDrop(s):
-			continue
-		case filled >= 0:
-			current = filled
-		case defines(s):
-			m := ModelDef{Name: name.String(), Table: name, File: file}
-			if s.Class == sqlparse.Query {
-				if m = own; current >= 0 && models[current].Name == own.Name { // a further query of the same file
-					break
-				}
-			}
-			current, models = len(models), append(models, m)
-			models[current].SQL = settings
-		}
-		if waiting += text; current >= 0 {
-			models[current].SQL, models[current].Source, waiting = models[current].SQL+waiting, false, ""
+	f := modelFile{own: own, models: models, declares: models != nil, current: -1, seen: map[int]int{}}
+	for i, s := range statements {
+		if a := (action{job: &job{Statement: s}, Footprint: s.Footprint()}); !makesWay(a, statements[i+1:]) {
+			f.add(a)
 		}
 	}
-	if waiting != "" {
-		own.SQL = settings + waiting
-		models = append(models, own)
-	}
-	return models
+	return f.finish()
 }
 
-func isDrop(s sqlparse.Statement) bool {
-	return s.Class == sqlparse.Alter && strings.EqualFold(s.Text[:min(4, len(s.Text))], "drop")
+// A modelFile deals a file's statements out to its models.
+type modelFile struct {
+	own      ModelDef // for what belongs to no other
+	models   []ModelDef
+	declares bool
+	current  int    // the model that took the last statement, or -1
+	waiting  string // for the first model
+
+	path      [][]string
+	temporary []manifests.Name
+	session   string      // settings and temporary tables, which bear on every statement after them
+	seen      map[int]int // how much of that each model has
+}
+
+func (f *modelFile) add(a action) {
+	text, target := a.Lead+a.Text+"\n;", a.Target
+	if target == nil && a.Class == sqlparse.Inert && len(a.Changes) > 0 { // as for TRUNCATE
+		target = a.Changes[0]
+	}
+	name, qualified := manifests.NameOf(target...), qualify(target, f.path)
+	named := slices.IndexFunc(f.models, func(m ModelDef) bool {
+		return a.Defines == "" && (m.Table == name || m.Table == qualified)
+	})
+	if a.Temporary {
+		f.temporary = append(f.temporary, name)
+	}
+	switch {
+	case a.Class == sqlparse.Setting:
+		f.path = a.SearchPath(f.path)
+		fallthrough
+	case setting.MatchString(a.Logic), a.Temporary, named < 0 && len(a.Changes) == 1 && slices.Contains(f.temporary, name):
+		f.session += text
+		return
+	case named >= 0 && f.models[named].Source && (a.Class == sqlparse.CreateTable || a.Class == sqlparse.Alter || a.harmless()):
+		f.models[named].SQL += text
+		return
+	case f.declares && named < 0 && (a.harmless() || sequence.MatchString(a.Logic)):
+		return
+	case named >= 0:
+		f.current = named
+	case defines(a) && a.Class == sqlparse.Query:
+		if f.current = slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Name == f.own.Name }); f.current < 0 {
+			f.current, f.models = len(f.models), append(f.models, f.own)
+		}
+	case defines(a):
+		f.current, f.models = len(f.models), append(f.models, ModelDef{Name: name.String(), Table: name, File: f.own.File})
+	case f.current < 0:
+		f.waiting += text
+		return
+	}
+	f.give(f.current, text)
+}
+
+func (f *modelFile) give(i int, text string) {
+	f.models[i].SQL += f.session[f.seen[i]:] + f.waiting + text
+	f.models[i].Source, f.seen[i], f.waiting = false, len(f.session), ""
+}
+
+// finish finds a home for statements that no model has taken.
+func (f *modelFile) finish() []ModelDef {
+	if f.waiting == "" && (f.models != nil || f.session == "") {
+		return f.models
+	}
+	i := slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Table.Table == f.own.Table.Table })
+	if i < 0 {
+		i, f.models = len(f.models), append(f.models, f.own)
+	}
+	f.give(i, "")
+	return f.models
+}
+
+// makesWay reports whether a statement only drops what later ones create, and could not create if it were still there.
+func makesWay(a action, later []sqlparse.Statement) bool {
+	dropped := a.Changes
+	if dropped == nil {
+		dropped = [][]string{a.Target}
+	}
+	return a.Class == sqlparse.Alter && strings.HasPrefix(a.Logic, "drop ") && !slices.ContainsFunc(dropped, func(name []string) bool {
+		i := slices.IndexFunc(later, func(s sqlparse.Statement) bool {
+			return s.Class != sqlparse.Alter && manifests.NameOf(s.Target...).Matches(manifests.NameOf(name...))
+		})
+		return i < 0 || !strings.HasPrefix(later[i].Plain(), "create ") || strings.Contains(later[i].Plain(), " if not exists ")
+	})
 }
 
 // defines reports whether a statement gives a model its columns and rows.
-func defines(s sqlparse.Statement) bool {
-	creates := (s.Class == sqlparse.View || s.Class == sqlparse.Build) && strings.EqualFold(s.Text[:min(6, len(s.Text))], "create")
-	return s.Class == sqlparse.Query || creates && !s.Temporary && len(s.Target) > 0
+func defines(a action) bool {
+	creates := (a.Class == sqlparse.View || a.Class == sqlparse.Build) && strings.HasPrefix(a.Logic, "create ")
+	return a.Class == sqlparse.Query && !runsCode.MatchString(a.Logic) && !setting.MatchString(a.Logic) || creates && !a.Temporary && len(a.Target) > 0
 }

@@ -56,19 +56,39 @@ func Compare(before, after *Project, classify func(ModelChange) Category) *Plan 
 			p.effects[n.Name] = effectOf(decide(ModelChange{Model: n.Name, Category: Breaking, Types: []ChangeType{TableRemoved}, Rows: true}, &p.Removed))
 		}
 	}
+	own := map[*node]ModelChange{}
 	for _, n := range after.order {
-		var c ModelChange
-		switch was := before.byName[n.Name]; {
-		case was == nil:
-			c = decide(ModelChange{Model: n.Name, Category: NonBreaking, Types: []ChangeType{TableAdded}}, &p.Added)
-		case edited(was, n):
-			c = decide(differences(was, n, after.cat.dialect), &p.Modified)
-		case slices.ContainsFunc(slices.Concat(was.upstream(), n.upstream()), func(up *node) bool { return p.effects[up.Name] != nil }):
-			c = differences(was, n, after.cat.dialect)
+		if was := before.byName[n.Name]; was == nil {
+			own[n] = decide(addition(n, before), &p.Added)
+		} else if edited(was, n) {
+			own[n] = decide(differences(was, n, after.cat.dialect), &p.Modified)
 		}
-		p.follow(n, c)
+	}
+	// A model can alter a table that is built before it, and then it takes another round to reach that table's readers.
+	for reached := -1; reached != p.reached(); {
+		reached, p.Rebuild = p.reached(), nil
+		for _, n := range after.order {
+			c, decided := own[n]
+			if was := before.byName[n.Name]; !decided && slices.ContainsFunc(slices.Concat(was.upstream(), n.upstream()), func(up *node) bool { return p.effects[up.Name] != nil }) {
+				c = differences(was, n, after.cat.dialect)
+			}
+			p.follow(n, c)
+		}
 	}
 	return p
+}
+
+// reached counts the effects so far. They only ever grow.
+func (p *Plan) reached() (count int) {
+	for _, e := range p.effects {
+		count += len(e.columns)
+		for _, is := range [...]bool{true, e.rows, e.rest, e.grown} {
+			if is {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 func effectOf(c ModelChange) *effect {
@@ -112,15 +132,17 @@ func (p *Plan) follow(n *node, c ModelChange) {
 			touched([]use{{column: read.column}})
 		}
 		for _, up := range slices.Concat(was.upstream(), n.upstream()) {
-			unsure := slices.Contains(n.mayRead, up) || p.after.byName[up.Name] == nil && slices.ContainsFunc(n.upstream(), func(now *node) bool { return now.entry.key == up.entry.key })
+			unsure := slices.Contains(n.mayRead, up) || slices.Contains(was.mayRead, up) || p.after.byName[up.Name] == nil && slices.ContainsFunc(n.upstream(), func(now *node) bool { return now.entry.key == up.entry.key })
 			switch theirs := p.effects[up.Name]; {
 			case theirs == nil || !up.declared:
 			case theirs.breaks() && (unsure || theirs.rows && slices.Contains(n.reads, up)),
-				p.before.byName[up.Name] == nil && !up.Source && !edited(was, n): // a new model stands in the place of a table that it read
+				p.before.byName[up.Name] == nil && !up.Source && (c.Category == Metadata || !edited(was, n)): // a new model stands in the place of a table that it read
 				e.rows = true
 				reach(up.Name, Breaking)
 			case theirs.grown && (slices.Contains(n.mayRead, up) || up.opaque && n.output.open):
 				e.grown = true
+				reach(up.Name, NonBreaking)
+			case slices.Contains(n.writes, up) && !up.Source, slices.Contains(n.writers, up): // a table and what changes it are built together
 				reach(up.Name, NonBreaking)
 			case r.Category != Metadata && !edited(was, n) && (theirs.grown || c.Category == Breaking):
 				reach(up.Name, NonBreaking)
@@ -167,6 +189,11 @@ func (p *Plan) Affects(sources []Source) (affected []Consumer) {
 			}
 		}
 		effects[n.Table], c.Tables = p.effects[n.Name], append(c.Tables, t)
+	}
+	for _, t := range slices.Concat(p.before.written, p.after.written) {
+		if effects[t.Table] == nil && slices.ContainsFunc(t.writers, func(w *node) bool { return p.effects[w.Name].breaks() }) {
+			effects[t.Table], c.Tables = &effect{rows: true}, append(c.Tables, t.shape())
+		}
 	}
 	list, hit := Resolve(c, sources), map[*Consumer]bool{}
 	for _, t := range list.Tables {

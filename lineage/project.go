@@ -24,6 +24,7 @@ type Project struct {
 	order      []*node  // each after those that it reads
 	origins    []origin // by columnID
 	open       []*node  // being resolved, the innermost last
+	written    []*node  // undeclared tables that models change
 	cycle      error
 }
 
@@ -32,10 +33,14 @@ type node struct {
 	ModelDef
 	declared bool
 	entry    *entry
-	job      *job    // of its defining statement, if it has one
-	others   []*job  // the statements around that
-	reads    []*node // whose columns it is known to read
-	mayRead  []*node // of which it may read anything
+	job      *job     // of its defining statement, if it has one
+	actions  []action // that, and the statements around it
+	reads    []*node  // whose columns it is known to read
+	mayRead  []*node  // any change to which may alter its rows
+	follows  []*node  // those of mayRead that are built before it
+	writes   []*node  // other tables that it changes
+	writers  []*node  // other models that change it
+	fills    []fill
 
 	output         *relation
 	rest           columnID // stands for the columns that are not known, if it has such
@@ -77,8 +82,13 @@ func LoadProject(c Catalog, models []ModelDef) (*Project, error) {
 			p.relation(n.entry)
 		}
 	}
+	slices.SortFunc(nodes, func(a, b *node) int { return strings.Compare(a.Name, b.Name) })
+	p.link(nodes)
 	for _, n := range nodes {
 		p.guess(n)
+	}
+	for _, n := range nodes {
+		p.awaitWriters(n)
 	}
 	p.sort(nodes)
 	return p, p.cycle
@@ -111,18 +121,26 @@ func (p *Project) find(found []*entry, parts []string, j *job) []*entry {
 }
 
 func (n *node) parse(c Catalog) {
-	if n.entry.started || n.job != nil || n.others != nil {
+	if n.entry.started || n.actions != nil {
 		return
 	}
-	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}}
-	s.split(c)
-	n.others = s.jobs
-	for i, j := range slices.Backward(s.jobs) {
-		if defines(j.Statement) && j.routine == nil {
-			n.job, n.others = j, slices.Delete(s.jobs, i, i+1)
-			j.parse()
-			return
+	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
+	path := parsePath(c.SearchPath, s.dialect)
+	var code *job
+	for _, stmt := range sqlparse.Split(n.SQL, sqlparse.Dialect(s.dialect)) {
+		if stmt.Class == sqlparse.Setting {
+			path = stmt.SearchPath(path)
 		}
+		a := action{job: &job{Statement: stmt, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}, Footprint: stmt.Footprint()}
+		a.declares = n.Source || n.Columns != nil && a.Class == sqlparse.CreateTable && !a.Temporary && a.target.Table == n.Table.Table
+		if n.actions = append(n.actions, a); defines(a) {
+			n.job = a.job
+		} else if a.Class == sqlparse.Query && runsCode.MatchString(a.Logic) {
+			code = a.job
+		}
+	}
+	if n.job = cmp.Or(n.job, code); n.job != nil {
+		n.job.parse()
 	}
 }
 
@@ -170,13 +188,14 @@ func (p *Project) resolve(n *node) {
 		} else {
 			n.output, n.whole = new(*out), r.sense.whole
 			n.output.meaning = n.output.meaning.and(meaningOf(r.sense.residue.Unclaimed()))
+			if j.tree.Root.GetCreateTableAsStmt().GetInto().GetSkipData() { // WITH NO DATA
+				n.output.meaning++
+			}
 			n.storage = r.sense.wrapper(j.tree.Root)
 		}
 		j.conclude(r)
 	}
-	for _, j := range n.others {
-		n.output.meaning = n.output.meaning.and(meaningOf(j.Plain()))
-	}
+	n.surround()
 	n.opaque = n.opaque || n.Unreadable != ""
 }
 

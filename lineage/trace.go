@@ -62,7 +62,15 @@ func (p *Project) Dependencies(c ModelColumn) ([]Dependency, error) {
 func (o origin) column() ModelColumn { return ModelColumn{o.node.Name, cmp.Or(o.name, "*")} }
 
 func (p *Project) behind(o origin) (all []origin) {
-	for _, u := range o.from {
+	from := o.from
+	for _, fill := range o.node.fills {
+		for _, f := range fill.rows.fields {
+			if strings.EqualFold(f.name, o.name) {
+				from = union(from, f.from)
+			}
+		}
+	}
+	for _, u := range from {
 		before := p.origins[u.column]
 		if before.rest && before.name == "" && o.rest {
 			before.name = o.name
@@ -71,8 +79,12 @@ func (p *Project) behind(o origin) (all []origin) {
 			all = append(all, before)
 		}
 	}
+	unfollowed := o.node.writers
 	if o.node.opaque {
-		for _, n := range o.node.upstream() {
+		unfollowed = o.node.upstream()
+	}
+	for _, n := range unfollowed {
+		if !slices.ContainsFunc(o.node.fills, func(f fill) bool { return f.by == n }) {
 			all = append(all, origin{node: n})
 		}
 	}
