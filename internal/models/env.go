@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,10 +48,36 @@ func (e Environments) prepare(ctx context.Context, name string) (s step, err err
 	if err != nil {
 		return s, err
 	}
+	if err := e.checkNew(name, s.all); err != nil {
+		return s, err
+	}
 	if s.plan, err = plan(e.Gate, set{models: cmp.Or(s.all[name], s.all[Production]).Models()}, s.working); err == nil {
 		s.plan.Environment = name
 	}
 	return s, err
+}
+
+// checkNew looks twice at a name that nothing has been applied in, since it may be a slip.
+func (e Environments) checkNew(name string, all ledger.Environments) error {
+	if all[name] != nil || name == Production {
+		return nil
+	}
+	known := slices.Sorted(maps.Keys(all))
+	if all[Production] == nil {
+		known = append(known, Production)
+	}
+	if i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, name) }); i >= 0 {
+		return problem.New("the environment %s differs from %s only in letter case", name, known[i]).Try("write %s, or choose another name", known[i])
+	}
+	if found, err := read(e.Gate, ".", name); err == nil && len(found.models) > 0 {
+		return problem.At(name, "this is a path to models, and no environment has that name").
+			Try("to compare it, give the old models first, as in feedgate plan HEAD %s; for a new environment, choose another name", name)
+	}
+	if e.Gate.Warn != nil {
+		e.Gate.Warn(problem.New("nothing has been applied in %s, so it is a new environment that starts as %s", name, Production).
+			Try("if you meant one that exists: %s", problem.Suggest(name, known)))
+	}
+	return nil
 }
 
 // Plan compares the working models with those applied in an environment.
@@ -76,6 +103,8 @@ func (e Environments) Promote(ctx context.Context, from, to string) error {
 	switch source := s.all[from]; {
 	case err != nil:
 		return err
+	case source == nil && len(s.all) > 0:
+		return problem.New("nothing has been applied in %s", from).Try("those applied are %s; or %s", strings.Join(slices.Sorted(maps.Keys(s.all)), ", "), again)
 	case source == nil:
 		return problem.New("nothing has been applied in %s", from).Try("%s", again)
 	case source.Fingerprint != ledger.NewEnvironment(s.working.models).Fingerprint:

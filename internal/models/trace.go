@@ -1,11 +1,13 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/lineage"
 )
 
@@ -18,6 +20,10 @@ type Trace struct {
 
 // TraceColumn follows NAME.COLUMN back to its sources: in the models at some paths, or else in the policy's.
 func TraceColumn(ctx context.Context, g *gate.Gate, paths []string, subject string, run Runner) (*Trace, error) {
+	model, column := estate.SplitColumn(subject)
+	if model == "" || column == "" {
+		return nil, problem.At("--model", "%q does not name both a model and a column", subject).Try("write MODEL.COLUMN, as in --model %s.id", cmp.Or(model, column, "users"))
+	}
 	var s set
 	var err error
 	switch l := g.Policy.Lineage; {
@@ -41,7 +47,6 @@ func TraceColumn(ctx context.Context, g *gate.Gate, paths []string, subject stri
 		return nil, err
 	}
 	t := &Trace{Version: 1, Gaps: []lineage.Gap{}}
-	model, column := estate.SplitColumn(subject)
 	t.Steps, err = project.Dependencies(lineage.ModelColumn{Model: model, Column: column})
 	for _, gap := range project.Gaps() {
 		if slices.ContainsFunc(t.Steps, func(step lineage.Dependency) bool { return step.Model == gap.Consumer }) {
