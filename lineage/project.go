@@ -18,6 +18,7 @@ import (
 type Project struct {
 	settings   Catalog
 	cat        *catalog
+	trees      *sharedTrees // if it is one of a pair
 	byName     map[string]*node
 	byEntry    map[*entry]*node
 	undeclared map[manifests.Name]*entry
@@ -59,8 +60,10 @@ type origin struct {
 
 // LoadProject resolves models, in the catalogue's dialect and search path. The catalogue's tables are further sources.
 // SQL that cannot be followed is no error, but a cycle is, and so are two models of one name.
-func LoadProject(c Catalog, models []ModelDef) (*Project, error) {
-	p := &Project{settings: c, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
+func LoadProject(c Catalog, models []ModelDef) (*Project, error) { return loadProject(c, models, nil) }
+
+func loadProject(c Catalog, models []ModelDef, trees *sharedTrees) (*Project, error) {
+	p := &Project{settings: c, trees: trees, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
 	p.cat.project = p
 	nodes := make([]*node, len(models))
 	for i, m := range models {
@@ -77,7 +80,7 @@ func LoadProject(c Catalog, models []ModelDef) (*Project, error) {
 	}
 	// In batches, so that only a few trees are held at a time.
 	for batch := range slices.Chunk(nodes, 256) {
-		parallel.For(len(batch), func(i int) { batch[i].parse(c) })
+		parallel.For(len(batch), func(i int) { p.parse(batch[i]) })
 		for _, n := range batch {
 			p.relation(n.entry)
 		}
@@ -120,12 +123,12 @@ func (p *Project) find(found []*entry, parts []string, j *job) []*entry {
 	return []*entry{p.undeclared[name]}
 }
 
-func (n *node) parse(c Catalog) {
+func (p *Project) parse(n *node) {
 	if n.entry.started || n.actions != nil {
 		return
 	}
-	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
-	path := parsePath(c.SearchPath, s.dialect)
+	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: p.cat.dialect}
+	path := parsePath(p.settings.SearchPath, s.dialect)
 	var code *job
 	for _, stmt := range sqlparse.Split(n.SQL, sqlparse.Dialect(s.dialect)) {
 		if stmt.Class == sqlparse.Setting {
@@ -140,7 +143,7 @@ func (n *node) parse(c Catalog) {
 		}
 	}
 	if n.job = cmp.Or(n.job, code); n.job != nil {
-		n.job.parse()
+		p.trees.parse(n)
 	}
 }
 
@@ -163,7 +166,7 @@ func (p *Project) relation(e *entry) *relation {
 		}
 	}
 	if !e.started {
-		n.parse(p.settings)
+		p.parse(n)
 		e.started, p.open = true, append(p.open, n)
 		p.resolve(n)
 		p.open = p.open[:len(p.open)-1]

@@ -1,12 +1,10 @@
 package models
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/lineage"
@@ -54,13 +52,8 @@ func plan(g *gate.Gate, before, after set) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var old *lineage.Project
-	var loading sync.WaitGroup
-	var oldErr error
-	loading.Go(func() { old, oldErr = lineage.LoadProject(catalog, before.models) })
-	next, err := lineage.LoadProject(catalog, after.models)
-	loading.Wait()
-	if err = cmp.Or(err, oldErr); err != nil {
+	old, next, err := lineage.LoadPair(catalog, before.models, after.models)
+	if err != nil {
 		return nil, err
 	}
 	found := lineage.Compare(old, next, nil)
