@@ -10,8 +10,15 @@ import (
 	"strings"
 )
 
+// An Identity outlasts the renaming of a table and of its columns. It is empty where grants go by name.
+type Identity struct {
+	ID     string   `json:"id,omitempty"`
+	Layout []string `json:"layout,omitempty"` // the columns by position, dropped ones included
+}
+
 // Access is how a role may read a table now.
 type Access struct {
+	Identity
 	Whole   bool     // by a grant of its own on the table
 	Columns []string // by grants of its own on columns
 
@@ -24,6 +31,21 @@ type Suspension struct {
 	Role    string   `json:"role"`
 	Columns []string `json:"columns,omitempty"` // that the role had grants on as well
 	Shown   []string `json:"shown,omitempty"`   // that it was granted in the table's place
+	Identity
+}
+
+// renamed returns the suspension with its columns under the names that they have now.
+func (s Suspension) renamed(now Identity) *Suspension {
+	rename := func(columns []string) (names []string) {
+		for _, name := range columns {
+			if i := slices.Index(s.Layout, name); s.ID == now.ID && i >= 0 && i < len(now.Layout) {
+				name = now.Layout[i]
+			}
+			names = append(names, name)
+		}
+		return names
+	}
+	return &Suspension{s.Role, rename(s.Columns), rename(s.Shown), now}
 }
 
 // A Plan is the changes for one role, in the order of its fields.
@@ -38,6 +60,9 @@ type Plan struct {
 // For plans how to bring a role to see the table's columns but for the hidden ones. Was is what an earlier plan
 // said to remember, and settled says that that plan was carried out in full.
 func For(role string, a Access, columns, hidden []string, was *Suspension, settled bool) (p Plan) {
+	if was != nil {
+		was = was.renamed(a.Identity)
+	}
 	if was != nil && settled && !a.Whole && len(a.Columns) == 0 && len(both(was.Shown, columns)) > 0 {
 		was = nil // someone has revoked the role's access since, and an approval must not give it back
 	}
@@ -59,10 +84,10 @@ func For(role string, a Access, columns, hidden []string, was *Suspension, settl
 	}
 	switch {
 	case a.Whole && p.Obstacle == "": // revoking it also revokes the role's grants on columns
-		p.Suspend, p.Grant, p.Suspension = true, visible, &Suspension{role, theirs, visible}
+		p.Suspend, p.Grant, p.Suspension = true, visible, &Suspension{role, theirs, visible, a.Identity}
 	case was != nil:
 		p.Grant, p.Revoke = without(visible, a.Columns), without(both(hidden, a.Columns), theirs)
-		p.Suspension = &Suspension{role, was.Columns, append(visible, p.Revoke...)}
+		p.Suspension = &Suspension{role, was.Columns, append(visible, p.Revoke...), a.Identity}
 	}
 	return p
 }

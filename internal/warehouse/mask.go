@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/grants"
@@ -21,12 +22,41 @@ type MaskPlan struct {
 	Statements []string
 	Obstacles  []string
 	Suspended  []grants.Suspension // to be stored before the statements run
+	Notes      []string
 }
+
+// A Route is another table or a view by which a role may read a hidden column.
+type Route struct {
+	Role, Column string
+	Through      manifests.Name
+	Parent       manifests.Name // the table above the masked one that the route starts from, if it does
+}
+
+var errNoRole = errors.New("no such role")
 
 // A granter is an engine that masks by column privileges.
 type granter interface {
 	access(s session, table manifests.Name, role string) (grants.Access, error)
 	grantee(role string) string
+	routes(s session, m Mask, role string) ([]Route, error)
+}
+
+// Routes finds the ways round a mask that is in force. A Snowflake policy has none, as it goes with the column into views.
+func (d *DB) Routes(ctx context.Context, m Mask) ([]Route, error) {
+	e, ok := d.engine.(granter)
+	if !ok {
+		return nil, nil
+	}
+	return within(ctx, d, d.timeout, func(s session) (all []Route, err error) {
+		for _, role := range m.Roles {
+			routes, err := e.routes(s, m, role)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, routes...)
+		}
+		return all, nil
+	})
 }
 
 // PlanMask compares the mask with the warehouse, and changes nothing.
@@ -54,14 +84,22 @@ func planGrants(s session, e granter, m Mask) (plan MaskPlan, err error) {
 	for i, was := range m.Suspended {
 		roles, suspended[was.Role] = append(roles, was.Role), &m.Suspended[i]
 	}
-	for _, role := range slices.Compact(slices.Sorted(slices.Values(roles))) {
-		access, err := e.access(s, m.Table.Name, role)
-		if err != nil {
-			return plan, err
+	misspelt := false
+	for i, role := range roles {
+		if slices.Contains(roles[:i], role) {
+			continue
 		}
-		hidden := m.Hidden
-		if !slices.Contains(m.Roles, role) { // the policy no longer names it
+		hidden, named := m.Hidden, i < len(m.Roles)
+		if !named && !misspelt { // the policy no longer names it, and not by a slip
 			hidden = nil
+		}
+		access, err := e.access(s, m.Table.Name, role)
+		if errors.Is(err, errNoRole) {
+			misspelt = misspelt || named
+			plan.withoutRole(m, role, named, suspended[role])
+			continue
+		} else if err != nil {
+			return plan, err
 		}
 		p := grants.For(role, access, columns, hidden, suspended[role], m.Settled)
 		plan.Statements = append(plan.Statements, grantStatements(s.Dialect, p, m.Table.Name, e.grantee(role))...)
@@ -73,6 +111,19 @@ func planGrants(s session, e granter, m Mask) (plan MaskPlan, err error) {
 		}
 	}
 	return plan, nil
+}
+
+// withoutRole plans for a role that does not exist, which must not hold up the others.
+func (p *MaskPlan) withoutRole(m Mask, role string, named bool, was *grants.Suspension) {
+	if named && len(m.Hidden) > 0 {
+		p.Obstacles = append(p.Obstacles, "the role "+role+" does not exist")
+	}
+	if was != nil && len(m.Hidden) > 0 {
+		p.Suspended = append(p.Suspended, *was)
+	} else if was != nil {
+		d := m.Table.Dialect
+		p.Notes = append(p.Notes, "The role "+role+" is gone. If it was renamed, give it back its grant: GRANT SELECT ON "+d.QuoteName(m.Table.Name)+" TO its new name.")
+	}
 }
 
 func grantStatements(d manifests.Dialect, p grants.Plan, table manifests.Name, grantee string) (statements []string) {

@@ -1,9 +1,12 @@
 package warehouse
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
+
+	mysqldriver "github.com/go-sql-driver/mysql"
 
 	"github.com/feedgate/feedgate/internal/grants"
 	"github.com/feedgate/feedgate/manifests"
@@ -28,11 +31,50 @@ func (e mysql) access(s session, table manifests.Name, role string) (a grants.Ac
 			name, _, _ := strings.Cut(role, "@")
 			g.addTo(&a, table, i == 0 && g.to == name)
 		})
+		if refusal, ok := errors.AsType[*mysqldriver.MySQLError](err); ok && i == 0 && refusal.Number == noSuchGrant {
+			return a, errNoRole
+		}
 		if err != nil && holders[i] != "PUBLIC" { // which only MariaDB has
 			return a, err
 		}
 	}
 	return a, nil
+}
+
+const noSuchGrant = 1141
+
+// routes reads the views' text, in which the server has spelt out every * and quoted every name.
+// All of a view that names the table and the column counts as showing it, and so does a view of that view.
+func (e mysql) routes(s session, m Mask, role string) (routes []Route, err error) {
+	var views []row
+	err = s.each(`SELECT table_schema, table_name, view_definition, security_type FROM information_schema.views
+		WHERE table_schema`+notMySQLsOwn+` ORDER BY 1, 2`, func(r row) { views = append(views, slices.Clone(r)) })
+	if err != nil {
+		return nil, err
+	}
+	d := manifests.MySQL
+	for _, column := range m.Hidden {
+		shown := []manifests.Name{m.Table.Name}
+		for i := 0; i < len(shown); i++ {
+			for _, r := range views {
+				view, text := manifests.NameOf(r[0], r[1]), r[2]
+				if !strings.Contains(text, d.QuoteName(shown[i])) || slices.Contains(shown, view) ||
+					i == 0 && !strings.Contains(strings.ToLower(text), strings.ToLower(d.Quote(column))) {
+					continue
+				}
+				shown = append(shown, view)
+				a, err := e.access(s, view, role)
+				if err != nil {
+					return nil, err
+				}
+				// A view that runs as its reader is no way round the table's own grants.
+				if (i > 0 || r[3] != "INVOKER") && (a.Whole || a.OtherWay != "" || len(a.Columns)+len(a.OtherColumns) > 0) {
+					routes = append(routes, Route{Role: role, Column: column, Through: view})
+				}
+			}
+		}
+	}
+	return routes, nil
 }
 
 // A mysqlGrant is one line of SHOW GRANTS.
