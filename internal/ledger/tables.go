@@ -46,6 +46,7 @@ type Column struct {
 type Mask struct {
 	Masked    []string            `json:"masked,omitempty"` // the columns that the warehouse was seen to hide
 	Problem   string              `json:"problem,omitempty"`
+	Routine   bool                `json:"routine,omitempty"` // the problem is not worth a message
 	Suspended []grants.Suspension `json:"suspended,omitempty"`
 	Settled   bool                `json:"settled,omitempty"` // no statement was left to run
 }
@@ -84,6 +85,11 @@ func (t *Table) Awaiting() (names []string) {
 		}
 	}
 	return names
+}
+
+// Unmasked lists the columns that are tagged New, and were not seen to be hidden.
+func (t *Table) Unmasked() []string {
+	return slices.DeleteFunc(t.Awaiting(), func(c string) bool { return t.Mask != nil && slices.Contains(t.Mask.Masked, c) })
 }
 
 // Fingerprint is equal for tables that would have the same entry.

@@ -54,7 +54,7 @@ func (s Service) awaiting(tx *ledger.Tx, feeds []string) ([]Awaiting, error) {
 	for _, t := range tables {
 		a := Awaiting{Table: t.Name, NewTable: t.New, Columns: t.Awaiting()}
 		if t.Mask != nil {
-			a.Masked, a.Problem = !slices.ContainsFunc(a.Columns, func(c string) bool { return !slices.Contains(t.Mask.Masked, c) }), t.Mask.Problem
+			a.Masked, a.Problem = len(t.Unmasked()) == 0, t.Mask.Problem
 		}
 		if _, ours := s.Policy.Watch[t.Watch]; ours && a.Columns != nil && (!s.named || slices.Contains(feeds, t.Name) || slices.Contains(feeds, config.WatchFeed(t.Watch))) {
 			all = append(all, a)
@@ -89,7 +89,7 @@ func (s Service) addFeed(tx *ledger.Tx, status *Status, f FeedStatus) error {
 // NotMasked tells the channel that a table's mask could not be brought into line.
 func (d *Desk) NotMasked(t *ledger.Table, cause string) {
 	a := newAlert(d.policy, alerts.NotMasked, &ledger.Feed{Name: t.Name, Table: t.Shape().Name.String()}, d.now)
-	if a.Band, a.Summary = grader.Warning, words.List(t.Awaiting(), 3)+" can be read: "+cause; t.Awaiting() == nil {
+	if a.Band, a.Summary = grader.Warning, words.List(t.Unmasked(), 3)+" could not be masked: "+cause; t.Awaiting() == nil {
 		a.Summary = "it is approved, but its mask could not be lifted: " + cause
 	}
 	d.queue = append(d.queue, posting{alert: a, to: route(d.policy, a)})

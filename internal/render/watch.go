@@ -40,7 +40,7 @@ func (p Page) masks(masks []watch.Masking) {
 		case m.Problem != "" && columns == "":
 			p.line("STILL MASKED %s: %s.", m.Feed, m.Problem)
 		case m.Problem != "":
-			p.line("NOT MASKED %s: %s can be read: %s.", m.Feed, columns, m.Problem)
+			p.line("NOT MASKED %s: %s could not be masked: %s.", m.Feed, words.List(m.Unmasked, 8), m.Problem)
 		case m.Masked:
 			p.line("Masked in %s: %s.", m.Feed, columns)
 		case !m.Staged:
@@ -66,6 +66,9 @@ func Approval(p Page, a *watch.Approval) {
 		p.line("Approved %s, as %s.", words.List(a.Approved, 20), a.By)
 	}
 	p.masks(a.Masks)
+	for _, note := range a.Notes {
+		p.line("%s", note)
+	}
 }
 
 func (p Page) awaiting(all []oncall.Awaiting) {

@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // An Approval is the result of approve.
@@ -19,6 +22,7 @@ type Approval struct {
 	ledger.Signature
 	Approved []string  `json:"approved"` // tables and columns
 	Masks    []Masking `json:"masks,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
 }
 
 // Approve takes the tag New off tables or columns, each named TABLE or TABLE.COLUMN, and then lifts their masks.
@@ -39,7 +43,7 @@ func Approve(ctx context.Context, g *gate.Gate, subjects []string, by ledger.Sig
 				targets[name] = append(targets[name], column)
 			}
 		}
-		var masked []*ledger.Table
+		masked := map[string][]manifests.Name{} // by watch
 		err := s.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 			for _, name := range slices.Sorted(maps.Keys(targets)) {
 				entry, err := a.approve(tx, name, targets[name])
@@ -47,22 +51,63 @@ func Approve(ctx context.Context, g *gate.Gate, subjects []string, by ledger.Sig
 					return err
 				}
 				if entry.Mask != nil {
-					masked = append(masked, entry)
+					masked[entry.Watch] = append(masked[entry.Watch], entry.Shape().Name)
 				}
 			}
 			return nil
 		})
+		if err != nil || len(masked) == 0 {
+			return err
+		}
 		// An inspection lifts the mask, since a column that has arrived meanwhile must not be shown with the rest.
-		for i := 0; i < len(masked) && err == nil; i++ {
-			var in *Inspection
-			if in, err = inspectOne(ctx, g, s, masked[i].Watch, masked[i].Shape().Name); err != nil {
+		for _, watch := range slices.Sorted(maps.Keys(masked)) {
+			in, err := inspectSome(ctx, g, s, watch, masked[watch]...)
+			if err != nil {
 				return problem.New("the approval is recorded, but the mask is not lifted: %w", err).Try("run this again, or wait for the next inspection")
 			}
-			a.Masks = append(a.Masks, in.Masks...)
+			a.Masks, a.Notes = append(a.Masks, in.Masks...), append(a.Notes, in.Notes...)
+		}
+		return a.recheck(ctx, g, s, slices.Sorted(maps.Keys(masked)))
+	})
+	return a, err
+}
+
+// recheck looks again for ways round the masks that remain, since a view or a parent that is approved may be one.
+func (a *Approval) recheck(ctx context.Context, g *gate.Gate, s oncall.Service, lifted []string) error {
+	e := &estate.Estate{Policy: g.Policy, Watches: lifted, Now: g.Now(), Cache: g.Cache}
+	defer e.Close()
+	var entries []*ledger.Table
+	var listings []ledger.Listing
+	err := s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) {
+		if entries, err = tx.BusyTables(); err == nil {
+			listings, err = tx.Listings()
 		}
 		return err
 	})
-	return a, err
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		in := &inspector{
+			Watch: s.Policy.Watch[entry.Watch], service: s, estate: e, listings: listings, result: &Inspection{Watch: entry.Watch},
+			state: &ledger.Feed{Name: config.WatchFeed(entry.Watch)}, steps: []*step{{name: entry.Name, entry: entry}},
+		}
+		if in.Mask == nil || entry.Mask == nil || len(entry.Mask.Masked) == 0 || entry.Awaiting() == nil || !slices.ContainsFunc(lifted, in.sameConnection) {
+			continue
+		}
+		if in.conn, err = e.Connection(ctx, in.Connection); err != nil {
+			return err
+		}
+		was := *entry.Mask
+		d := &draft{Masking{Feed: entry.Name, Columns: entry.Awaiting()}, in.steps[0], was}
+		if err := in.record(ctx, d); err != nil {
+			return err
+		}
+		if len(d.next.Masked) < len(was.Masked) {
+			a.Masks = append(slices.DeleteFunc(a.Masks, func(m Masking) bool { return m.Feed == d.Feed }), d.Masking)
+		}
+	}
+	return nil
 }
 
 // resolve reads TABLE or TABLE.COLUMN, where either may have dots of its own.

@@ -23,7 +23,7 @@ type inspector struct {
 	estate  *estate.Estate
 	conn    *estate.Connection
 	schemas []manifests.Name // each with no table
-	only    *manifests.Name
+	only    []manifests.Name
 	result  *Inspection
 
 	mayBeEmpty bool // append is about to create its first table
@@ -41,8 +41,8 @@ var (
 	errEmptied   = errors.New("has no tables any more, or this role can no longer see them")
 )
 
-// inspect looks at all the watch's tables or, if it has been inspected before, at only one.
-func inspect(ctx context.Context, s oncall.Service, e *estate.Estate, watch string, only *manifests.Name) (result *Inspection, err error) {
+// inspect looks at all the watch's tables or, if it has been inspected before, at only some.
+func inspect(ctx context.Context, s oncall.Service, e *estate.Estate, watch string, only []manifests.Name) (result *Inspection, err error) {
 	for range 3 {
 		w := s.Policy.Watch[watch]
 		in := &inspector{Watch: w, service: s, estate: e, only: only, result: &Inspection{Watch: watch, Changed: []Changed{}, enforced: w.Enforce.On()}}
@@ -91,7 +91,10 @@ func (in *inspector) schemaOf(table manifests.Name) int {
 }
 
 func (in *inspector) covers(table manifests.Name) bool {
-	return in.schemaOf(table) >= 0 && (in.only == nil || *in.only == table) && in.Includes(table)
+	if in.only != nil { // even if it is excluded by now, so that approval still lifts its mask
+		return in.schemaOf(table) >= 0 && slices.Contains(in.only, table)
+	}
+	return in.schemaOf(table) >= 0 && in.Includes(table)
 }
 
 // checkSchemas refuses a schema that has lost every table, since a lost grant looks just the same.

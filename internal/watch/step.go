@@ -8,6 +8,7 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/grants"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -21,6 +22,10 @@ type step struct {
 	changes      []manifests.Change
 	usage        grader.Usage
 	observations []grader.Observation
+
+	suspended []grants.Suspension // on this table
+	left      bool                // a masked table that had its name has left the watches
+	strays    []grants.Suspension // on that one
 }
 
 // load reads the table's entry and its feed. While a change is unsettled, the feed's baseline is what came before.

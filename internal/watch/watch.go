@@ -107,9 +107,9 @@ func noteFailure(ctx context.Context, s oncall.Service, watch string, cause erro
 	})
 }
 
-// inspectOne inspects a single table of a watch, with a fresh catalogue.
-func inspectOne(ctx context.Context, g *gate.Gate, s oncall.Service, watch string, table manifests.Name) (*Inspection, error) {
+// inspectSome inspects some tables of a watch, with a fresh catalogue.
+func inspectSome(ctx context.Context, g *gate.Gate, s oncall.Service, watch string, tables ...manifests.Name) (*Inspection, error) {
 	e := &estate.Estate{Policy: g.Policy, Watches: []string{watch}, Now: g.Now(), Cache: g.Cache}
 	defer e.Close()
-	return inspect(ctx, s, e, watch, &table)
+	return inspect(ctx, s, e, watch, tables)
 }
