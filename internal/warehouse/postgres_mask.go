@@ -72,16 +72,13 @@ func (e postgres) access(s session, table manifests.Name, role string) (a grants
 // A use of the whole row leaves no trace of its own in pg_depend, so it is read from the view's tree: a variable
 // for column 0, of the table's type or a join's, and column 0 (stored as 7) among those that need a privilege.
 const postgresRoutes = `
-WITH RECURSIVE below (rel, col) AS (
-    SELECT attrelid, attname FROM pg_attribute WHERE attrelid = to_regclass(%[1]s) AND attname IN (%[2]s)
-  UNION
-    SELECT inhrelid, col FROM below JOIN pg_inherits ON inhparent = rel
-), kin (rel, col, parent) AS (
-    SELECT rel, col, 0::oid FROM below
-  UNION
-    SELECT inhparent, col, inhparent FROM kin JOIN pg_inherits ON inhrelid = rel WHERE inhparent NOT IN (SELECT rel FROM below)
+WITH RECURSIVE below (rel) AS (
+    SELECT to_regclass(%[1]s)::oid UNION SELECT inhrelid FROM below JOIN pg_inherits ON inhparent = rel
+), kin (rel) AS (
+    SELECT unnest(ARRAY(TABLE below)) UNION SELECT inhparent FROM kin JOIN pg_inherits ON inhrelid = rel
 ), shown (rel, attnum, col, parent, open) AS (
-    SELECT rel, attnum::int, col, parent, true FROM kin JOIN pg_attribute ON attrelid = rel AND attname = col
+    SELECT attrelid, attnum::int, attname, CASE WHEN attrelid NOT IN (TABLE below) THEN attrelid END, true
+    FROM pg_attribute WHERE attrelid = ANY (ARRAY(TABLE kin)) AND attname IN (%[2]s)
   UNION
     SELECT v.oid, 0, s.col, s.parent, v.relkind = 'm' OR s.open AND NOT EXISTS (
         SELECT FROM pg_options_to_table(v.reloptions) WHERE CASE WHEN option_name = 'security_invoker' THEN option_value::boolean END)
