@@ -42,6 +42,10 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 		own.Table = manifests.NameOf(own.Name)
 	}
 	statements := sqlparse.Split(sql, sqlparse.Dialect(d))
+	if len(statements) == 1 && statements[0].Class == sqlparse.Query { // as most are, and there is nothing to deal out
+		own.SQL = statements[0].Lead + statements[0].Text + "\n;"
+		return []ModelDef{own}
+	}
 	var models []ModelDef
 	if slices.ContainsFunc(statements, func(s sqlparse.Statement) bool { return s.Class == sqlparse.CreateTable && !s.Temporary }) {
 		schema, err := manifests.ParseDDL([]manifests.Script{{File: file, SQL: sql}}, d, nil)

@@ -5,50 +5,61 @@ import (
 	"sync"
 
 	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // LoadPair is [LoadProject] for two versions of a project. It is quicker, since SQL that both have is parsed once.
 func LoadPair(c Catalog, before, after []ModelDef) (old, next *Project, err error) {
-	trees := &sharedTrees{common: map[string]bool{}, waiting: map[string]parser{}}
+	shared := &sharedSQL{common: map[string]bool{}, waiting: map[string]func() []scanned{}}
 	for _, m := range before {
-		trees.common[m.SQL] = false
+		shared.common[m.SQL] = false
 	}
 	for _, m := range after {
-		if _, both := trees.common[m.SQL]; both {
-			trees.common[m.SQL] = true
+		if _, both := shared.common[m.SQL]; both {
+			shared.common[m.SQL] = true
 		}
 	}
 	var loading sync.WaitGroup
 	var oldErr error
-	loading.Go(func() { old, oldErr = loadProject(c, before, trees) })
-	next, err = loadProject(c, after, trees)
+	loading.Go(func() { old, oldErr = loadProject(c, before, shared) })
+	next, err = loadProject(c, after, shared)
 	loading.Wait()
 	return old, next, cmp.Or(err, oldErr)
 }
 
-type parser func() (*sqlparse.Tree, *sqlparse.Error)
-
-// sharedTrees holds a tree from its first use to its second. The project that lags has less to do, so few are held at a time.
-type sharedTrees struct {
-	common map[string]bool // by a model's SQL
-
-	mu      sync.Mutex
-	waiting map[string]parser // by a statement's text
+// A scanned is all that follows from one statement's text. It is never changed, and nor is its tree.
+type scanned struct {
+	sqlparse.Statement
+	footprint sqlparse.Footprint
+	parse     func() (*sqlparse.Tree, *sqlparse.Error)
 }
 
-// parse gives a model's defining statement its tree.
-func (s *sharedTrees) parse(n *node) {
-	j := n.job
-	if s == nil || !s.common[n.SQL] || j.unreadable != "" {
-		j.parse()
-		return
+// sharedSQL holds a model's statements from their first use to their second.
+// The project that lags has less to do, so few are held at a time.
+type sharedSQL struct {
+	common map[string]bool
+
+	mu      sync.Mutex
+	waiting map[string]func() []scanned
+}
+
+// scan returns the statements of a model. It works on a nil receiver, which shares nothing.
+func (s *sharedSQL) scan(sql string, d manifests.Dialect) []scanned {
+	fresh := func() (all []scanned) {
+		for _, stmt := range sqlparse.Split(sql, sqlparse.Dialect(d)) {
+			all = append(all, scanned{stmt, stmt.Footprint(), sync.OnceValues(stmt.Parse)})
+		}
+		return all
+	}
+	if s == nil || !s.common[sql] {
+		return fresh()
 	}
 	s.mu.Lock()
-	parse, again := s.waiting[j.Text]
-	if delete(s.waiting, j.Text); !again {
-		parse = sync.OnceValues(j.Parse)
-		s.waiting[j.Text] = parse
+	scan, again := s.waiting[sql]
+	if delete(s.waiting, sql); !again {
+		scan = sync.OnceValue(fresh)
+		s.waiting[sql] = scan
 	}
 	s.mu.Unlock()
-	j.tree, j.syntax = parse()
+	return scan()
 }

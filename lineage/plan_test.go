@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -34,6 +35,28 @@ func verdict(c ModelChange) string {
 		text += " " + map[ChangeType]string{ColumnAdded: "+", ColumnRemoved: "-", ColumnTypeChanged: "::", SQLLogicChanged: "~"}[column.Type] + strings.ToLower(column.Column)
 	}
 	return text + map[bool]string{true: " rows"}[c.Rows]
+}
+
+func TestAPairIsPlannedAsTwoProjectsAre(t *testing.T) {
+	var before, after []ModelDef
+	for i := range 600 { // more than one batch, with the same text in many models
+		name, sql := fmt.Sprint("m", i, ".sql"), fmt.Sprintf("SELECT *, %d AS n%[1]d FROM t", i%7)
+		if i%3 > 0 {
+			sql = fmt.Sprint("SELECT a FROM m", i-1)
+		}
+		before = append(before, ParseModels(name, sql, "")...)
+		after = append(after, ParseModels(name, sql+map[bool]string{true: " WHERE a > 1"}[i%30 == 0], "")...)
+	}
+	c := testCatalog(t, manifests.Postgres)
+	old, next, err := LoadPair(c, before, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	oldAlone, _ := LoadProject(c, before)
+	nextAlone, _ := LoadProject(c, after)
+	if got, want := Compare(old, next, nil).Rebuild, Compare(oldAlone, nextAlone, nil).Rebuild; len(got) != 60 || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want these 60: %v", got, want)
+	}
 }
 
 func TestOneModelsChange(t *testing.T) {

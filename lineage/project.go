@@ -18,7 +18,7 @@ import (
 type Project struct {
 	settings   Catalog
 	cat        *catalog
-	trees      *sharedTrees // if it is one of a pair
+	shared     *sharedSQL // if it is one of a pair
 	byName     map[string]*node
 	byEntry    map[*entry]*node
 	undeclared map[manifests.Name]*entry
@@ -62,8 +62,8 @@ type origin struct {
 // SQL that cannot be followed is no error, but a cycle is, and so are two models of one name.
 func LoadProject(c Catalog, models []ModelDef) (*Project, error) { return loadProject(c, models, nil) }
 
-func loadProject(c Catalog, models []ModelDef, trees *sharedTrees) (*Project, error) {
-	p := &Project{settings: c, trees: trees, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
+func loadProject(c Catalog, models []ModelDef, shared *sharedSQL) (*Project, error) {
+	p := &Project{settings: c, shared: shared, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
 	p.cat.project = p
 	nodes := make([]*node, len(models))
 	for i, m := range models {
@@ -130,11 +130,12 @@ func (p *Project) parse(n *node) {
 	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: p.cat.dialect}
 	path := parsePath(p.settings.SearchPath, s.dialect)
 	var code *job
-	for _, stmt := range sqlparse.Split(n.SQL, sqlparse.Dialect(s.dialect)) {
+	statements := p.shared.scan(n.SQL, s.dialect)
+	for _, stmt := range statements {
 		if stmt.Class == sqlparse.Setting {
 			path = stmt.SearchPath(path)
 		}
-		a := action{job: &job{Statement: stmt, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}, Footprint: stmt.Footprint()}
+		a := action{job: &job{Statement: stmt.Statement, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}, Footprint: stmt.footprint}
 		a.declares = n.Source || n.Columns != nil && a.Class == sqlparse.CreateTable && !a.Temporary && a.target.Table == n.Table.Table
 		if n.actions = append(n.actions, a); defines(a) {
 			n.job = a.job
@@ -142,8 +143,8 @@ func (p *Project) parse(n *node) {
 			code = a.job
 		}
 	}
-	if n.job = cmp.Or(n.job, code); n.job != nil {
-		p.trees.parse(n)
+	if n.job = cmp.Or(n.job, code); n.job != nil && n.Unreadable == "" {
+		n.job.tree, n.job.syntax = statements[slices.IndexFunc(n.actions, func(a action) bool { return a.job == n.job })].parse()
 	}
 }
 

@@ -109,13 +109,32 @@ func distinct(uses []use) []use {
 	if len(uses) < 2 {
 		return uses
 	}
-	seen := make(map[use]bool, 8)
+	if len(uses) <= 64 { // where a scan beats a map
+		seen := make([]uint64, 0, 64)
+		return slices.DeleteFunc(uses, func(u use) bool {
+			repeat := slices.Contains(seen, u.key())
+			seen = append(seen, u.key())
+			return repeat
+		})
+	}
+	seen := make(map[uint64]bool, len(uses))
 	return slices.DeleteFunc(uses, func(u use) bool {
-		u.via = nil
-		repeat := seen[u]
-		seen[u] = true
+		repeat := seen[u.key()]
+		seen[u.key()] = true
 		return repeat
 	})
+}
+
+// key packs all of a use but its trail.
+func (u use) key() uint64 {
+	key := uint64(u.column)<<32 | uint64(u.role)<<16 | uint64(u.how)<<8
+	if u.indirect {
+		key |= 1
+	}
+	if u.unsure {
+		key |= 2
+	}
+	return key
 }
 
 // repeated returns the fields that share their name with another.

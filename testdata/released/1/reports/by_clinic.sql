@@ -1,0 +1,1 @@
+SELECT clinic, ward, count(*) FROM visits GROUP BY 1, 2

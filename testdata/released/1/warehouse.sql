@@ -1,0 +1,1 @@
+CREATE TABLE people (id int, email text, salary int);
