@@ -3,12 +3,16 @@ package main
 import (
 	"bytes"
 	"context"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/manifests"
@@ -50,6 +54,7 @@ func (s *site) read(name string) string {
 
 // run runs a command within this process, and returns its exit code and all that it printed.
 func (s *site) run(args ...string) (int, string) {
+	unshareFlags()
 	var out bytes.Buffer
 	a := &app{stdin: strings.NewReader(""), stdout: &out, stderr: &out, now: func() time.Time { return s.now }}
 	return a.run(context.Background(), append([]string{"feedgate", "--policy", s.path("policy.toml")}, args...)), out.String()
@@ -85,3 +90,12 @@ type = "pagerduty"
 url = "$INBOX/pagerduty/pager"
 routing_key = "` + testbed.RoutingKey + `"
 `
+
+// An unshared is one of cli's global flags, which it writes to at every run. Only tests run commands side by side.
+type unshared struct{ *cli.BoolFlag }
+
+func (f unshared) Apply(set *flag.FlagSet) error { return new(*f.BoolFlag).Apply(set) }
+
+var unshareFlags = sync.OnceFunc(func() {
+	cli.HelpFlag, cli.VersionFlag = unshared{cli.HelpFlag.(*cli.BoolFlag)}, unshared{cli.VersionFlag.(*cli.BoolFlag)}
+})
