@@ -147,7 +147,11 @@ func makesWay(a action, later []sqlparse.Statement) bool {
 		i := slices.IndexFunc(later, func(s sqlparse.Statement) bool {
 			return s.Class != sqlparse.Alter && manifests.NameOf(s.Target...).Matches(manifests.NameOf(name...))
 		})
-		return i < 0 || !strings.HasPrefix(later[i].Plain(), "create ") || strings.Contains(later[i].Plain(), " if not exists ")
+		if i < 0 {
+			return true
+		}
+		next := later[i].Plain()
+		return !strings.HasPrefix(next, "create ") || strings.Contains(next, " if not exists ")
 	})
 }
 

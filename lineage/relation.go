@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A relation is a table or a query's result, in terms of the catalogue's columns. It is never changed once shared.
@@ -32,12 +33,12 @@ func (f *field) is(name string) bool {
 	return f.name == name || f.loose && strings.EqualFold(underscored(f.name), underscored(name))
 }
 
-// underscored spells a header as most loaders do.
+// underscored spares the usual name an allocation, since every reference is compared with every field.
 func underscored(name string) string {
 	if !strings.Contains(name, " ") {
 		return name
 	}
-	return strings.Join(strings.Fields(name), "_")
+	return words.Underscored(name)
 }
 
 // mentionedIn reports whether a statement that could not be parsed may name f.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A Dialect is a database engine, as far as its names, types and SQL go.
@@ -173,7 +174,7 @@ func (d Dialect) longestName() int {
 }
 
 func looseKey(name string, longest int) string {
-	key := strings.Join(strings.Fields(strings.ToLower(name)), "_")
+	key := words.Underscored(strings.ToLower(name))
 	if len(key) <= longest {
 		return key
 	}

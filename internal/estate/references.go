@@ -74,14 +74,8 @@ func (e *Estate) References(ctx context.Context, histories []consumers.History) 
 // A view that passed for a table would hide the columns behind it.
 func (r *References) addConnection(ctx context.Context, c *Connection, all bool) error {
 	r.others = append(r.others, c.Tables)
-	var views []manifests.Definition
-	for _, t := range c.Tables {
-		if t.View {
-			views = append(views, manifests.Definition{Name: t.Name})
-		}
-	}
 	// The catalogue lists no routines. Asking for them anyway is cheap, except on Snowflake.
-	if !all && (len(r.Sources) == 0 || c.DB.Dialect == manifests.Snowflake && r.Named(views) == nil) {
+	if !all && (len(r.Sources) == 0 || c.DB.Dialect == manifests.Snowflake && !r.namesAView(c.Tables)) {
 		return nil
 	}
 	definitions, err := c.Definitions(ctx, c.Catalog)
@@ -90,6 +84,16 @@ func (r *References) addConnection(ctx context.Context, c *Connection, all bool)
 	}
 	r.AddDefinitions(definitions, c.DB.Dialect, c.SearchPath)
 	return err
+}
+
+func (r *References) namesAView(tables []manifests.Table) bool {
+	var views []manifests.Definition
+	for _, t := range tables {
+		if t.View {
+			views = append(views, manifests.Definition{Name: t.Name})
+		}
+	}
+	return r.Named(views) != nil
 }
 
 func (e *Estate) loadedTables() (names []manifests.Name) {

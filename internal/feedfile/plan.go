@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -47,7 +48,7 @@ func (p *part) planAll(file manifests.Table, line int) error {
 	seen := map[string]int{}
 	for i, c := range file.Columns {
 		names[i] = c.Name
-		key := strings.Join(strings.Fields(strings.ToLower(c.Name)), "_")
+		key := words.Underscored(strings.ToLower(c.Name))
 		if first, repeat := seen[key]; repeat && key != "" && !p.expectsBoth(names[first], c.Name) {
 			return p.fail(line, "rename or remove one of them", "columns %d and %d are both named %q", first+1, i+1, names[first])
 		}

@@ -101,15 +101,22 @@ func (in *inspection) compare() {
 		in.changes = manifests.Diff(before, after)
 		return
 	}
-	computed := func(c manifests.Column) bool {
-		i := in.Before.Find(c.Name)
-		return i >= 0 && in.Before.Columns[i].Generated != ""
-	}
-	before.Columns, after.Columns = slices.DeleteFunc(before.Columns, computed), slices.DeleteFunc(after.Columns, computed)
-	in.changes = slices.DeleteFunc(manifests.Diff(before, after), func(c manifests.Change) bool {
+	in.changes = slices.DeleteFunc(manifests.Diff(in.supplied(before), in.supplied(after)), func(c manifests.Change) bool {
 		// What fits a live target is no finding, whatever the source declares.
 		return c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && in.orderIsOld()
 	})
+}
+
+// supplied leaves out, in place, the columns that the target computes for itself.
+func (in *inspection) supplied(t manifests.Table) manifests.Table {
+	generated := func(c manifests.Column) bool { return c.Generated != "" }
+	if slices.ContainsFunc(in.Before.Columns, generated) { // seldom, and Find is slow on a wide table
+		t.Columns = slices.DeleteFunc(t.Columns, func(c manifests.Column) bool {
+			i := in.Before.Find(c.Name)
+			return i >= 0 && generated(in.Before.Columns[i])
+		})
+	}
+	return t
 }
 
 // orderIsOld reports whether a delivery that is loaded by name has its columns as the last one had them.

@@ -13,6 +13,7 @@ import (
 	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -106,7 +107,7 @@ func (s *starter) fromFile(ctx context.Context, e *estate.Estate, file string) (
 		stem, _, _ := strings.Cut(filepath.Base(data), ".")
 		d.Table.Name = manifests.NameOf(unsafeInName.ReplaceAllString(stem, "_"))
 		for i, c := range d.Table.Columns {
-			d.Table.Columns[i].Name = strings.Join(strings.Fields(c.Name), "_") // as a loader would name it
+			d.Table.Columns[i].Name = words.Underscored(c.Name)
 			if format := d.Columns[c.Name].Format; strings.HasPrefix(format, "DD") || strings.HasPrefix(format, "MM") || strings.HasSuffix(format, ",5") {
 				d.Table.Columns[i].Format = format
 			}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
@@ -74,7 +73,7 @@ func Approve(ctx context.Context, g *gate.Gate, subjects []string, by ledger.Sig
 
 // recheck looks again for ways round the masks that remain, since a view or a parent that is approved may be one.
 func (a *Approval) recheck(ctx context.Context, g *gate.Gate, s oncall.Service, lifted []string) error {
-	e := &estate.Estate{Policy: g.Policy, Watches: lifted, Now: g.Now(), Cache: g.Cache}
+	e := estateOf(g, lifted)
 	defer e.Close()
 	var entries []*ledger.Table
 	var listings []ledger.Listing

@@ -33,8 +33,12 @@ func (in *inspector) follow(ctx context.Context) error {
 	}
 	for _, entry := range masked {
 		for _, was := range entry.Mask.Suspended {
-			if place, found := places[was.ID]; found && place != manifests.NameOf(entry.Place...) && in.entryAt(place) != "" {
-				if err := in.move(ctx, was, entry.Name, in.entryAt(place)); err != nil {
+			place, found := places[was.ID]
+			if !found || place == manifests.NameOf(entry.Place...) {
+				continue
+			}
+			if to := in.entryAt(place); to != "" {
+				if err := in.move(ctx, was, entry.Name, to); err != nil {
 					return err
 				}
 			}

@@ -75,7 +75,7 @@ func Run(ctx context.Context, g *gate.Gate, patterns []string) (*Result, error) 
 	}
 	r := &Result{Version: 1}
 	err = g.Alerting(ctx, func(s oncall.Service) error {
-		e := &estate.Estate{Policy: g.Policy, Watches: names, Now: g.Now(), Cache: g.Cache}
+		e := estateOf(g, names)
 		defer e.Close()
 		for _, name := range names {
 			in, err := inspect(ctx, s, e, name, nil)
@@ -109,7 +109,12 @@ func noteFailure(ctx context.Context, s oncall.Service, watch string, cause erro
 
 // inspectSome inspects some tables of a watch, with a fresh catalogue.
 func inspectSome(ctx context.Context, g *gate.Gate, s oncall.Service, watch string, tables ...manifests.Name) (*Inspection, error) {
-	e := &estate.Estate{Policy: g.Policy, Watches: []string{watch}, Now: g.Now(), Cache: g.Cache}
+	e := estateOf(g, []string{watch})
 	defer e.Close()
 	return inspect(ctx, s, e, watch, tables)
+}
+
+// estateOf opens nothing yet. The caller closes it.
+func estateOf(g *gate.Gate, watches []string) *estate.Estate {
+	return &estate.Estate{Policy: g.Policy, Watches: watches, Now: g.Now(), Cache: g.Cache}
 }

@@ -99,3 +99,6 @@ func Shell(s string) string {
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// Underscored spells a header as most loaders do: trimmed, and with an underscore for each run of white space.
+func Underscored(name string) string { return strings.Join(strings.Fields(name), "_") }

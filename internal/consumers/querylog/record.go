@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A field is a column of an export that means something here.
@@ -47,7 +48,7 @@ func fieldNamed(name string) field {
 	if f, ok := fieldNames[name]; ok {
 		return f
 	}
-	return fieldNames[strings.Join(strings.Fields(strings.ToLower(name)), "_")]
+	return fieldNames[words.Underscored(strings.ToLower(name))]
 }
 
 // A record is one row of an export. Slot 0 takes the columns that mean nothing.
