@@ -18,6 +18,8 @@ const (
 	longestName    = 64
 	longestMessage = 220
 	longestLine    = 500
+	longestStep    = 590 // which fits a block of Slack's even if every character must be escaped
+	stepsShown     = 2
 	readersShown   = 10
 )
 
@@ -83,6 +85,10 @@ func (a Alert) decision() string {
 		return "Nobody has acknowledged it."
 	case len(a.Findings) > 0 && a.Findings[0].Kind == grader.Silent:
 		return "Check the job that runs it."
+	case len(a.Findings) > 0 && a.Findings[0].Kind == grader.LoadFailed:
+		return "The reports may lack this delivery."
+	case !a.Held && slices.ContainsFunc(a.Findings, func(f grader.Finding) bool { return f.Kind == grader.ReusedID }):
+		return "Nothing is loaded."
 	case a.Watch != "" && a.Held && len(a.Findings) > 0:
 		return "It has already happened, and needs review."
 	case a.Watch != "":
@@ -91,7 +97,7 @@ func (a Alert) decision() string {
 		return "Load goes on, and would be held if this feed were enforced."
 	case a.Held && a.Landed:
 		return "These rows have landed; what follows is held pending review."
-	case a.Held && len(a.Findings) == 0:
+	case a.Held && (len(a.Findings) == 0 || a.Findings[0].Unclearable):
 		return "Load held."
 	case a.Held:
 		return "Load held pending review."
@@ -211,7 +217,7 @@ func (a Alert) findingLines() []string {
 // Paths shows how a finding reaches its first readers, as in "reg_country → v_attendees.country → Visa letters".
 func Paths(f grader.Finding, most int) []string {
 	var lines []string
-	if f.Kind == grader.DuplicateKey { // it multiplies the rows of every reader, whether or not that names the key
+	if f.Kind == grader.DuplicateKey || f.Kind == grader.Refused { // it touches every reader, whether or not that names the column
 		f.Column = ""
 	}
 	for _, c := range f.Consumers[:min(len(f.Consumers), most)] {
@@ -228,9 +234,26 @@ func Paths(f grader.Finding, most int) []string {
 	return lines
 }
 
-// closing is the command that answers the alert. It is never cut.
+// steps says what to do about the findings that decide the alert, starting with any that cannot be cleared.
+func (a Alert) steps() (steps []string) {
+	if a.Outdated || a.Watch != "" || a.Kind != Verdict && a.Kind != Reminder && a.Kind != Escalation {
+		return nil
+	}
+	for _, unclearable := range [...]bool{true, false} {
+		for _, f := range a.Findings {
+			decides := f.Band >= a.Findings[0].Band && (f.Band >= grader.Warning || a.Held)
+			step := "What to do: " + words.Cut(words.Plain(f.WhatToDo()), longestStep)
+			if f.Unclearable == unclearable && (decides || unclearable) && f.WhatToDo() != "" && !slices.Contains(steps, step) {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps[:min(len(steps), stepsShown)]
+}
+
+// closing is what to do, and the command that answers the alert. No budget cuts it.
 func (a Alert) closing() []string {
-	var lines []string
+	lines := a.steps()
 	if a.Invite != "" { // chat webhooks take no attachments
 		lines = append(lines, "To book the review, save this as review.ics:\n"+strings.TrimSpace(strings.ReplaceAll(a.Invite, "\r", "")))
 	}

@@ -34,6 +34,9 @@ type Finding struct {
 	First     string         `json:"first,omitempty"`
 	Samples   []string       `json:"samples,omitempty"`
 	Consumers []Reader       `json:"consumers"`
+
+	Fix         string `json:"fix,omitempty"`         // see [Finding.WhatToDo]
+	Unclearable bool   `json:"unclearable,omitempty"` // the rows would not load even if a person let them through
 }
 
 // A Reader is a consumer as a finding names it.
@@ -117,14 +120,14 @@ func Worst(findings []Finding) Band {
 // grade returns a finding, whose band may be None, and the calendar window that decided it, if one did.
 func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, window string) {
 	feed := p.Feeds[name]
-	reported := !feed.Ignores(o.Column) && (feed.reports(o.Kind) || o.Unsafe != "")
+	reported := o.Kind == Refused || !feed.Ignores(o.Column) && (feed.reports(o.Kind) || o.Unsafe != "")
 	declared := slices.ContainsFunc(feed.JoinKeys, func(key string) bool { return strings.EqualFold(key, o.Column) })
 	f := facts{Observation: o, read: o.AssumedRead || declared || len(o.Readers) > 0}
 	f.joinKey = declared || slices.ContainsFunc(o.Readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 })
 
 	finding := Finding{
 		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
-		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers),
+		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers), Fix: o.Fix, Unclearable: o.Unclearable,
 	}
 	for _, rule := range rules {
 		if !reported || !rule.match(f) {
@@ -141,7 +144,7 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 // band applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the calendar.
 // It also returns the window that decided, if one did.
 func (p Policy) band(name string, at time.Time, rule Rule, rows int64) (Band, string) {
-	feed, band := p.Feeds[name], rule.Default
+	feed, band := p.Feeds[name], rule.DefaultIn(p.Version)
 	for _, overrides := range [...]map[string]Band{p.Rules, feed.Rules} {
 		if b, ok := overrides[rule.ID]; ok {
 			band = b

@@ -13,7 +13,7 @@ import (
 // message says what changed, in few enough words to head an alert.
 func message(f facts, rule string) string {
 	text := describe(f)
-	if rule == appendUnsafe {
+	if rule == appendUnsafe && f.Kind != Refused {
 		text += ": " + f.Unsafe
 	}
 	var shown []string
@@ -77,6 +77,8 @@ func describe(f facts) string {
 		return fmt.Sprintf("%s is missing from %s in %s", column, f.Detail, rows)
 	case EmptyDelivery:
 		return "the delivery has no rows"
+	case Refused:
+		return f.Unsafe
 	}
 	return strings.TrimSpace(column + " " + f.Detail)
 }

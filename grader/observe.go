@@ -20,6 +20,14 @@ const (
 	Silent        manifests.Kind = "silent" // no delivery at all
 )
 
+// The kinds of change that concern the load itself.
+const (
+	Refused    manifests.Kind = "refused"   // the target would not take the rows as they are
+	Repeated   manifests.Kind = "repeated"  // the last load's rows, under a new id
+	ReusedID   manifests.Kind = "reused_id" // an earlier load's id, on other rows
+	LoadFailed manifests.Kind = "load_failed"
+)
+
 // An Observation is a change, with all that is known about whom it touches.
 type Observation struct {
 	manifests.Change
@@ -29,6 +37,8 @@ type Observation struct {
 	AssumedRead bool   // there is no referenced-column list, so every column counts as read
 	Doubt       string // why having no readers proves little
 	Unsafe      string // how the append itself would go wrong
+	Fix         string // what mends it, if that is known better than its rule can say
+	Unclearable bool   // the rows would not load even if a person let them through
 
 	Delivery string // for a change in rows, the delivery that has it
 	Detail   string // what was seen, where the kind and types do not say
@@ -64,7 +74,7 @@ func (u Usage) Observe(c manifests.Change) Observation {
 	case manifests.Reordered:
 		o.Readers = u.brokenByOrder(c.Moved)
 	case manifests.TableAdded: // which breaks nobody
-	case manifests.TableDropped, EmptyDelivery, DuplicateKey:
+	case manifests.TableDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed:
 		o.Readers = u.Before.Readers
 	case NewValue:
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })

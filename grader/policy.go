@@ -14,6 +14,7 @@ import (
 
 // A Policy is the part of a policy file that decides grades.
 type Policy struct {
+	Version  int             `toml:"version"` // decides the default bands; 0 means 1
 	Timezone Zone            `toml:"timezone"`
 	Rules    map[string]Band `toml:"rules"` // by rule ID; None switches a rule off
 	Calendar []Window        `toml:"calendar"`

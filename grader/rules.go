@@ -9,16 +9,36 @@ import (
 // A Rule gives one sort of change its band. An ID is never reused.
 type Rule struct {
 	ID      string
-	Default Band
+	Default Band // under a policy of version 1; see [Rule.DefaultIn]
 	When    string
 	Fix     string
 
+	since2 Band // its default from version 2 on, if that is another
 	counts bool // its findings count rows, so it can have thresholds
 	match  func(facts) bool
 }
 
 // Rules returns the rule table.
 func Rules() []Rule { return slices.Clone(rules) }
+
+// LatestVersion is the newest version of a policy. Versions differ only in their defaults.
+const LatestVersion = 2
+
+// DefaultIn returns the rule's band under a policy of the given version that does not name it.
+func (r Rule) DefaultIn(version int) Band {
+	if version >= 2 && r.since2 != None {
+		return r.since2
+	}
+	return r.Default
+}
+
+// WhatToDo returns the finding's own next step or, failing that, its rule's.
+func (f Finding) WhatToDo() string {
+	if i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == f.Rule }); i >= 0 && f.Fix == "" {
+		return rules[i].Fix
+	}
+	return f.Fix
+}
 
 // facts is an observation as the policy sees it.
 type facts struct {
@@ -42,7 +62,7 @@ var rules = []Rule{{
 	Fix:   "Nothing. Add it to the target and the manifest if you want to keep it.",
 	match: kind(manifests.Added),
 }, {
-	ID: "added-column-breaks-query", Default: Warning,
+	ID: "added-column-breaks-query", Default: Warning, since2: Stop,
 	When:  "A new column makes a query fail or return something else: an ambiguous or captured name, a `NATURAL JOIN`, a whole-row value, or a `*` under `DISTINCT`, in a set operation, in a positional `INSERT` or in a Snowflake view.",
 	Fix:   "Qualify the name, or spell out the columns, in the queries listed.",
 	match: func(f facts) bool { return f.is(manifests.Added) && f.breaks() },
@@ -52,7 +72,7 @@ var rules = []Rule{{
 	Fix:   "Nothing, if the load goes by name.",
 	match: kind(manifests.Reordered),
 }, {
-	ID: "reorder-breaks-query", Default: Warning,
+	ID: "reorder-breaks-query", Default: Warning, since2: Stop,
 	When:  "The order changed, and a query depends on it, as a `UNION` of stars does.",
 	Fix:   "Spell out the columns in the queries listed.",
 	match: func(f facts) bool { return f.is(manifests.Reordered) && f.breaks() },
@@ -157,6 +177,21 @@ var rules = []Rule{{
 	Fix:   "Find out whether the job is paused or the source has stopped.",
 	match: kind(Silent),
 }, {
+	ID: "delivery-repeated", Default: Informational, since2: Stop,
+	When:  "`append` is given a new load id, and exactly the rows of the feed's last load.",
+	Fix:   "Check that the loader has refreshed the stage. If the same rows really have come twice, clear the hold or pass `--again`.",
+	match: kind(Repeated),
+}, {
+	ID: "load-id-reused", Default: Warning, since2: Stop,
+	When:  "`append` is given the id of an earlier load, and other rows. It loads nothing.",
+	Fix:   "Append under a new `--load-id`, or pass `--again`. The earlier rows stay in the target either way.",
+	match: kind(ReusedID),
+}, {
+	ID: "load-failed", Default: Warning,
+	When:  "`append` or the load command failed. Under version 2 it pages if no load has succeeded `grace` later.",
+	Fix:   "Mend the cause, and run the load again.",
+	match: kind(LoadFailed),
+}, {
 	ID: usageUnknown, Default: Warning,
 	When: "A column's drop or type change would pass as unread, but the list is older than `max_age`, or no known SQL reads the table at all.",
 	Fix:  "Refresh the list, or add the missing SQL to `[lineage]`.",
@@ -165,7 +200,7 @@ var rules = []Rule{{
 	},
 }, {
 	ID: appendUnsafe, Default: Stop,
-	When:  "The append itself would fail or damage rows: columns shift under `load_by = \"position\"`, a required target column without a default is missing, or the target's scale would round arriving values.",
+	When:  "The append itself would fail or damage rows: columns shift under `load_by = \"position\"`, a required target column without a default is missing, or the target's scale would round arriving values. Where `append` loads, it is also whatever the target's types, constraints, partitions or grants would refuse.",
 	Fix:   "Change the target or the load to match, then run again.",
 	match: func(f facts) bool { return f.Unsafe != "" },
 }}

@@ -31,15 +31,18 @@ var examples = map[string]Observation{
 	"required-value-missing": seen(MissingValue), "orphan-key": seen(OrphanKey), "value-format-changed": seen(FormatChanged, lineage.Select),
 	"file-layout-changed": seen(LayoutChanged), "empty-delivery": seen(EmptyDelivery), "table-added": seen(manifests.TableAdded),
 	"unread-table-dropped": seen(manifests.TableDropped), "read-table-dropped": seen(manifests.TableDropped, lineage.Select), "feed-silent": seen(Silent),
+	"delivery-repeated": seen(Repeated), "load-id-reused": seen(ReusedID), "load-failed": seen(LoadFailed),
 	"usage-unknown": {Change: manifests.Change{Kind: manifests.Dropped}, Doubt: "the list is old"},
 	"append-unsafe": {Change: manifests.Change{Kind: manifests.Added}, Unsafe: "columns shift"},
 }
 
 func TestEveryRuleGradesItsExample(t *testing.T) {
 	for _, rule := range Rules() {
-		got := Policy{}.Grade("f", time.Time{}, []Observation{examples[rule.ID]})
-		if len(got) != 1 || got[0].Rule != rule.ID || got[0].Band != rule.Default {
-			t.Errorf("%s: got %+v", rule.ID, got)
+		for version, want := range []Band{rule.Default, rule.Default, max(rule.Default, rule.since2)} {
+			got := Policy{Version: version}.Grade("f", time.Time{}, []Observation{examples[rule.ID]})
+			if len(got) != 1 || got[0].Rule != rule.ID || got[0].Band != want || got[0].WhatToDo() != rule.Fix {
+				t.Errorf("%s under version %d: got %+v", rule.ID, version, got)
+			}
 		}
 	}
 	if len(examples) != len(Rules()) {
@@ -59,7 +62,7 @@ func TestUnknownNeverLowersAGrade(t *testing.T) {
 
 // TestRulesPage keeps docs/rules.md in step with the table. UPDATE=1 rewrites it.
 func TestRulesPage(t *testing.T) {
-	const path, header = "../docs/rules.md", "| Rule | Default | When | What to do |\n|---|---|---|---|\n"
+	const path, header = "../docs/rules.md", "| Rule | Version 1 | Version 2 | When | What to do |\n|---|---|---|---|---|\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +70,7 @@ func TestRulesPage(t *testing.T) {
 	want, _, _ := strings.Cut(string(page), header)
 	want += header
 	for _, r := range Rules() {
-		want += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.ID, r.Default, r.When, r.Fix)
+		want += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, r.Default, r.DefaultIn(2), r.When, r.Fix)
 	}
 	if os.Getenv("UPDATE") != "" {
 		page, err = []byte(want), os.WriteFile(path, []byte(want), 0o644)

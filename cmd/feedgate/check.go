@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,19 +83,28 @@ func (a *app) runGate(c *cli.Context, o gate.Options) (err error) {
 		return err
 	}
 	o.Guard = watch.Guard(g)
-	o.Decided = func(v *gate.Verdict) {
-		if a.explainFailures(v); !wantsJSON(c) {
-			_ = render.Text(a.stdout, v, render.Check) // a closed pipe must not stop the load
+	o.Decided = func(v *gate.Verdict) (err error) {
+		switch a.explainFailures(v); {
+		case !wantsJSON(c):
+			err = render.Text(a.stdout, v, render.Check)
+		case !o.Append:
+			err = render.JSON(a.stdout, v)
 		}
+		if err != nil && o.Bypass != nil { // nothing stops a bypass
+			g.Warn(unwritten(err))
+			return nil
+		}
+		return unwritten(err)
 	}
 	v, err := g.Check(c.Context, o)
 	if v == nil {
 		return err
 	}
-	if a.exitCode = v.ExitCode(); wantsJSON(c) {
-		_ = render.JSON(a.stdout, v)
-	} else if o.Append {
-		_ = render.Text(a.stdout, v, render.Appended)
+	switch a.exitCode = v.ExitCode(); {
+	case o.Append && wantsJSON(c):
+		return cmp.Or(err, unwritten(render.JSON(a.stdout, v)))
+	case o.Append:
+		return cmp.Or(err, unwritten(render.Text(a.stdout, v, render.Appended)))
 	}
 	return err
 }

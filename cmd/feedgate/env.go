@@ -24,14 +24,15 @@ func (a *app) env() *cli.Command {
 			if err != nil {
 				return err
 			}
-			e := models.Environments{Gate: g, Run: a.runAside, Planned: func(p *models.Plan) { _ = show(a, c, p, render.Plan) }}
+			e := models.Environments{Gate: g, Run: a.runAside, Planned: func(p *models.Plan) error { return show(a, c, p, render.Plan) }}
 			if applies {
 				err = e.Apply(c.Context, args[1], c.Bool("record-only"))
 			} else {
 				err = e.Promote(c.Context, args[1], args[2])
 			}
 			if err == nil && !wantsJSON(c) {
-				_, _ = fmt.Fprintf(a.stdout, "Recorded as %s.\n", args[len(args)-1])
+				_, err = fmt.Fprintf(a.stdout, "Recorded as %s.\n", args[len(args)-1])
+				return unwritten(err)
 			}
 			return err
 		},

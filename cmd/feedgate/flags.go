@@ -2,13 +2,16 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/render"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/internal/words"
@@ -44,11 +47,19 @@ func wantsJSON(c *cli.Context) bool    { return c.String("format") == "json" }
 func show[T any](a *app, c *cli.Context, result T, write func(render.Page, T)) error {
 	switch c.String("format") {
 	case "json":
-		return render.JSON(a.stdout, result)
+		return unwritten(render.JSON(a.stdout, result))
 	case "markdown":
-		return render.Markdown(a.stdout, result, write)
+		return unwritten(render.Markdown(a.stdout, result, write))
 	}
-	return render.Text(a.stdout, result, write)
+	return unwritten(render.Text(a.stdout, result, write))
+}
+
+// unwritten explains a result that was lost. A reader that has closed its pipe wanted no more of it.
+func unwritten(err error) error {
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return problem.New("the result could not be written: %w", err).Try("free some disk space, or send the output elsewhere, and run again")
 }
 
 func sqlFlags() []cli.Flag {
@@ -95,7 +106,7 @@ func outFlag(name string) cli.Flag {
 func (a *app) save(c *cli.Context, data []byte, notes []string) error {
 	if c.String("out") == "-" {
 		_, err := a.stdout.Write(data)
-		return err
+		return unwritten(err)
 	}
 	if err := textfile.Replace(c.String("out"), data); err != nil {
 		return err

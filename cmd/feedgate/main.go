@@ -22,9 +22,18 @@ import (
 	"github.com/feedgate/feedgate/internal/render"
 )
 
+// timeToExit is how long after a signal the gate gives up on a step that cannot be interrupted, such as a wait for a file's lock.
+// That is safe, since whatever it writes survives being killed.
+const timeToExit = 1800 * time.Millisecond
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal is not caught
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal is not caught
+		time.Sleep(timeToExit)
+		render.Error(os.Stderr, problem.New("interrupted").Try("run again"))
+		os.Exit(gate.ExitCannotCheck)
+	})
 	os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}).run(ctx, os.Args))
 }
 

@@ -2,22 +2,89 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/feedgate/feedgate/internal/problem"
 )
 
-// runCommand runs a user's command itself, with no shell. A signal to the gate is passed on, and its own exit awaited.
+// timeToStop is how long a user's command has between SIGTERM and SIGKILL.
+const timeToStop = time.Second
+
+// runCommand runs a user's command itself, with no shell. Neither it nor its children outlive the gate.
 func (a *app) runCommand(ctx context.Context, dir string, command []string, stdout io.Writer) error {
 	c := exec.CommandContext(ctx, command[0], command[1:]...)
 	c.Dir, c.Stdin, c.Stdout, c.Stderr = dir, a.stdin, stdout, a.stderr
-	c.Cancel = func() error { return c.Process.Signal(syscall.SIGTERM) }
-	if err := c.Run(); err != nil { // its arguments may hold secrets, so only its name is given
-		return problem.New("%s: %w", command[0], err).Try("nothing was recorded; mend the cause and run again")
+	// At a terminal it stays in the gate's group, or it could not ask for a password.
+	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: !hasTerminal()}
+	c.Cancel = func() error {
+		time.AfterFunc(timeToStop, func() { _ = syscall.Kill(whole(c), syscall.SIGKILL) })
+		return syscall.Kill(whole(c), syscall.SIGTERM)
 	}
-	return nil
+	w := startWatchdog()
+	defer w.dismiss()
+	err := c.Start()
+	if err == nil {
+		w.watch(whole(c))
+		err = c.Wait()
+	}
+	if ctx.Err() != nil && c.Process != nil { // whatever it has left behind
+		_ = syscall.Kill(whole(c), syscall.SIGKILL)
+	}
+	if err == nil || c.ProcessState != nil && c.ProcessState.Success() {
+		return nil
+	}
+	// Its arguments may hold secrets, so only its name is given.
+	return problem.New("%s: %w", command[0], err).Try("see the command's own output, mend the cause and run again")
+}
+
+// whole is what to signal to reach the command and, where it has a group of its own, its children.
+func whole(c *exec.Cmd) int {
+	if c.SysProcAttr.Setpgid {
+		return -c.Process.Pid
+	}
+	return c.Process.Pid
+}
+
+func hasTerminal() bool {
+	tty, err := os.Open("/dev/tty")
+	return err == nil && tty.Close() == nil
+}
+
+// A watchdog is a shell that kills a command if the gate dies, as it learns from the end of a pipe.
+// The zero watchdog does nothing: an image with no shell is a container, whose processes end together.
+type watchdog struct {
+	shell *exec.Cmd
+	pipe  io.WriteCloser
+}
+
+func startWatchdog() watchdog {
+	shell := exec.Command("/bin/sh", "-c", `read -r who && [ -n "$who" ] && ! read -r _ && kill -s KILL -- "$who"`)
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that it survives a signal to the gate's group
+	pipe, err := shell.StdinPipe()
+	if err != nil || shell.Start() != nil {
+		return watchdog{}
+	}
+	return watchdog{shell, pipe}
+}
+
+func (w watchdog) watch(pid int) { w.tell(strconv.Itoa(pid)) }
+
+func (w watchdog) dismiss() {
+	if w.tell(""); w.shell != nil {
+		_ = w.shell.Wait()
+	}
+}
+
+func (w watchdog) tell(line string) {
+	if w.pipe != nil {
+		_, _ = fmt.Fprintln(w.pipe, line)
+	}
 }
 
 // runAside keeps a command's output off standard output, which is for the result.

@@ -17,23 +17,23 @@ func (a *app) watch() *cli.Command {
 			if err != nil {
 				return err
 			}
-			tell := func(r *watch.Result) {
+			tell := func(r *watch.Result) error {
 				for _, w := range r.Watches {
 					if w.Err != nil {
 						g.Warn(w.Err)
 					}
 				}
-				_ = show(a, c, r, render.Watch) // a closed pipe must not change the outcome
+				return show(a, c, r, render.Watch)
 			}
 			if c.Bool("daemon") {
 				return watch.Daemon(c.Context, g, c.Args().Slice(), tell)
 			}
 			result, err := watch.Run(c.Context, g, c.Args().Slice())
-			if err == nil {
-				a.exitCode = result.ExitCode()
-				tell(result)
+			if err != nil {
+				return err
 			}
-			return err
+			a.exitCode = result.ExitCode()
+			return tell(result)
 		},
 	}
 }

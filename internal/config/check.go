@@ -68,7 +68,9 @@ func (p *Policy) checkFeed(name string) error {
 	bad := func(key, cause, hint string) error {
 		return problem.At(p.Place("feeds", name, key), "feed %q %s", name, cause).Try("%s", hint)
 	}
-	for key, choice := range map[string][]string{"load_by": {f.LoadBy, "name", "position"}, "release": {f.Release, "fixed", "manual"}} {
+	for key, choice := range map[string][]string{
+		"loader": {f.Loader, "append", "command"}, "load_by": {f.LoadBy, "name", "position"}, "release": {f.Release, "fixed", "manual"},
+	} {
 		if choice[0] != "" && !slices.Contains(choice[1:], choice[0]) {
 			return bad(key, "has the unknown "+key+` "`+choice[0]+`"`, problem.Suggest(choice[0], choice[1:]))
 		}
@@ -79,6 +81,9 @@ func (p *Policy) checkFeed(name string) error {
 			`write source = { file = "in.csv" } or source = { connection = "warehouse", table = "stage.t" }`)
 	case f.Target.Connection != "" && f.Target.Table == "":
 		return bad("target", "has a target without a table", `add table = "schema.name"`)
+	case f.LoadedByAppend() && !f.CanAppend():
+		return bad("loader", "cannot be loaded by append, which needs a stage and a target on one connection, and no cursor",
+			`give it those, or write loader = "command"`)
 	case f.Separator != "" && f.Separator != "tab" && (len(f.Separator) != 1 || f.Separator[0] >= utf8.RuneSelf || strings.ContainsAny(f.Separator, "\"\r\n")):
 		return bad("separator", "has a separator that is not one ASCII character", `write ",", ";", "|" or "tab"`)
 	case f.HeaderRow < 0 || f.TrailerRows != nil && *f.TrailerRows < 0 || f.MinRows < 0:

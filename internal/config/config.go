@@ -29,7 +29,6 @@ const DefaultFile = "policy.toml"
 // A Policy is a policy file.
 type Policy struct {
 	grader.Policy
-	Version     int                    `toml:"version"`
 	Ledger      secret.Value           `toml:"ledger"`
 	Deployment  string                 `toml:"deployment"`
 	Connections map[string]Connection  `toml:"connections"`
@@ -51,6 +50,7 @@ type Connection struct {
 	URL          secret.Value `toml:"url"`
 	Timeout      Duration     `toml:"timeout"`
 	QueryTimeout Duration     `toml:"query_timeout"`
+	LockTimeout  Duration     `toml:"lock_timeout"`
 
 	// For Snowflake.
 	Token          secret.Value `toml:"token"`
@@ -116,8 +116,8 @@ func Parse(file string, data []byte) (*Policy, error) {
 	var versioned struct {
 		Version int `toml:"version"`
 	}
-	if f.Decode(&versioned) == nil && (versioned.Version < 0 || versioned.Version > 1) {
-		return nil, problem.At(f.Place("version"), "this feedgate reads policies of version 1, not %d", versioned.Version).Try("upgrade feedgate")
+	if f.Decode(&versioned) == nil && (versioned.Version < 0 || versioned.Version > grader.LatestVersion) {
+		return nil, problem.At(f.Place("version"), "this feedgate reads policies of versions 1 and 2, not %d", versioned.Version).Try("upgrade feedgate")
 	}
 	p := &Policy{File: file, toml: f}
 	if err := f.DecodeAll(p); err != nil {

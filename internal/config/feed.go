@@ -15,6 +15,7 @@ type Feed struct {
 	Manifest   string   `toml:"manifest"`
 	Owner      string   `toml:"owner"`
 	PrimaryKey []string `toml:"primary_key"`
+	Loader     string   `toml:"loader"`
 	LoadBy     string   `toml:"load_by"`
 	Release    string   `toml:"release"`
 	Enforce    Switch   `toml:"enforce"`
@@ -85,6 +86,19 @@ type FileOptions struct {
 	Nulls       []string `toml:"nulls"`
 	Sheet       string   `toml:"sheet"`
 	Sparse      bool     `toml:"sparse"`
+}
+
+// LoadedByAppend reports whether the policy says that the gate's own append loads the feed.
+func (f Feed) LoadedByAppend() bool { return f.Loader == "append" }
+
+// CanAppend reports whether the feed has a stage and a target that one statement can reach.
+func (f Feed) CanAppend() bool {
+	return f.Source.Table != "" && f.Source.Connection == f.Target.Connection && !f.HasLanded()
+}
+
+// HasLanded reports whether the rows are in the table that reports read before the gate sees them.
+func (f Feed) HasLanded() bool {
+	return f.Cursor != "" || f.Source.Table == f.Target.Table && f.Source.Connection == f.Target.Connection
 }
 
 // ByPosition reports whether the load matches columns by their order.

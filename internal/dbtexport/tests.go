@@ -160,5 +160,5 @@ func (e *exporter) bandOf(feed, rule string) grader.Band {
 		}
 	}
 	rules := grader.Rules()
-	return rules[slices.IndexFunc(rules, func(r grader.Rule) bool { return r.ID == rule })].Default
+	return rules[slices.IndexFunc(rules, func(r grader.Rule) bool { return r.ID == rule })].DefaultIn(e.policy.Version)
 }

@@ -51,7 +51,7 @@ func OpenLedger(ctx context.Context, p *config.Policy, readOnly bool) (*ledger.L
 	if err != nil {
 		return nil, problem.At(p.Place("deployment"), "%w", err)
 	}
-	if !ledger.IsURL(location) {
+	if !ledger.OnPostgres(location) {
 		if strings.Contains(location, "://") {
 			return nil, problem.At(p.Place("ledger"), "the ledger's URL is not PostgreSQL's").Try("give a file's path, or a postgres:// URL")
 		}

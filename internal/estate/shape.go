@@ -33,6 +33,8 @@ type Shape struct {
 	Before *manifests.Table // nil at a first inspection
 	Basis  Basis
 
+	Declared *manifests.Table // by the manifest, if there is one
+
 	Source, Target *Live // nil for a file, and for a target without a connection
 }
 
@@ -69,6 +71,7 @@ func (e *Estate) Shape(ctx context.Context, feed string, memory ledger.Memory, o
 	if err != nil {
 		return s, err
 	}
+	s.Declared = declared
 	if s.Name, err = e.sqlName(feed, s, declared); err != nil {
 		return s, err
 	}

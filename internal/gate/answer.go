@@ -70,11 +70,16 @@ func (g *Gate) Clear(ctx context.Context, patterns []string, by ledger.Signature
 			f.StartAfresh(by)
 			a.Notes = append(a.Notes, "The lost target is forgotten, and the feed starts afresh.")
 		}
-		switch {
+		switch blocking := f.Unclearable(); {
 		case f.Hold == nil && hold != "":
 			return checkCleared(d.Tx, f.Name, hold)
+		case f.Hold == nil && f.LoadFailure != nil && len(a.Notes) == 0 && slices.Contains(patterns, f.Name):
+			return problem.New("%s is not held, and clearing cannot mend its failed load: %s", f.Name, f.LoadFailure.Cause).Try("%s", f.LoadFailure.Hint)
 		case f.Hold == nil:
 			return nil
+		case len(blocking) > 0:
+			return problem.New("%s would not load even if it were cleared, so nothing was: %s [%s]", f.Name, blocking[0].Message, blocking[0].Rule).
+				Try("%s", blocking[0].WhatToDo())
 		case hold != "" && hold != f.Hold.ID:
 			return problem.New("the findings that hold %s have changed since hold %s, so nothing was cleared", f.Name, hold).
 				Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), oncall.ClearCommand(g.Policy, f))

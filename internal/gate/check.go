@@ -30,9 +30,10 @@ type Options struct {
 	RequireBaseline bool
 	Bypass          *ledger.Signature
 
-	Decided func(*Verdict)              // is given the verdict before any load starts
+	Decided func(*Verdict) error        // is given the verdict before any load starts, and may stop the load by failing
 	Load    func(context.Context) error // runs if the load may go on
 	Append  bool                        // the load is the gate's own append
+	Again   bool                        // and goes in regardless of earlier loads
 	Guard   Guard
 }
 
@@ -47,8 +48,15 @@ type run struct {
 	ledger  *ledger.Ledger
 	survey  survey
 	states  map[string]*ledger.Feed
+	round   oncall.Round
 	verdict *Verdict
 }
+
+// longestID is the most bytes that the warehouse's record of a load keeps of an id or a feed's name.
+const longestID = 255
+
+// loads reports whether the gate itself will run a load, and so will know how that ends.
+func (r *run) loads() bool { return r.Append || r.Load != nil }
 
 // writes reports whether the run may change the ledger, send alerts and move files.
 func (r *run) writes() bool { return !r.DryRun && !r.Backfill }
@@ -71,6 +79,9 @@ func (g *Gate) Check(ctx context.Context, o Options) (*Verdict, error) {
 	}
 	defer r.close()
 	if r.ledger, err = estate.OpenLedger(ctx, g.Policy, !r.writes()); err == nil {
+		r.round, err = r.service(r.ledger).NewRound(ctx, r.feeds)
+	}
+	if err == nil {
 		err = r.decide(ctx)
 	}
 	if err != nil {
@@ -80,10 +91,15 @@ func (g *Gate) Check(ctx context.Context, o Options) (*Verdict, error) {
 	if r.writes() {
 		r.announceBypass(ctx)
 		r.moveFiles(ctx)
-		defer r.startDelivery(ctx)()
+	}
+	if r.writes() && r.ledger != nil { // beside the load, so that a dead destination does not delay it
+		finish := r.round.Start(ctx)
+		defer func() { r.Report(finish()) }()
 	}
 	if o.Decided != nil {
-		o.Decided(r.verdict)
+		if err := o.Decided(r.verdict); err != nil {
+			return nil, err
+		}
 	}
 	if r.verdict.ExitCode() != ExitGo {
 		return r.verdict, nil
@@ -99,8 +115,8 @@ func (r *run) validate() error {
 		return problem.New("this is for one feed, and %d are selected", len(r.feeds)).Try("name the feed, such as %s", r.feeds[0])
 	case r.Manifest != "" && !r.Backfill:
 		return problem.New("--manifest is for backfills").Try("add --backfill, or set the feed's manifest in the policy")
-	case len(r.LoadID) > 255:
-		return problem.New("the load id is longer than 255 bytes").Try("use a shorter one, or a hash of it")
+	case len(r.LoadID) > longestID:
+		return problem.New("the load id is longer than %d bytes", longestID).Try("use a shorter one, or a hash of it")
 	case r.Append:
 		return r.validateAppend()
 	}
@@ -135,7 +151,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 // inspect does all the reading. Its error is the ledger's; any other belongs to the feeds that it touches.
 func (r *run) inspect(ctx context.Context) error {
 	e := r.estate(r.feeds)
-	r.survey = survey{Gate: r.Gate, estate: e, loadID: r.LoadID, appending: r.Append}
+	r.survey = survey{Gate: r.Gate, estate: e, again: r.Again}
 	var histories []consumers.History
 	err := r.ledger.View(ctx, func(tx *ledger.Tx) (err error) {
 		r.states, histories, err = readLedger(tx, e)
@@ -182,7 +198,11 @@ func otherFeeds(ctx context.Context, e *estate.Estate, states map[string]*ledger
 
 func (r *run) begin(ctx context.Context, name string) *inspection {
 	state := r.states[name]
-	in := &inspection{name: name, feed: r.Policy.Feeds[name], memory: state.Memory, evolving: r.Append}
+	in := &inspection{name: name, feed: r.Policy.Feeds[name], memory: state.Memory, loadID: r.LoadID, lastDelivery: state.LastDelivery}
+	if in.previews = in.feed.LoadedByAppend() && !r.loads() && r.Source == "" && !r.Backfill; in.previews {
+		in.lastNamed = state.LastNamed
+	}
+	in.appends = r.Append || in.previews
 	in.Shape, in.err = r.survey.estate.Shape(ctx, name, state.Memory, estate.ShapeOptions{FromFile: r.Source != "", Manifest: r.Manifest})
 	switch {
 	case in.err != nil:
@@ -226,24 +246,6 @@ func (r *run) announceBypass(ctx context.Context) {
 	}
 	grader.Sort(findings)
 	r.Report(r.service(r.ledger).Bypassed(ctx, *r.Bypass, r.feeds, findings, occasion), nil)
-}
-
-// startDelivery empties the outbox beside the load, so that a dead destination does not delay it. It returns the wait.
-func (r *run) startDelivery(ctx context.Context) (wait func()) {
-	if r.ledger == nil {
-		return func() {}
-	}
-	var attempts []oncall.Attempt
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		attempts, err = r.service(r.ledger).Deliver(context.WithoutCancel(ctx), false)
-	}()
-	return func() {
-		<-done
-		r.Report(attempts, err)
-	}
 }
 
 // Report warns of the alerts that were not delivered. That never changes the exit code.

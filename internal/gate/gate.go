@@ -48,8 +48,12 @@ func (g *Gate) OnCall(ctx context.Context, readOnly bool, f func(oncall.Service)
 // Alerting is OnCall for work that may raise alerts. It delivers them afterwards.
 func (g *Gate) Alerting(ctx context.Context, f func(oncall.Service) error) error {
 	return g.OnCall(ctx, false, func(s oncall.Service) error {
-		err := f(s)
-		g.Report(s.Deliver(context.WithoutCancel(ctx), false))
+		round, err := s.NewRound(ctx, s.Policy.FeedNames())
+		if err != nil {
+			return err
+		}
+		err = f(s)
+		g.Report(round.Start(ctx)())
 		return err
 	})
 }

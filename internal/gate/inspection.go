@@ -9,6 +9,7 @@ import (
 	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -20,8 +21,14 @@ type inspection struct {
 	estate.Shape
 	memory   ledger.Memory
 	accepted map[string]manifests.Type // the types that accepted findings gave to columns
-	evolving bool                      // append will widen the target
 	err      error
+
+	appends      bool // the verdict is on the gate's own append
+	previews     bool // which is not to run now
+	loadID       string
+	lastNamed    ledger.Naming
+	lastDelivery string
+	plan         *warehouse.Plan
 
 	files       []string
 	shownAs     string // the name of a lone file, if not its path
@@ -29,6 +36,7 @@ type inspection struct {
 	file        *feedfile.Delivery
 	after       manifests.Table
 	given       bool // after was handed over, and there is nothing to read
+	asked       rows.Request
 	profile     *rows.Profile
 	delivery    string
 	repeats     bool // it is the last delivery again, and nothing identifies it
@@ -101,6 +109,7 @@ func (in *inspection) compare() {
 		in.changes = manifests.Diff(before, after)
 		return
 	}
+	before.Columns = slices.DeleteFunc(before.Columns, in.fillsItself)
 	in.changes = slices.DeleteFunc(manifests.Diff(in.supplied(before), in.supplied(after)), func(c manifests.Change) bool {
 		// What fits a live target is no finding, whatever the source declares.
 		return c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && in.orderIsOld()
@@ -143,6 +152,7 @@ func (in *inspection) additions() (t manifests.Table, names []string) {
 // observeSchema ties each change to its readers, and plans how the baseline follows.
 func (in *inspection) observeSchema() {
 	start, _ := in.known()
+	start.Columns = slices.DeleteFunc(slices.Clone(start.Columns), in.fillsItself)
 	after := in.after
 	in.learn("", func(m *ledger.Memory) {
 		if in.Basis != estate.Baseline || m.Baseline == nil {
@@ -160,11 +170,18 @@ func (in *inspection) observeSchema() {
 		if o.Unsafe = unsafe[i]; c.Kind == manifests.Reordered && in.Basis == estate.LiveTarget && !in.feed.ByPosition() {
 			o.Readers = nil // the target keeps its own order
 		}
+		if in.appends {
+			in.blockedByDrop(&o)
+		}
 		if in.file != nil && c.Kind.ChangesType() {
 			misfits := in.file.Columns[c.Column].Misfits
 			o.Rows, o.First, o.Samples = misfits.Count, misfits.At, misfits.Samples
 		}
-		in.learn(in.observe(o), func(m *ledger.Memory) {
+		finding := in.observe(o)
+		if c.Kind == manifests.Dropped && in.Basis == estate.LiveTarget { // so that it is never taken for a column that fills itself
+			in.learnColumn(finding, c.Column, func(*ledger.ColumnMemory) {})
+		}
+		in.learn(finding, func(m *ledger.Memory) {
 			m.Baseline = new(m.Baseline.Apply(c, after))
 			if c.Kind == manifests.Dropped && !slices.ContainsFunc(m.Dropped, func(d manifests.Column) bool { return d.Name == c.Column }) {
 				m.Dropped = append(m.Dropped, manifests.Column{Name: c.Column, Type: c.From})
@@ -172,7 +189,7 @@ func (in *inspection) observeSchema() {
 		})
 	}
 	for _, c := range in.memory.Dropped {
-		if after.Find(c.Name) < 0 && start.Find(c.Name) < 0 {
+		if known, _ := in.known(); after.Find(c.Name) < 0 && known.Find(c.Name) < 0 {
 			o := in.usage.Observe(manifests.Change{Kind: manifests.Dropped, Column: c.Name, From: c.Type})
 			in.echoes = append(in.echoes, o)
 		}

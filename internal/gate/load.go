@@ -8,6 +8,10 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // load runs the load, and records it if it succeeded.
@@ -20,17 +24,19 @@ func (r *run) load(ctx context.Context) error {
 		err = r.Load(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrLoadFailed, err)
+		if err = fmt.Errorf("%w: %w", ErrLoadFailed, err); r.writes() {
+			r.Report(r.service(r.ledger).LoadFailed(context.WithoutCancel(ctx), r.failures(err)), nil)
+		}
+		return err
 	}
 	if !r.writes() || r.ledger == nil {
 		return nil
 	}
 	// The rows are in, so this must be tried even if the process has been told to stop.
-	if err = r.ledger.Update(context.WithoutCancel(ctx), r.record); err == nil {
+	if err = r.service(r.ledger).Update(context.WithoutCancel(ctx), r.record); err == nil {
 		return nil
 	}
-	loaded := r.Load != nil || r.Append || r.Bypass != nil
-	if loaded || !slices.ContainsFunc(r.survey.all, func(in *inspection) bool { return in.feed.Enforce.On() }) {
+	if r.loads() || r.Bypass != nil || !slices.ContainsFunc(r.survey.all, func(in *inspection) bool { return in.feed.Enforce.On() }) {
 		// To fail now would have the scheduler load the rows again.
 		r.Warn(fmt.Errorf("the load went on, and was not recorded: %w", err))
 		return nil
@@ -39,20 +45,43 @@ func (r *run) load(ctx context.Context) error {
 	return fmt.Errorf("the load is held after all, since it could not be recorded: %w", err)
 }
 
-func (r *run) record(tx *ledger.Tx) error {
+// failures ties a failed load to each feed's readers, as far as the check got to know them.
+func (r *run) failures(cause error) []oncall.FailedLoad {
+	failed := make([]oncall.FailedLoad, len(r.feeds))
+	for i, name := range r.feeds {
+		var usage grader.Usage
+		if i < len(r.survey.all) {
+			usage = r.survey.all[i].usage
+		}
+		o := usage.Observe(manifests.Change{Kind: grader.LoadFailed})
+		if o.Detail = cause.Error(); problem.Hint(cause) != "" {
+			o.Fix = words.Sentence(problem.Hint(cause))
+		}
+		failed[i] = oncall.FailedLoad{Feed: name, Observation: o}
+	}
+	return failed
+}
+
+func (r *run) record(d *oncall.Desk) error {
 	for i, in := range r.survey.all {
 		v := r.verdict.Feeds[i]
-		if v.Err != nil || v.Action == Hold { // a trial or a bypass let it through, and nothing was accepted
-			continue
-		}
-		state, err := tx.Feed(in.name)
+		state, err := d.Feed(in.name)
 		if err != nil {
 			return err
 		}
-		if err := r.recordFeed(tx, in, v, state); err != nil {
-			return err
+		if in.previews || v.Appended != nil && v.Appended.Reused {
+			continue
 		}
-		if err := tx.Save(state); err != nil {
+		if r.loads() {
+			d.Loaded(state)
+			in.noteArrival(d, state)
+		}
+		if v.Err == nil && v.Action != Hold { // else a trial or a bypass let it through, and nothing was accepted
+			if err := r.recordFeed(d.Tx, in, v, state); err != nil {
+				return err
+			}
+		}
+		if err := d.Save(state); err != nil {
 			return err
 		}
 	}
@@ -70,6 +99,9 @@ func (r *run) recordFeed(tx *ledger.Tx, in *inspection, v *FeedVerdict, state *l
 	if in.repeats {
 		load.Delivery = state.LastLoad.Delivery
 	}
+	if v.Appended != nil && !v.Appended.Already { // rows have moved, whatever they are called
+		state.LastLoad.Delivery = ""
+	}
 	var reported []string
 	for _, f := range slices.Concat(v.Findings, v.Accepted) {
 		reported = append(reported, f.ID)
@@ -80,7 +112,10 @@ func (r *run) recordFeed(tx *ledger.Tx, in *inspection, v *FeedVerdict, state *l
 	if now, _ := json.Marshal(state.Memory); string(now) != string(was) {
 		state.Revision++
 	}
-	return tx.RecordLoad(state, load, reported)
+	if state.Accept(reported, load.At); r.onlyLooksAt(in, state) {
+		return nil
+	}
+	return tx.RecordLoad(state, load)
 }
 
 // teach advances the memory: change by change, and only for the changes that were reported.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/feedfile"
@@ -13,7 +12,7 @@ import (
 )
 
 // read learns the delivery's schema and, if they are to be checked, what its rows hold.
-func (g *Gate) read(ctx context.Context, e *estate.Estate, in *inspection, needsIdentity bool) error {
+func (g *Gate) read(ctx context.Context, e *estate.Estate, in *inspection) error {
 	if in.files != nil {
 		return g.readFiles(ctx, e, in)
 	}
@@ -21,22 +20,28 @@ func (g *Gate) read(ctx context.Context, e *estate.Estate, in *inspection, needs
 		return in.Source.Missing()
 	}
 	in.after = in.Source.Table
-	if !in.feed.RowChecks.On() && !needsIdentity {
+	if !in.feed.RowChecks.On() && !in.appends {
 		return nil
 	}
 	req, err := in.request(ctx, e, &in.after)
 	if err != nil {
 		return err
 	}
+	req.Whole = in.Target != nil && in.feed.Cursor == ""
 	p, err := in.Source.Scan(ctx, in.after, req)
 	if err != nil {
 		return err
 	}
-	var shape []string
-	for _, c := range in.own(in.after).Columns {
-		shape = append(shape, c.Name, c.Type.String())
+	in.asked, in.profile, in.delivery = req, &p, p.Digest
+	if in.loadID == "" && rows.IsFormat1Digest(in.lastDelivery) { // its findings, and any clearance, go by that name
+		earlier, err := in.Source.Format1Digest(ctx, in.after, req)
+		if err != nil {
+			return err
+		}
+		if earlier == in.lastDelivery {
+			in.delivery = earlier
+		}
 	}
-	in.profile, in.delivery = &p, string(rows.HashOf(strings.Join(append(shape, p.Digest), "\x00")))
 	if req.After != "" && p.Rows == 0 { // nothing has landed since the last load, so this is that delivery again
 		in.profile, in.delivery = nil, ""
 		in.notes = append(in.notes, "No row is newer than the last accepted load.")

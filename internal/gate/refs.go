@@ -145,7 +145,7 @@ func (g *Gate) shapeForRefs(ctx context.Context, e *estate.Estate, name string, 
 	if err := r.findFiles(in, &ledger.Feed{}); err != nil {
 		return nil, err
 	}
-	return in, g.read(ctx, e, in, false)
+	return in, g.read(ctx, e, in)
 }
 
 // withoutUnreadDrops keeps a column that is gone only if something still asks for it.

@@ -8,10 +8,11 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// unsafeChanges says, for each change, how it would make the append itself go wrong, or "".
+// unsafeChanges says, for each change, how it would make another program's load go wrong, or "".
+// The gate's own append has a plan, which knows.
 func (in *inspection) unsafeChanges() []string {
 	reasons := make([]string, len(in.changes))
-	if len(in.changes) == 0 {
+	if len(in.changes) == 0 || in.appends {
 		return reasons
 	}
 	before, after := in.own(*in.Before), in.own(in.after)
@@ -21,9 +22,9 @@ func (in *inspection) unsafeChanges() []string {
 		switch live := in.Basis == estate.LiveTarget; {
 		case live && c.Kind == manifests.Dropped && before.Columns[i].NotNull && !before.Columns[i].HasDefault:
 			reasons[n] = "the target requires it, and has no default"
-		case live && c.Kind.ChangesType() && c.From.Rounds(c.To) && (!in.evolving || c.Kind != manifests.Widened || before.Dialect == manifests.Snowflake):
+		case live && c.Kind.ChangesType() && c.From.Rounds(c.To):
 			reasons[n] = "the target would round its values"
-		case in.feed.ByPosition() && !in.evolving:
+		case in.feed.ByPosition():
 			reasons[n] = shift(c, before, after, partner)
 		}
 	}

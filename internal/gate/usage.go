@@ -17,8 +17,7 @@ type survey struct {
 	references *estate.References // nil if no SQL is configured
 	all        []*inspection      // those being checked
 	others     []*inspection      // feeds whose tables SQL may also name
-	loadID     string
-	appending  bool
+	again      bool
 
 	list *lineage.List
 }
@@ -37,15 +36,20 @@ func (s *survey) run(ctx context.Context) {
 	s.resolve(false) // which says what to look for in the rows
 	s.each(func(in *inspection) error {
 		if !in.given {
-			if err := s.read(ctx, s.estate, in, s.appending && s.loadID == ""); err != nil {
+			if err := s.read(ctx, s.estate, in); err != nil {
 				return err
 			}
 		}
-		if s.loadID != "" {
-			in.delivery, in.repeats = "id "+s.loadID, false
+		if in.previews && in.loadID == "" && in.lastNamed.Digest == in.profile.Digest {
+			in.loadID = in.lastNamed.LoadID
 		}
-		in.compare()
-		return nil
+		if in.loadID != "" {
+			in.delivery, in.repeats = "id "+in.loadID, false
+		}
+		if in.compare(); !in.appends {
+			return nil
+		}
+		return in.foresee(ctx, s.again)
 	})
 	if slices.ContainsFunc(s.all, func(in *inspection) bool {
 		return in.Before == nil && in.file != nil || slices.ContainsFunc(in.changes, func(c manifests.Change) bool { return c.Kind == manifests.Added })
@@ -53,7 +57,9 @@ func (s *survey) run(ctx context.Context) {
 		s.resolve(true)
 	}
 	s.each(func(in *inspection) error {
-		in.observeSchema()
+		if in.observeSchema(); in.appends {
+			in.observeProspects()
+		}
 		return in.observeRows(ctx)
 	})
 }

@@ -26,13 +26,15 @@ type Feed struct {
 	LastCheck     time.Time `json:"last_check,omitzero"`
 	LastArrival   time.Time `json:"last_arrival,omitzero"` // when a delivery was last new
 	LastDelivery  string    `json:"last_delivery,omitempty"`
+	LastNamed     Naming    `json:"last_named,omitzero"`
 	LastLoad      Load      `json:"last_load,omitzero"`
 	LastCleanLoad time.Time `json:"last_clean_load,omitzero"`
 
-	Hold       *Hold    `json:"hold,omitempty"`
-	Holds      int      `json:"holds"` // how many it has had
-	Failure    *Failure `json:"failure,omitempty"`
-	LastBypass string   `json:"last_bypass,omitempty"` // tells a retry from another occasion
+	Hold        *Hold    `json:"hold,omitempty"`
+	Holds       int      `json:"holds"` // how many it has had
+	Failure     *Failure `json:"failure,omitempty"`
+	LoadFailure *Failure `json:"load_failure,omitempty"` // since the first load that failed, until one succeeds
+	LastBypass  string   `json:"last_bypass,omitempty"`  // tells a retry from another occasion
 
 	Quarantined []quarantine.File `json:"quarantined,omitempty"`
 	Schemas     []string          `json:"schemas,omitempty"` // of a watch: those that it has inspected
@@ -59,11 +61,30 @@ type ColumnMemory struct {
 	Format string      `json:"format,omitempty"`
 }
 
-// A Failure is a spell in which a feed could not be checked.
+// A Naming is the id under which append was given some rows, so that a preview of the same rows can use it too.
+type Naming struct {
+	LoadID string `json:"load_id"`
+	Digest string `json:"digest"`
+}
+
+// A Failure is a spell in which a feed could not be checked, or could not be loaded.
 type Failure struct {
 	Cause string    `json:"cause"`
 	Hint  string    `json:"hint,omitempty"`
 	Since time.Time `json:"since"`
+}
+
+// Scratch returns a copy on which a check can be tried without moving the feed's own findings or hold.
+func (f *Feed) Scratch() *Feed {
+	scratch := *f
+	scratch.Findings, scratch.released = make([]*Finding, len(f.Findings)), nil
+	for i, finding := range f.Findings {
+		scratch.Findings[i] = new(*finding)
+	}
+	if f.Hold != nil {
+		scratch.Hold = new(*f.Hold)
+	}
+	return &scratch
 }
 
 // Feed reads a feed. One that the ledger has never seen is empty.

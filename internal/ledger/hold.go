@@ -28,6 +28,7 @@ const (
 	FixedAtSource   Outcome = "fixed_at_source"
 	Undone          Outcome = "undone"         // the same for a watched table, which has no deliveries
 	Regraded        Outcome = "regraded"       // the change is still there, but the reports or the policy have moved
+	Relaxed         Outcome = "relaxed"        // --fail-on made it, and a load ran without that
 	Bypassed        Outcome = "bypassed"       // the load ran regardless; any hold stays open
 	StartedAfresh   Outcome = "started_afresh" // a lost target was forgotten
 	Approved        Outcome = "approved"       // a watched table or column lost its tag
@@ -35,6 +36,11 @@ const (
 
 // Held returns the findings that hold the feed.
 func (f *Feed) Held() []*Finding { return f.Where(func(r *Finding) bool { return r.State == Held }) }
+
+// Unclearable returns the held findings that would stop the load even if they were cleared.
+func (f *Feed) Unclearable() []*Finding {
+	return f.Where(func(r *Finding) bool { return r.State == Held && r.Unclearable })
+}
 
 // Clear lets the held findings through, and returns the hold that it closed.
 func (f *Feed) Clear(by Signature) *Hold {

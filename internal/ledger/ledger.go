@@ -12,10 +12,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite" // the driver
 
@@ -33,7 +35,7 @@ type Ledger struct {
 
 // Options say where a ledger is and how it is used.
 type Options struct {
-	Location   string // a file, or a postgres:// URL
+	Location   string // a file, or a PostgreSQL URL or keyword string
 	Deployment string // a ledger belongs to the first deployment that writes to it
 	ReadOnly   bool   // write nothing; a ledger that does not exist reads as empty
 }
@@ -41,16 +43,19 @@ type Options struct {
 // patience is how long any one transaction may take, waiting for others included.
 const patience = 45 * time.Second
 
-// IsURL reports whether a location is on PostgreSQL.
-func IsURL(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+// keywordDSN finds one of libpq's keywords, as in "host=db user=gate".
+var keywordDSN = regexp.MustCompile(`(^|\s)(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=`)
+
+// OnPostgres reports whether a location is a PostgreSQL URL or keyword string, and not a file.
+func OnPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") || keywordDSN.MatchString(location)
 }
 
 // Connect opens a ledger, and creates or upgrades it if need be.
 func Connect(ctx context.Context, o Options) (*Ledger, error) {
-	l := &Ledger{postgres: IsURL(o.Location), place: "ledger " + o.Location, scrub: error.Error}
+	l := &Ledger{postgres: OnPostgres(o.Location), place: "ledger " + o.Location, scrub: error.Error}
 	if l.postgres {
-		l.place, l.scrub = "ledger", func(err error) string { return secret.Scrub(err, o.Location) }
+		l.place = "ledger"
 	} else if _, err := os.Stat(o.Location); o.ReadOnly && errors.Is(err, fs.ErrNotExist) {
 		return Blank(ctx)
 	}
@@ -85,6 +90,7 @@ func (l *Ledger) dial(o Options) error {
 		if err != nil { // whose text would quote the URL
 			return problem.At(l.place, "the URL cannot be read").Try("write postgres://user:password@host:5432/database, with signs in the password percent-encoded")
 		}
+		l.scrub = func(err error) string { return secret.Scrub(err, o.Location, config.Password) }
 		if config.ConnectTimeout == 0 {
 			config.ConnectTimeout = 10 * time.Second
 		}
@@ -120,7 +126,9 @@ func (l *Ledger) explain(err error) error {
 	switch {
 	case strings.Contains(cause, "not a database"), strings.Contains(cause, "malformed"), strings.Contains(cause, "damaged"):
 		hint = "restore it from a backup; moving it aside starts afresh, and forgets all holds and baselines"
-	case strings.Contains(cause, "locked"), errors.Is(err, context.DeadlineExceeded):
+	case l.postgres && (errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err)):
+		hint = "its server does not answer; check that it is up and reachable"
+	case strings.Contains(cause, "locked"), strings.Contains(cause, "lock timeout"), errors.Is(err, context.DeadlineExceeded):
 		hint = "another process is holding it; run again when that has finished"
 	case strings.Contains(cause, "full"), strings.Contains(cause, "no space"):
 		hint = "free some disk space, and run again"
@@ -153,7 +161,8 @@ func (l *Ledger) transact(ctx context.Context, readOnly bool, f func(*Tx) error)
 	defer sqlTx.Rollback() //nolint:errcheck // after a commit there is nothing to undo
 	tx := &Tx{ctx: ctx, tx: sqlTx, ledger: l}
 	if l.postgres && !readOnly {
-		if err := tx.exec(`SELECT pg_advisory_xact_lock($1)`, int64(lockKey)); err != nil {
+		// The server ends a long wait for the lock, so that the wait is not taken for a server that has stopped answering.
+		if err := tx.exec(`SELECT pg_advisory_xact_lock($1) FROM set_config('lock_timeout', '30s', true)`, int64(lockKey)); err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,8 @@ func TestTheLifeOfAFinding(t *testing.T) {
 					f.Clear(Signature{By: "ana", At: now})
 					return nil
 				case step[0] == "load":
-					return tx.RecordLoad(f, Load{Class: ClearedLoad, At: now}, []string{"id"})
+					f.Accept([]string{"id"}, now)
+					return tx.RecordLoad(f, Load{Class: ClearedLoad, At: now})
 				case band.UnmarshalText([]byte(step[0])) == nil && band != grader.None:
 					check.Findings = []grader.Finding{{ID: "id", Band: band}}
 				}
@@ -85,7 +86,7 @@ func TestADeliveryKeepsItsClass(t *testing.T) {
 		err := update(t, location, func(tx *Tx, f *Feed) (err error) {
 			for i, l := range []Load{{Delivery: "a", Class: FlaggedLoad}, {Delivery: "b", Class: CleanLoad}, {Delivery: "a", Class: CleanLoad}} {
 				l.At = time.Unix(int64(i), 0)
-				err = errors.Join(err, tx.RecordLoad(f, l, nil))
+				err = errors.Join(err, tx.RecordLoad(f, l))
 			}
 			if f.LastLoad.Class != FlaggedLoad || f.LastCleanLoad.Unix() != 1 {
 				t.Errorf("last load %v, last clean load %v", f.LastLoad, f.LastCleanLoad)

@@ -30,14 +30,15 @@ const (
 	clears              // a person lets it through
 	loads               // the load goes on
 	reread              // a dropped column gains a reader
+	blocks              // what was let through turns out not to load
 )
 
 // life is the whole state machine. An event that a state does not list leaves it as it is.
 var life = map[State]map[event]State{
 	Open:     {stops: Held, gone: Ended, loads: Accepted},
 	Held:     {passes: Open, gone: Ended, clears: Cleared},
-	Cleared:  {gone: Ended, loads: Accepted},
-	Accepted: {gone: Ended, reread: Open},
+	Cleared:  {gone: Ended, loads: Accepted, blocks: Open},
+	Accepted: {gone: Ended, reread: Open, blocks: Open},
 }
 
 // A Finding is one occurrence of a change. If the change ends and comes again, that is another.
@@ -88,11 +89,14 @@ func (f *Finding) on(e event, now time.Time) {
 // Pending reports whether the finding still counts towards its feed's verdict.
 func (f *Finding) Pending() bool { return f.State == Open || f.State == Held || f.State == Cleared }
 
+// IsRaised reports whether it is of a kind that no check sees, and that ends in a way of its own.
+func (f *Finding) IsRaised() bool { return f.Kind == grader.Silent || f.Kind == grader.LoadFailed }
+
 // AwaitsLook reports whether it is a Warning that nobody has acknowledged.
-// One whose rows were loaded awaits that even after it has ended.
+// One whose rows were loaded, or passed over, awaits that even after it has ended.
 func (f *Finding) AwaitsLook() bool {
 	return !f.WarnedAt.IsZero() && f.Acknowledgement == nil && f.Clearance == nil && f.State != Held && !f.Repeat &&
-		(f.State != Ended || !f.AcceptedAt.IsZero())
+		(f.State != Ended || !f.AcceptedAt.IsZero() || f.Kind == grader.ReusedID)
 }
 
 func (f *Finding) live() bool { return f.State != Ended || f.AwaitsLook() }
@@ -120,6 +124,8 @@ type Check struct {
 	Echoes []grader.Finding
 	// HoldAt is the least band that holds the load. None means that nothing does.
 	HoldAt grader.Band
+	// Looking says that no load follows, so that what a stricter check has held stays held.
+	Looking bool
 	// Manual keeps a held finding held until it is cleared, whether or not it is still seen.
 	Manual bool
 	// Planned holds the clearances given in advance, by finding ID.
@@ -140,7 +146,10 @@ func (f *Feed) Observe(c Check) *Hold {
 	stuck := func(r *Finding) bool { return r.State == Held && c.Manual && c.HoldAt != grader.None }
 	outcome := cmp.Or(c.Gone, FixedAtSource)
 	for i, r := range f.Findings {
-		if !stuck(r) && !slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) && r.Kind != grader.Silent {
+		if r.IsRaised() || slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) {
+			continue
+		}
+		if r.Unclearable = false; !stuck(r) {
 			r.on(gone, c.At)
 			r.Repeat = r.Repeat || r.State == Ended && slices.ContainsFunc(f.Findings[:i], func(earlier *Finding) bool {
 				return earlier.Rule == r.Rule && earlier.Column == r.Column && earlier.AwaitsLook()
@@ -156,12 +165,16 @@ func (f *Feed) Observe(c Check) *Hold {
 			}
 			f.Findings = append(f.Findings, r)
 		}
-		if stuck(r) && s.Band < c.HoldAt {
+		wasHeld := r.State == Held
+		strictly := wasHeld && r.Band < grader.Stop && s.Band >= r.Band && c.HoldAt != grader.None // as --fail-on holds
+		if s.Band < c.HoldAt && (stuck(r) || strictly && c.Looking) {
+			r.Unclearable = s.Unclearable
 			continue
 		}
-		wasHeld := r.State == Held
 		if r.see(s, c); wasHeld && r.State != Held {
-			outcome = Regraded
+			if outcome = Regraded; strictly && r.State == Open {
+				outcome = Relaxed
+			}
 		}
 	}
 	f.LastCheck = c.At
@@ -173,10 +186,14 @@ func (f *Finding) see(s grader.Finding, c Check) {
 		f.on(reread, c.At)
 		*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Aftermath: f.Aftermath, Returned: true}
 	}
+	if s.Unclearable && !f.Unclearable && (f.State == Cleared || f.State == Accepted) {
+		f.on(blocks, c.At)
+		*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Aftermath: f.Aftermath}
+	}
 	if f.State != Open && f.State != Held {
 		return
 	}
-	if f.Finding = s; f.Returned {
+	if f.Finding = s; f.Returned && !s.Unclearable {
 		f.Band, f.Note = min(s.Band, grader.Warning), "This drop was accepted earlier, and has since gained a reader."
 	}
 	plan, planned := c.Planned[s.ID]

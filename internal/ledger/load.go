@@ -26,14 +26,18 @@ type Load struct {
 // keptLoads bounds each feed's loads, which are only needed to know a delivery when it comes again.
 const keptLoads = 1000
 
-// RecordLoad notes that a load went on with the findings of the given IDs. The caller saves the feed.
-// A delivery that was loaded before keeps its class, and a repeat of the last one changes nothing.
-func (t *Tx) RecordLoad(f *Feed, l Load, findings []string) error {
+// Accept notes that a load went on with the findings of the given IDs.
+func (f *Feed) Accept(findings []string, at time.Time) {
 	for _, id := range findings {
 		if r := f.Find(id); r != nil {
-			r.on(loads, l.At)
+			r.on(loads, at)
 		}
 	}
+}
+
+// RecordLoad notes that a load went on. The caller saves the feed.
+// A delivery that was loaded before keeps its class, and a repeat of the last one changes nothing.
+func (t *Tx) RecordLoad(f *Feed, l Load) error {
 	key := l.Delivery
 	switch key {
 	case "":

@@ -16,11 +16,21 @@ type Letter struct {
 	Error        string    `json:"error,omitempty"`
 	Refused      bool      `json:"refused,omitempty"`      // the error will not pass by itself
 	ClaimedUntil time.Time `json:"claimed_until,omitzero"` // a worker is sending it
-	NotBefore    time.Time `json:"not_before,omitzero"`    // the destination's Retry-After
+	ClaimedBy    Worker    `json:"claimed_by,omitzero"`
+	NotBefore    time.Time `json:"not_before,omitzero"` // the destination's Retry-After
 	BackoffUntil time.Time `json:"backoff_until,omitzero"`
 	DoneAt       time.Time `json:"done_at,omitzero"`
 	Receipt      string    `json:"receipt,omitempty"` // what the destination calls the message, for replies
 }
+
+// A Worker is a process that sends letters.
+type Worker struct {
+	Host string `json:"host"`
+	PID  int    `json:"pid"`
+}
+
+// NextLetter returns the number that the next new letter will have.
+func (t *Tx) NextLetter() (int64, error) { return t.nextSeq("feedgate_outbox") }
 
 // Post saves a letter, new or changed.
 func (t *Tx) Post(l *Letter) (err error) {

@@ -23,7 +23,7 @@ const Production = "prod"
 type Environments struct {
 	Gate    *gate.Gate
 	Run     Runner
-	Planned func(*Plan) // is given the plan before anything is built
+	Planned func(*Plan) error // is given the plan before anything is built
 }
 
 var validName = regexp.MustCompile(`^\w[\w.-]*$`)
@@ -122,7 +122,10 @@ func (e Environments) apply(ctx context.Context, name string, s step, recordOnly
 	}
 	// The ledger is opened first, so that a build is not run that could never be recorded.
 	return e.Gate.OnCall(ctx, false, func(service oncall.Service) error {
-		if e.Planned(s.plan); len(s.plan.Rebuild) > 0 && !recordOnly { // given an empty list, dbt would build everything
+		if err := e.Planned(s.plan); err != nil {
+			return err
+		}
+		if len(s.plan.Rebuild) > 0 && !recordOnly { // given an empty list, dbt would build everything
 			if err := e.Run(ctx, e.Gate.Policy.Dir(), command); err != nil {
 				return fmt.Errorf("%w: %w", ErrBuildFailed, err)
 			}

@@ -31,9 +31,14 @@ type Attempt struct {
 	Error       string      `json:"error,omitempty"`
 }
 
-// Deliver tries each undelivered alert once, unless its destination has asked for a pause.
-// With backoff it also leaves those that failed a short while ago. Destinations do not wait for each other.
-func (s Service) Deliver(ctx context.Context, backoff bool) ([]Attempt, error) {
+// A pass is one try at the letters that are waiting.
+type pass struct {
+	backoff bool                                    // leave those that failed a short while ago
+	skips   func(*ledger.Letter, alerts.Alert) bool // if set, leave those for which it is true
+}
+
+// deliver tries each undelivered alert once, unless its destination has asked for a pause. Destinations do not wait for each other.
+func (s Service) deliver(ctx context.Context, p pass) ([]Attempt, error) {
 	var waiting []*ledger.Letter
 	if err := s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { waiting, err = tx.Undelivered(); return err }); err != nil {
 		return nil, err
@@ -48,65 +53,86 @@ func (s Service) Deliver(ctx context.Context, backoff bool) ([]Attempt, error) {
 	attempts, errs := make([][]Attempt, len(names)), make([]error, len(names))
 	var all sync.WaitGroup
 	for i, name := range names {
-		all.Go(func() { attempts[i], errs[i] = s.deliverTo(ctx, name, backoff) })
+		all.Go(func() { attempts[i], errs[i] = s.deliverTo(ctx, &tray{pass: p, destination: name}) })
 	}
 	all.Wait()
 	return slices.Concat(attempts...), errors.Join(errs...)
 }
 
+// A tray is one destination's letters, in the course of a pass.
+type tray struct {
+	pass
+	destination string
+	after       int64    // the last letter that was looked at
+	waiting     []string // the incidents that have a letter which was passed over, and which no later one may overtake
+}
+
 // deliverTo goes in order, and stops at a failure that may pass, so that no all-clear overtakes its page.
-func (s Service) deliverTo(ctx context.Context, name string, backoff bool) (attempts []Attempt, err error) {
-	for after := int64(0); ; {
+func (s Service) deliverTo(ctx context.Context, t *tray) (attempts []Attempt, err error) {
+	for {
 		var l *ledger.Letter
 		var a alerts.Alert
-		if err := s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) { l, a, err = s.claim(tx, name, after, backoff); return err }); err != nil || l == nil {
+		if err := s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) { l, a, err = s.claim(tx, t); return err }); err != nil || l == nil {
 			return attempts, err
 		}
-		receipt, failure := Send(ctx, s.Policy.Alerts[name], a)
+		receipt, failure := Send(ctx, s.Policy.Alerts[t.destination], a)
 		retry := s.settle(l, receipt, failure)
-		attempts = append(attempts, Attempt{name, a.Kind, a.Feed, l.Error})
+		attempts = append(attempts, Attempt{t.destination, a.Kind, a.Feed, l.Error})
 		if err := s.Ledger.Update(context.WithoutCancel(ctx), func(tx *ledger.Tx) error { return tx.Post(l) }); err != nil || retry {
 			return attempts, err
 		}
-		after = l.Seq
 	}
 }
 
 // claim takes the next letter, and returns its alert as it should be sent now.
-func (s Service) claim(tx *ledger.Tx, name string, after int64, backoff bool) (l *ledger.Letter, a alerts.Alert, err error) {
-	for now := s.Now(); ; after = l.Seq {
-		if l, err = tx.NextFor(name, after); err != nil || l == nil || l.ClaimedUntil.After(now) || l.NotBefore.After(now) {
+func (s Service) claim(tx *ledger.Tx, t *tray) (l *ledger.Letter, a alerts.Alert, err error) {
+	for now := s.Now(); ; {
+		if l, err = tx.NextFor(t.destination, t.after); err != nil || l == nil || l.NotBefore.After(now) {
 			return nil, a, err
 		}
-		if backoff && l.BackoffUntil.After(now) {
+		if t.after = l.Seq; t.backoff && l.BackoffUntil.After(now) && !isBeingSent(l, now) {
 			if l.Refused {
 				continue
 			}
 			return nil, a, nil
 		}
-		a = l.Alert
-		if a.Outdated, err = outdated(tx, a); err != nil {
+		if a, err = s.asOfNow(tx, l); err != nil {
 			return nil, a, err
 		}
-		// A stale reminder says nothing, and a message that has been refused for a week never will be taken.
-		if a.Outdated && (a.Kind == alerts.Reminder || a.Kind == alerts.Escalation) || l.Refused && now.Sub(a.At) > 7*24*time.Hour && !a.Held {
+		switch {
+		case isBeingSent(l, now), slices.Contains(t.waiting, a.Incident), t.skips != nil && t.skips(l, a):
+			if a.Incident != "" {
+				t.waiting = append(t.waiting, a.Incident)
+			}
+		case isPointless(l, a, now):
 			l.DoneAt = now
 			if err := tx.Post(l); err != nil {
 				return nil, a, err
 			}
-			continue
+		default:
+			l.ClaimedUntil, l.ClaimedBy = now.Add(claimLength), thisWorker()
+			return l, a, tx.Post(l)
 		}
-		if a.Now = s.Policy.In(now); a.Outdated {
-			a.Band, a.Held = grader.Informational, false
-		}
-		if a.Incident != "" && a.Kind != alerts.Verdict {
-			if a.Thread, err = tx.Thread(a.Incident, name); err != nil {
-				return nil, a, err
-			}
-		}
-		l.ClaimedUntil = now.Add(claimLength)
-		return l, a, tx.Post(l)
 	}
+}
+
+// isPointless reports whether a letter is a stale reminder, or has been refused for so long that it never will be taken.
+func isPointless(l *ledger.Letter, a alerts.Alert, now time.Time) bool {
+	return a.Outdated && (a.Kind == alerts.Reminder || a.Kind == alerts.Escalation) || l.Refused && now.Sub(a.At) > 7*24*time.Hour && !l.Alert.Held
+}
+
+func (s Service) asOfNow(tx *ledger.Tx, l *ledger.Letter) (a alerts.Alert, err error) {
+	a = l.Alert
+	if a.Outdated, err = outdated(tx, a); err != nil {
+		return a, err
+	}
+	if a.Now = s.Policy.In(s.Now()); a.Outdated {
+		a.Band, a.Held = grader.Informational, false
+	}
+	if a.Incident != "" && a.Kind != alerts.Verdict {
+		a.Thread, err = tx.Thread(a.Incident, l.Destination)
+	}
+	return a, err
 }
 
 // outdated reports whether what an alert tells of is over.
@@ -132,7 +158,7 @@ func outdated(tx *ledger.Tx, a alerts.Alert) (bool, error) {
 func (s Service) settle(l *ledger.Letter, receipt string, failure error) bool {
 	now := s.Now()
 	l.Attempts++
-	l.ClaimedUntil, l.Error, l.Refused = time.Time{}, "", false
+	l.ClaimedUntil, l.ClaimedBy, l.Error, l.Refused = time.Time{}, ledger.Worker{}, "", false
 	if failure == nil {
 		l.DoneAt, l.Receipt = now, receipt
 		return false

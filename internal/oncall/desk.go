@@ -1,7 +1,7 @@
 // Package oncall decides who hears what, and sees that they do.
 //
 // A [Desk] works inside a ledger transaction, so that an alert is committed with the verdict that
-// caused it. [Service.Deliver] then empties the outbox, and [Service.Notify] adds what time alone brings due.
+// caused it. A [Round] then empties the outbox, and [Service.Notify] adds what time alone brings due.
 package oncall
 
 import (
@@ -124,8 +124,11 @@ func command(p *config.Policy, args ...string) string {
 	return "feedgate " + strings.Join(args, " ")
 }
 
-// ClearCommand returns the command that clears a feed's hold.
+// ClearCommand returns the command that clears a feed's hold, or "" if the rows would not load even then.
 func ClearCommand(p *config.Policy, f *ledger.Feed) string {
+	if len(f.Unclearable()) > 0 {
+		return ""
+	}
 	return command(p, "clear", f.Name, "--hold", f.Hold.ID, "--by", "NAME", "--reason", "TEXT")
 }
 

@@ -22,6 +22,7 @@ type Digest struct {
 	Since          time.Time         `json:"since,omitzero"`
 	At             time.Time         `json:"at"`
 	Holds          []Item            `json:"holds"`
+	FailedLoads    []Item            `json:"failed_loads,omitempty"`
 	Unacknowledged []Item            `json:"unacknowledged"`
 	Informational  []Item            `json:"informational"`
 	ExpiredPlans   []Item            `json:"expired_plans"`
@@ -62,8 +63,11 @@ func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.
 		if f.Hold != nil {
 			d.Holds = append(d.Holds, Item{name, Findings(f.Held())[0].Message, f.Hold.OpenedAt})
 		}
+		if f.LoadFailure != nil {
+			d.FailedLoads = append(d.FailedLoads, Item{name, f.LoadFailure.Cause, f.LoadFailure.Since})
+		}
 		for _, r := range history {
-			if r.AwaitsLook() {
+			if r.AwaitsLook() && r.Kind != grader.LoadFailed {
 				d.Unacknowledged = append(d.Unacknowledged, Item{name, r.Message, r.WarnedAt})
 			}
 			if r.Band == grader.Informational && r.Seq >= since.Next && (r.State != ledger.Ended || !r.AcceptedAt.IsZero()) { // else it was never loaded
@@ -94,6 +98,9 @@ func (d Digest) alert(p *config.Policy) alerts.Alert {
 	a.Band = grader.Informational
 	a.Summary = fmt.Sprintf("%s, %s, %s", words.Count(len(d.Informational), "informational change"),
 		words.Count(len(d.Holds), "open hold"), words.Count(len(d.Unacknowledged), "unacknowledged Warning"))
+	if n := len(d.FailedLoads); n > 0 {
+		a.Summary = words.Count(n, "failed load") + ", " + a.Summary
+	}
 	add := func(label string, items []Item) {
 		for _, item := range items {
 			line := fmt.Sprintf("• %s, %s: %s", label, item.Feed, item.Message)
@@ -104,6 +111,7 @@ func (d Digest) alert(p *config.Policy) alerts.Alert {
 		}
 	}
 	add("held", d.Holds)
+	add("load-failed", d.FailedLoads)
 	add("unacknowledged", d.Unacknowledged)
 	add("expired unused", d.ExpiredPlans)
 	if l := d.List; !l.BuiltAt.IsZero() {

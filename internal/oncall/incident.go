@@ -20,6 +20,7 @@ const (
 	ofHold    = "hold of "
 	ofFailure = "failure of "
 	ofSilence = "silence of "
+	ofLoad    = "failed load of "
 )
 
 func holdIncident(feed, group string) string {
@@ -84,6 +85,8 @@ func Outcome(h ledger.Hold) string {
 		return fmt.Sprintf("%s by %s: %s", strings.ReplaceAll(string(h.Outcome), "_", " "), h.Clearance.By, h.Clearance.Reason)
 	case ledger.Approved:
 		return strings.TrimSuffix(fmt.Sprintf("%s approved by %s: %s", h.Subject, h.Clearance.By, h.Clearance.Reason), ": ")
+	case ledger.Relaxed:
+		return fmt.Sprintf("no longer held after %s, as a load ran without the --fail-on that held it", lasted)
 	case ledger.Undone:
 		return "undone at source after " + lasted
 	case ledger.FixedAtSource:
@@ -101,8 +104,12 @@ func (d *Desk) Failed(f *ledger.Feed, err error) {
 	d.alertFailure(f)
 }
 
+func (d *Desk) hasOutlastedGrace(f *ledger.Failure) bool {
+	return d.now.Sub(f.Since) >= d.policy.OnCall.Grace.Or(15*time.Minute)
+}
+
 func (d *Desk) alertFailure(f *ledger.Feed) {
-	if f.Failure == nil || d.now.Sub(f.Failure.Since) < d.policy.OnCall.Grace.Or(15*time.Minute) {
+	if f.Failure == nil || !d.hasOutlastedGrace(f.Failure) {
 		return
 	}
 	a := failureAlert(newAlert(d.policy, alerts.Failure, f, d.now), *f.Failure, d.policy.Feeds[f.Name].Enforce.On())

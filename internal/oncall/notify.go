@@ -34,7 +34,7 @@ func (s Service) Notify(ctx context.Context) (n Notified, err error) {
 	if err := s.Update(ctx, (*Desk).raiseDue); err != nil {
 		return n, err
 	}
-	if n.Attempts, err = s.Deliver(ctx, true); err != nil {
+	if n.Attempts, err = s.deliver(ctx, pass{backoff: true}); err != nil {
 		return n, err
 	}
 	var waiting []*ledger.Letter
@@ -60,7 +60,7 @@ func (d *Desk) raiseDue() error {
 		isNew := f.FirstKnown.IsZero() // a feed that is never checked at all must fall silent too
 		f.FirstKnown = cmp.Or(f.FirstKnown, d.now)
 		d.alertFailure(f)
-		if silent, escalated := d.raiseSilence(f), d.escalate(f); isNew || silent || escalated {
+		if silent, paged, escalated := d.raiseSilence(f), d.pageFailedLoad(f), d.escalate(f); isNew || silent || paged || escalated {
 			if err := d.Save(f); err != nil {
 				return err
 			}

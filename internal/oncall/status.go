@@ -24,11 +24,12 @@ type FeedStatus struct {
 	Feed           string           `json:"feed"`
 	Table          string           `json:"table,omitempty"`
 	Watch          string           `json:"watch,omitempty"`
-	State          string           `json:"state"` // held, failing, flagged, cleared, ok or unchecked
+	State          string           `json:"state"` // held, failing, load-failed, flagged, cleared, ok or unchecked
 	Hold           *ledger.Hold     `json:"hold,omitempty"`
 	Command        string           `json:"command,omitempty"`
 	QuietUntil     time.Time        `json:"quiet_until,omitzero"`
 	Failure        *ledger.Failure  `json:"failure,omitempty"`
+	LoadFailure    *ledger.Failure  `json:"load_failure,omitempty"`
 	Findings       []grader.Finding `json:"findings"` // those that no load has yet gone on with
 	Unacknowledged []grader.Finding `json:"unacknowledged"`
 	Quarantined    []string         `json:"quarantined,omitempty"`
@@ -86,6 +87,7 @@ func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedSt
 		Feed: f.Name, Table: f.Table, Watch: s.Policy.Feeds[f.Name].Watch, Hold: f.Hold, Failure: f.Failure, LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
 		Findings: Findings(f.Where((*ledger.Finding).Pending)), Unacknowledged: Findings(f.Where((*ledger.Finding).AwaitsLook)),
 	}
+	status.LoadFailure = f.LoadFailure
 	for _, q := range f.Quarantined {
 		status.Quarantined = append(status.Quarantined, q.Held)
 	}
@@ -99,6 +101,8 @@ func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedSt
 		status.State, status.Command = "held", ClearCommand(s.Policy, f)
 	case f.Failure != nil:
 		status.State = "failing"
+	case f.LoadFailure != nil:
+		status.State = "load-failed"
 	case len(status.Unacknowledged) > 0:
 		status.State, status.Command = "flagged", command(s.Policy, "ack", f.Name, "--by", "NAME")
 	case len(f.Where(func(r *ledger.Finding) bool { return r.State == ledger.Cleared })) > 0:

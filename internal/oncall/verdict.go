@@ -15,7 +15,7 @@ import (
 func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 	a := newAlert(p, alerts.Verdict, f, now)
 	unanswered := f.Where(func(r *ledger.Finding) bool {
-		return r.Pending() && r.State != ledger.Cleared && r.Kind != grader.Silent
+		return r.Pending() && r.State != ledger.Cleared && !r.IsRaised()
 	})
 	a.Findings = Findings(unanswered)
 	a.Band = grader.Worst(a.Findings)
@@ -47,7 +47,7 @@ func (d *Desk) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	band, news := grader.None, map[string]grader.Band{}
 	for _, r := range f.Findings {
 		held := r.State == ledger.Held
-		if l := level(r); l >= grader.Warning && r.Kind != grader.Silent && (l > r.Alerted || held && !r.AlertedHeld) {
+		if l := level(r); l >= grader.Warning && !r.IsRaised() && (l > r.Alerted || held && !r.AlertedHeld) {
 			if band, r.Alerted, news[r.ID] = max(band, l), max(r.Alerted, l), l; !held {
 				r.WarnedAt = d.now
 			}

@@ -2,9 +2,11 @@ package render
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -29,6 +31,12 @@ func Status(p Page, s *oncall.Status) {
 			p.line("")
 			p.line("%s could not be checked since %s: %s", f.Feed, when(f.Failure.Since), f.Failure.Cause)
 		}
+		if f.LoadFailure != nil {
+			p.line("")
+			p.line("%s has had no load succeed since one failed %s: %s [load-failed].", f.Feed, when(f.LoadFailure.Since), f.LoadFailure.Cause)
+			p.line("What to do: %s", f.LoadFailure.Hint)
+		}
+		unacknowledged := slices.DeleteFunc(slices.Clone(f.Unacknowledged), func(each grader.Finding) bool { return each.Kind == grader.LoadFailed })
 		if f.Hold != nil {
 			p.line("")
 			p.line("%s is held since %s:", f.Feed, when(f.Hold.OpenedAt))
@@ -41,11 +49,18 @@ func Status(p Page, s *oncall.Status) {
 			if !f.QuietUntil.IsZero() {
 				p.line("Reminders are paused until %s.", words.Clock(f.QuietUntil.In(s.Now.Location())))
 			}
-			p.line("To let it through: %s", f.Command)
-		} else if len(f.Unacknowledged) > 0 {
+			for _, each := range f.Findings {
+				if each.Unclearable {
+					p.line("What to do: %s", each.WhatToDo())
+				}
+			}
+			if f.Command != "" {
+				p.line("To let it through: %s", f.Command)
+			}
+		} else if len(unacknowledged) > 0 {
 			p.line("")
-			p.line("%s has %s that nobody has acknowledged:", f.Feed, words.Count(len(f.Unacknowledged), "Warning"))
-			for _, each := range f.Unacknowledged {
+			p.line("%s has %s that nobody has acknowledged:", f.Feed, words.Count(len(unacknowledged), "Warning"))
+			for _, each := range unacknowledged {
 				p.finding(each)
 			}
 			if f.Command != "" {

@@ -94,12 +94,14 @@ func Appended(p Page, v *gate.Verdict) {
 	case a == nil:
 	case a.Already:
 		p.line("Load %s is in %s already; nothing was appended.", a.LoadID, f.Table)
+	case a.Reused:
+		p.line("Load %s is in %s with other rows; nothing was appended.", a.LoadID, f.Table)
 	case v.DryRun:
 		for _, statement := range a.Statements {
 			p.lines(statement + ";")
 		}
 	default:
-		for _, statement := range a.Statements {
+		for _, statement := range a.Changes {
 			if strings.HasPrefix(statement, "ALTER ") {
 				p.line("%s;", statement)
 			}
@@ -109,6 +111,9 @@ func Appended(p Page, v *gate.Verdict) {
 			verb = "Created the target, and appended"
 		}
 		p.line("%s %s to %s as load %s.", verb, words.Count(a.Rows, "row"), f.Table, a.LoadID)
+		if a.Diverted > 0 {
+			p.line("The target's own triggers or rules dropped %s, or put them elsewhere.", words.Count(a.Diverted, "row"))
+		}
 	}
 }
 

@@ -44,7 +44,7 @@ func Gather(ctx context.Context, g *gate.Gate, o replay.Options) (r *Report, err
 		return nil, err
 	}
 	err = g.OnCall(ctx, true, func(s oncall.Service) error { return r.addFeeds(ctx, s) })
-	urgency := map[string]int{"held": -3, "failing": -2, "flagged": -1}
+	urgency := map[string]int{"held": -4, "failing": -3, "load-failed": -2, "flagged": -1}
 	slices.SortStableFunc(r.Feeds, func(a, b Feed) int { return urgency[a.State] - urgency[b.State] })
 	return r, err
 }

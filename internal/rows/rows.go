@@ -29,6 +29,7 @@ type Request struct {
 	Where  string // a SQL condition that rows must meet to count
 	Cursor string // a column; with After, only later rows count
 	After  string
+	Whole  bool // the table is a stage, so its identity covers every row, counted or not
 }
 
 // A Parent is a column that holds every valid key.
@@ -39,10 +40,11 @@ type Parent struct {
 
 // A Profile answers a Request.
 type Profile struct {
-	Rows       int64  // those that count
-	Empty      bool   // there are none at all, counted or not
-	Digest     string // equal for equal deliveries
-	Duplicates Tally  // rows whose key an earlier row has
+	Rows       int64    // those that count
+	Empty      bool     // there are none at all, counted or not
+	Digest     string   // equal for equal deliveries
+	Identity   Identity // of a table
+	Duplicates Tally    // rows whose key an earlier row has
 	Columns    map[string]*Column
 	Cursor     string // the greatest value of the cursor column
 }

@@ -76,6 +76,7 @@ func (s *starter) writeFeed(name string, f feed, manifest string) {
 	}
 	if f.target != "" {
 		fmt.Fprintf(&s.text, "target = { connection = %s, table = %s }\n", quote(f.source.Connection), quote(f.target))
+		fmt.Fprintf(&s.text, "loader = \"append\"  # or \"command\", if a program of yours moves the rows\n")
 	}
 	fmt.Fprintf(&s.text, "manifest = %s\n", quote(manifest))
 }

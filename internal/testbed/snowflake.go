@@ -274,7 +274,11 @@ func (s *Snowflake) query(r *http.Request, session *sfSession, token, text strin
 	if err != nil {
 		refusal := &sfError{"002003", err.Error()}
 		errors.As(err, &refusal)
-		return sfReply{Code: refusal.code, Message: refusal.message, Data: sfData{QueryID: data.QueryID, SQLState: "42000"}}
+		state := "42000"
+		if strings.Contains(refusal.message, badValue) || strings.Contains(refusal.message, "constraint failed") {
+			refusal.code, state = "100038", "22018"
+		}
+		return sfReply{Code: refusal.code, Message: refusal.message, Data: sfData{QueryID: data.QueryID, SQLState: state}}
 	}
 	inline := min(len(data.RowSet), 3)
 	for chunk := range slices.Chunk(data.RowSet[inline:], max(chunkRows, data.Total/8)) {

@@ -40,6 +40,7 @@ CREATE VIEW ~INFORMATION_SCHEMA.TABLES~ AS
   SELECT 'DB' AS TABLE_CATALOG, s AS TABLE_SCHEMA, t AS TABLE_NAME, iif(type = 'view', 'VIEW', 'BASE TABLE') AS TABLE_TYPE FROM objects;
 CREATE VIEW ~INFORMATION_SCHEMA.COLUMNS~ AS
   SELECT 'DB' AS TABLE_CATALOG, s AS TABLE_SCHEMA, t AS TABLE_NAME, col AS COLUMN_NAME, cid + 1 AS ORDINAL_POSITION, dflt_value AS COLUMN_DEFAULT,
+         'NO' AS IS_IDENTITY,
          iif(required, 'NO', 'YES') AS IS_NULLABLE, TYPE_FACT(type, 0) AS DATA_TYPE, TYPE_FACT(type, 1) AS CHARACTER_MAXIMUM_LENGTH,
          TYPE_FACT(type, 2) AS NUMERIC_PRECISION, TYPE_FACT(type, 3) AS NUMERIC_SCALE FROM cols;
 CREATE VIEW ~INFORMATION_SCHEMA.VIEWS~ AS SELECT s AS TABLE_SCHEMA, t AS TABLE_NAME, text AS VIEW_DEFINITION FROM objects JOIN view_texts USING (name);
@@ -85,6 +86,7 @@ func registerFunctions() {
 		"MD5":              func(a []driver.Value) driver.Value { return fmt.Sprintf("%x", md5.Sum(fmt.Append(nil, a[0]))) },
 		"WHOLE_KEY":        func(a []driver.Value) driver.Value { return fmt.Sprintf("%#v", a) },
 		"TO_TIMESTAMP_LTZ": func(a []driver.Value) driver.Value { return a[0] }, // times are kept as seconds
+		"ST_ASWKB":         func(a []driver.Value) driver.Value { return a[0] },
 		"DATE_PART":        func(a []driver.Value) driver.Value { return a[1] },
 		"TYPE_FACT": func(a []driver.Value) driver.Value {
 			if fact := typeFacts(a[0].(string))[a[1].(int64)]; fact != "" {
@@ -100,6 +102,7 @@ func registerFunctions() {
 			return f(args), nil
 		})
 	}
+	sqlite.MustRegisterDeterministicScalarFunction("STRICT_CAST", 2, strictCast)
 	sqlite.MustRegisterFunction("HASH_AGG", &sqlite.FunctionImpl{NArgs: -1, Deterministic: true,
 		MakeAggregate: func(sqlite.FunctionContext) (sqlite.AggregateFunction, error) { return &hashAgg{}, nil }})
 }
@@ -180,6 +183,9 @@ func (s *sfSession) run(text string, mood Mood, history []loggedQuery) (sfData, 
 	case "COMMIT", "ROLLBACK":
 		_ = s.exec(q[0]) // outside a transaction these do nothing
 		return done, nil
+	case "MERGE":
+		q = q.asInsert()
+		fallthrough
 	case "INSERT", "UPDATE", "DELETE":
 		if err := s.prepareHistory(q, history); err != nil {
 			return done, err
@@ -263,10 +269,22 @@ func (s *sfSession) define(q statement, text string, mood Mood) error {
 		if q = q.without("IF NOT EXISTS"); s.typeOf(q) != "" {
 			return nil
 		}
+	case q.at("DROP PRIMARY KEY") >= 0:
+		return s.dropKey(q.after("TABLE"))
 	case q.at("SET DATA TYPE") >= 0:
 		return s.retype(q)
 	}
 	return s.exec(q.String())
+}
+
+// dropKey builds the table anew, since SQLite cannot do without a key that it has.
+func (s *sfSession) dropKey(table string) error {
+	if s.cell("SELECT col FROM cols WHERE name = ? AND pk > 0", table) == "" {
+		return &sfError{"002003", "SQL compilation error: the table has no primary key"}
+	}
+	columns := s.cell("SELECT group_concat('`' || col || '` ' || type) FROM cols WHERE name = ?", table)
+	return s.exec(fmt.Sprintf("ALTER TABLE %s RENAME TO keyed; CREATE TABLE %[1]s (%s); INSERT INTO %[1]s SELECT * FROM keyed; DROP TABLE keyed",
+		backquote(table), columns))
 }
 
 func (s *sfSession) typeOf(q statement) string {

@@ -32,7 +32,7 @@ func translate(text string) (out statement) {
 			out = append(out, strings.ToUpper(t))
 		}
 	}
-	return out.withObjectNames().withTypes().withCountDistinct()
+	return out.withObjectNames().withTypes().withCountDistinct().withStrictCasts()
 }
 
 func (s statement) String() string { return strings.Join(s, " ") }
@@ -69,6 +69,7 @@ func (s statement) closing(open int) int {
 func (s statement) withObjectNames() (out statement) {
 	for i := 0; i < len(s); i++ {
 		leads := i > 0 && slices.Contains([]string{"FROM", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "EXISTS", "POLICY", "TAG"}, s[i-1])
+		leads = leads && (i < 2 || s[i-2] != "DISTINCT") // as in IS DISTINCT FROM
 		isName := !slices.Contains([]string{"(", "IF", "TABLE", ",", "FORCE"}, s[i]) && (i < 4 || s[i-4] != "COLUMN" || s[i-1] != "EXISTS")
 		if !leads && (i < 2 || s[i-2] != "TABLE" || s[i-1] != "(") || !isName {
 			out = append(out, s[i])
@@ -105,4 +106,27 @@ func (s statement) withCountDistinct() statement {
 		return slices.Concat(s[:i+3], statement{"WHOLE_KEY", "("}, s[i+3:end], statement{")"}, s[end:].withCountDistinct())
 	}
 	return s
+}
+
+// withStrictCasts has each CAST refuse what Snowflake's would, where SQLite's takes anything.
+func (s statement) withStrictCasts() statement {
+	i := s.at("CAST (")
+	if i < 0 {
+		return s
+	}
+	end := s.closing(i + 1)
+	as := end - 1
+	for s[as] != "AS" {
+		as--
+	}
+	to := "'" + s[as+1:end].String() + "'"
+	return slices.Concat(s[:i], statement{"STRICT_CAST", "("}, s[i+2:as].withStrictCasts(), statement{",", to}, s[end:].withStrictCasts())
+}
+
+// asInsert rewrites a MERGE that only inserts one row, and does so if its condition matches none.
+func (s statement) asInsert() statement {
+	table, values := s[2], s.at("VALUES")
+	matches := s[s.at("ON")+1 : s.at("WHEN NOT MATCHED")]
+	return slices.Concat(statement{"INSERT INTO", table}, s[s.at("THEN INSERT")+2:values], statement{"SELECT"}, s[values+2:len(s)-1],
+		statement{"WHERE NOT EXISTS ( SELECT 1 FROM", table, "WHERE"}, matches, statement{")"})
 }

@@ -2,178 +2,327 @@ package warehouse
 
 import (
 	"context"
-	"database/sql/driver"
+	"errors"
 	"fmt"
+	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// appendsTable stands beside each target, and records which loads it has had.
-const appendsTable = "feedgate_appends"
-
-// An Append moves a stage's rows into its target.
-type Append struct {
-	Source manifests.Table // as it was checked
-	Target manifests.Name
-	LoadID string
-	Rows   int64 // as many as were checked, or -1 if they were not counted
-	Feed   config.Feed
-	DryRun bool
-
-	WithoutRows bool // only evolve the target
-}
-
 // Appended is what an append did or, in a dry run, would do.
 type Appended struct {
 	Rows       int64    `json:"rows"`
+	Diverted   int64    `json:"diverted,omitempty"` // the rows that the target's own triggers or rules dropped or put elsewhere
 	Already    bool     `json:"already_appended"`
+	Reused     bool     `json:"load_id_reused,omitempty"`
 	Created    bool     `json:"created"`
 	LoadID     string   `json:"load_id"`
 	Statements []string `json:"sql"`
+	Changes    []string `json:"-"` // those of the statements that changed the target's columns
 }
 
-// Append evolves the target, then inserts the rows and records the load id in one transaction.
-// It never drops or narrows anything.
-func (d *DB) Append(ctx context.Context, a Append) (Appended, error) {
-	return within(ctx, d, d.queryTimeout, func(s session) (Appended, error) {
-		x := appender{session: s, syntax: d.engine.syntax(), job: a, result: Appended{LoadID: a.LoadID}}
-		x.log = a.Target
-		x.log.Table = appendsTable
-		err := x.run()
-		if err != nil { // closing the connection rolls back and unlocks, whatever state it is in
-			_, _ = s.exec("ROLLBACK")
-			_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
+// An Extent is how much of a plan is carried out.
+type Extent int
+
+// The extents.
+const (
+	Everything Extent = iota
+	OnlyColumns
+	OnlySQL // a dry run
+)
+
+// Append carries out a plan. The rows and their record commit together, and only if they are the rows that were checked.
+// It tries what the plan's obstacles say will fail, unless that could do harm.
+func (d *DB) Append(ctx context.Context, p *Plan, extent Extent) (Appended, error) {
+	trail := &trail{}
+	result, err := within(ctx, d, d.queryTimeout, func(s session) (Appended, error) {
+		defer s.discard() // which rolls back, unlocks and resets, whatever state the connection is in
+		x := appender{session: s, Plan: p, extent: extent, trail: trail}
+		result, err := x.run()
+		if d.engine.fault(err) == badValue {
+			err = problem.At(d.place(), "%s; no row was appended", d.discreetly(p.job, err)).Try("%s", nextSteps[badValue])
 		}
-		return x.result, err
+		return result, err
 	})
+	if err != nil {
+		return Appended{}, trail.explain(d, p.job, err)
+	}
+	return result, nil
 }
 
 type appender struct {
 	session
-	syntax
-	job    Append
-	log    manifests.Name
+	*Plan
+	extent Extent
+	trail  *trail
+	stale  bool // the plan must be made again
 	result Appended
 }
 
-func (x *appender) do(statements ...string) error {
+// errOvertaken means that another session changed the target, or loaded it, after the plan was made.
+var errOvertaken = errors.New("other sessions keep changing the target")
+
+// run tries until it is no longer kept waiting or overtaken. The session's deadline ends it.
+func (x *appender) run() (Appended, error) {
+	if err := x.engine.limitWaits(x.session); err != nil {
+		return x.result, err
+	}
+	for replans := 0; ; {
+		err := x.attempt()
+		if err == nil || x.trail.isCommitting() {
+			return x.result, err
+		}
+		_, _ = x.exec("ROLLBACK")
+		_ = x.engine.endTurn(x.session)
+		switch {
+		case errors.Is(err, errOvertaken) && replans < 10:
+			replans++
+			x.stale, err = true, nil
+		case x.engine.fault(err) == locked:
+			x.trail.wait(errLocked)
+			err = x.pause()
+		}
+		if err != nil {
+			return x.result, err
+		}
+	}
+}
+
+// pause lets the readers through that queued behind the last attempt.
+func (x *appender) pause() error {
+	select {
+	case <-time.After(x.lockTimeout/2 + rand.N(x.lockTimeout/2+1)):
+		return nil
+	case <-x.ctx.Done():
+		return x.ctx.Err()
+	}
+}
+
+func (x *appender) replan() error {
+	c, err := x.catalogFor(x.job)
+	if err != nil {
+		return err
+	}
+	p, err := x.plan(x.job, c)
+	if err != nil {
+		return err
+	}
+	if err := x.expect(p.Standing); err != nil {
+		return err
+	}
+	x.Plan, x.stale = p, false
+	return nil
+}
+
+// expect refuses a standing that the verdict did not grade.
+func (x *appender) expect(now Standing) error {
+	if now == x.Standing || now == NewLoad || now == Retry {
+		return nil
+	}
+	return problem.At(x.place(), "another load of %s went in after this one was checked, so nothing was appended", x.job.Feed).Try("run again")
+}
+
+// do runs statements, and returns the number of rows that the last one touched.
+func (x *appender) do(statements ...string) (n int64, err error) {
 	for _, statement := range statements {
 		x.result.Statements = append(x.result.Statements, statement)
-		if x.job.DryRun {
+		if x.extent == OnlySQL {
 			continue
 		}
-		var err error
-		if x.result.Rows, err = x.exec(statement); err != nil {
+		if n, err = x.exec(statement); err != nil {
+			return 0, err
+		}
+	}
+	return n, nil
+}
+
+func (x *appender) attempt() error {
+	if x.stale {
+		if err := x.replan(); err != nil {
+			return err
+		}
+	}
+	x.result = Appended{LoadID: x.job.id(), Statements: x.trail.changes()}
+	if !x.Loads() {
+		return x.skip(x.Standing, x.Earlier)
+	}
+	if i := slices.IndexFunc(x.Obstacles, func(o Obstacle) bool { return o.harmful }); i >= 0 {
+		return problem.At(x.place(), "%s; no row was appended", x.Obstacles[i].Cause).Try("%s", x.Obstacles[i].Fix)
+	}
+	log, err := x.enter()
+	if err != nil {
+		return err
+	}
+	past, err := x.lookBack(x.session, log)
+	if err != nil {
+		return err
+	}
+	if past.standing == Retry {
+		return x.skip(Retry, past.earlier)
+	}
+	if err := x.expect(past.standing); err != nil {
+		return err
+	}
+	if err := x.evolve(); err != nil {
+		return err
+	}
+	return x.move(log, past)
+}
+
+func (x *appender) skip(s Standing, id string) error {
+	x.result = Appended{LoadID: id, Already: s == Retry, Reused: s == ReusedID, Statements: []string{}}
+	return nil
+}
+
+// takeTurnAt begins work on a table, in a transaction if DDL can be part of one, and reads the catalogue as it is now.
+func (x *appender) takeTurnAt(table manifests.Name) (Catalog, error) {
+	if !x.ddlCommits {
+		if _, err := x.do(x.begin); err != nil {
+			return Catalog{}, err
+		}
+	}
+	if x.extent != OnlySQL {
+		was := x.trail.wait(errQueued)
+		if err := x.engine.takeTurn(x.session, table); err != nil {
+			return Catalog{}, err
+		}
+		x.trail.wait(was)
+	}
+	return x.catalogFor(x.job)
+}
+
+// enter takes the target's turn, and makes sure that the plan is still for the tables that are there.
+func (x *appender) enter() (appendLog, error) {
+	if err := x.prepareLog(); err != nil {
+		return appendLog{}, err
+	}
+	c, err := x.takeTurnAt(x.job.Target)
+	if err != nil {
+		return appendLog{}, err
+	}
+	log := x.logOf(x.job.Target, c)
+	if target, exists := c.find(x.job.Target); exists != x.exists || exists && !reflect.DeepEqual(target, x.target) {
+		return log, errOvertaken
+	}
+	return log, nil
+}
+
+// prepareLog is a short piece of work of its own, since the appends into every target of the schema share the table.
+func (x *appender) prepareLog() error {
+	if x.logIsCurrent {
+		return nil
+	}
+	c, err := x.takeTurnAt(x.log)
+	if err != nil {
+		return err
+	}
+	statements, err := x.logOf(x.job.Target, c).preparation()
+	if err != nil {
+		return err
+	}
+	if !x.ddlCommits {
+		statements = append(statements, "COMMIT")
+	}
+	if _, err = x.do(statements...); err != nil && x.unguarded && x.engine.fault(err) == refused {
+		return fmt.Errorf("%w: %w", errOvertaken, err) // another worker may be upgrading it too
+	}
+	if err != nil || x.extent == OnlySQL {
+		return err
+	}
+	return x.engine.endTurn(x.session)
+}
+
+func (x *appender) evolve() error {
+	x.result.Changes = append(x.trail.changes(), x.ddl...)
+	x.result.Created = slices.ContainsFunc(x.result.Changes, func(ddl string) bool { return strings.HasPrefix(ddl, "CREATE") })
+	for _, statement := range x.ddl {
+		if x.ddlCommits && x.extent != OnlySQL {
+			x.trail.begin(statement)
+		}
+		_, err := x.do(statement)
+		if x.trail.end(err == nil, x.engine.fault(err) != unreachable); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (x *appender) run() error {
-	if !x.ddlCommits {
-		if err := x.do(x.begin); err != nil {
+// move inserts the rows and records the load.
+func (x *appender) move(log appendLog, past past) error {
+	if x.ddlCommits {
+		if x.extent == OnlyColumns {
+			return nil
+		}
+		if _, err := x.do(x.begin); err != nil {
 			return err
 		}
 	}
-	if !x.job.DryRun {
-		unlock, err := x.lock(x.session, x.literal(x.job.Target.String()))
-		if err != nil {
+	if x.extent != OnlyColumns {
+		if err := x.insert(); err != nil {
 			return err
 		}
-		defer unlock()
+		if err := x.record(log, past); err != nil {
+			return err
+		}
 	}
-	// The catalogue is read again under the lock, since another worker may have changed the target.
-	catalog, err := x.engine.catalog(x.session, []manifests.Name{x.job.Source.Name, x.job.Target})
+	x.trail.commit(x.extent == Everything)
+	_, err := x.do("COMMIT")
+	if err != nil && x.engine.fault(err) != unreachable { // the server said no, as a deferred constraint may
+		x.trail.commit(false)
+	}
+	return err
+}
+
+// insert checks the stage's checksum in the statement that reads it, so that it moves the checked rows or none.
+func (x *appender) insert() error {
+	unchanged, err := x.unchanged(x.job)
 	if err != nil {
 		return err
 	}
-	_, logExists := catalog.find(x.log)
-	if logExists {
-		if err := x.lookUp(); err != nil || x.result.Already {
-			return x.abandon(err)
+	conditions, overriding := []string{unchanged}, ""
+	for _, f := range x.fills {
+		if f.lost != "" {
+			conditions = append(conditions, "NOT coalesce("+f.lost+", 1 = 0)")
 		}
-	} else if err := x.do(x.createLog()); err != nil {
+		if f.HasDefault {
+			overriding = x.overriding
+		}
+	}
+	moved, err := x.do(fmt.Sprintf("INSERT INTO %s (%s)%s SELECT %s FROM %s WHERE %s",
+		x.Dialect.QuoteName(x.job.Target), list(mapped(x.fills, func(f fill) string { return x.Dialect.Quote(f.Name) })), overriding,
+		list(mapped(x.fills, func(f fill) string { return f.value })), x.Dialect.QuoteName(x.job.Source.Name), allOf(conditions...)))
+	checked := x.job.Identity.Full.Rows
+	switch x.result.Rows = moved; {
+	case err != nil, moved == checked, x.extent == OnlySQL:
 		return err
+	case x.terms.diverts && moved < checked:
+		x.result.Diverted = checked - moved
+		return x.checkUnchanged(x.job)
 	}
-	if source, _ := catalog.find(x.job.Source.Name); len(manifests.Diff(x.job.Source, source)) > 0 {
-		return x.changed()
-	}
-	insert, err := x.evolve(catalog)
+	return x.changed(x.job.Source.Name)
+}
+
+func (x *appender) record(log appendLog, past past) error {
+	var statements []string
 	switch {
-	case err != nil || x.job.WithoutRows && x.ddlCommits:
-		return err
-	case x.job.WithoutRows:
-		return x.do("COMMIT")
+	case past.void:
+		statements = append(statements, log.forget(x.job.Target, past.seen, ""))
+	case past.replaces:
+		statements = append(statements, log.forget(x.job.Target, past.seen, allOf(log.is("feed", x.job.Feed), log.is("load_id", x.job.id()))))
 	}
-	return x.record(insert)
-}
-
-func (x *appender) record(insert string) error {
-	log, target := x.Dialect.QuoteName(x.log), x.literal(x.job.Target.Table)
-	columns := " (" + list(mapped([]string{"target", "load_id", "loaded_at"}, x.Dialect.Quote)) + ")"
-	var opening []string
-	switch q := x.Dialect.Quote; {
-	case x.Dialect == manifests.Snowflake:
-		// Snowflake enforces no keys and has no named locks, but an UPDATE locks its table until the commit.
-		ours := fmt.Sprintf(" WHERE %s = %s AND %s = ''", q("target"), target, q("load_id"))
-		opening = []string{
-			fmt.Sprintf("INSERT INTO %s%s SELECT %s, '', CURRENT_TIMESTAMP WHERE NOT EXISTS (SELECT 1 FROM %[1]s%[4]s)", log, columns, target, ours),
-			x.begin, fmt.Sprintf("UPDATE %s SET %s = CURRENT_TIMESTAMP%s", log, q("loaded_at"), ours),
-		}
-	case x.ddlCommits:
-		opening = []string{x.begin}
+	id := x.job.Identity
+	r := record{id: x.job.id(), feed: x.job.Feed, digest: id.Full.Digest(), kept: id.Kept.Digest(), seq: past.seen + 1, rows: x.result.Rows}
+	if x.extent == OnlySQL {
+		r.rows = id.Full.Rows
 	}
-	if err := x.do(opening...); err != nil {
-		return err
+	written, err := x.do(append(statements, log.claim(x.job.Target, r))...)
+	if err == nil && written == 0 && x.extent != OnlySQL {
+		return errOvertaken
 	}
-	if x.Dialect == manifests.Snowflake && !x.job.DryRun {
-		if err := x.lookUp(); err != nil || x.result.Already {
-			return x.abandon(err)
-		}
-	}
-	err := x.do(fmt.Sprintf("INSERT INTO %s%s VALUES (%s, %s, CURRENT_TIMESTAMP)", log, columns, target, x.literal(x.job.LoadID)), insert)
-	if err != nil {
-		return err
-	}
-	moved := x.result.Rows
-	if !x.job.DryRun && x.job.Rows >= 0 && moved > x.job.Rows { // a trigger may drop rows, but none adds any
-		return x.changed()
-	}
-	err = x.do("COMMIT")
-	x.result.Rows = moved
 	return err
-}
-
-func (x *appender) createLog() string {
-	q, text := x.Dialect.Quote, "varchar(255)"
-	if x.Dialect == manifests.MySQL {
-		text = "varbinary(1020)" // so that ids differing only in case are different ids
-	}
-	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s %s NOT NULL, %s %[3]s NOT NULL, %[5]s %[6]s, PRIMARY KEY (%[2]s, %[4]s))",
-		x.Dialect.QuoteName(x.log), q("target"), text, q("load_id"), q("loaded_at"), x.timestamp)
-}
-
-func (x *appender) lookUp() error {
-	q := x.Dialect.Quote
-	r, err := x.one(fmt.Sprintf("SELECT 1 FROM %s WHERE %s = %s AND %s = %s",
-		x.Dialect.QuoteName(x.log), q("target"), x.literal(x.job.Target.Table), q("load_id"), x.literal(x.job.LoadID)))
-	x.result.Already = r != nil
-	return err
-}
-
-// abandon ends an append that has nothing to do.
-func (x *appender) abandon(err error) error {
-	if err == nil && slices.Contains(x.result.Statements, x.begin) {
-		err = x.do("ROLLBACK")
-	}
-	x.result.Rows, x.result.Statements = 0, []string{}
-	return err
-}
-
-func (x *appender) changed() error {
-	return problem.At(x.place(), "%s changed after it was checked, so nothing was appended", x.job.Source.Name).Try("run again once the loader has finished")
 }

@@ -147,8 +147,8 @@ func grantStatements(d manifests.Dialect, p grants.Plan, table manifests.Name, g
 // ApplyMask runs a plan's statements, in one transaction where the engine allows.
 func (d *DB) ApplyMask(ctx context.Context, p MaskPlan) error {
 	_, err := within(ctx, d, d.timeout, func(s session) (_ struct{}, err error) {
-		if syntax := d.engine.syntax(); !syntax.ddlCommits {
-			p.Statements = slices.Concat([]string{syntax.begin}, p.Statements, []string{"COMMIT"})
+		if !d.ddlCommits {
+			p.Statements = slices.Concat([]string{d.begin}, p.Statements, []string{"COMMIT"})
 		}
 		for i := 0; i < len(p.Statements) && err == nil; i++ {
 			_, err = s.exec(p.Statements[i])

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"net"
 	"net/url"
 	"strings"
@@ -33,8 +32,8 @@ func openMySQL(text string) (*sql.DB, error) {
 	if config.Params == nil {
 		config.Params = map[string]string{}
 	}
-	// Without strict mode MySQL cuts a value that does not fit, and only warns.
-	config.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')"
+	// Without these MySQL cuts a value that does not fit, and puts the next number in place of a key that is 0.
+	config.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')"
 	connector, err := mysqldriver.NewConnector(config)
 	if err != nil {
 		return nil, bad
@@ -102,39 +101,49 @@ func (mysql) syntax() syntax {
 		},
 		text: "CONVERT(%s USING utf8mb4)",
 		hash: "md5(%s)",
-		digest: func(columns []string) string {
+		format1Sum: func(columns []string) string {
 			cells := mapped(columns, func(c string) string { return "quote(CAST(" + c + " AS BINARY))" })
 			return "sum(CAST(conv(left(md5(concat_ws(',', " + list(cells) + ")), 15), 16, 10) AS UNSIGNED))"
 		},
 		distinctKeys: countDistinct,
+		collate:      manifests.MySQL.Quote,
 		timestamp:    "datetime(6)",
+		anyText:      "longtext",
+		exactText:    "varbinary(1020)",
 		begin:        "START TRANSACTION",
 		ddlCommits:   true,
-		lock: func(s session, key string) (func(), error) {
-			name := "md5(" + key + ")"
-			r, err := s.one(fmt.Sprintf("SELECT GET_LOCK(%s, %d)", name, int(s.queryTimeout.Seconds())+1))
-			if err == nil && !isTrue(r[0]) {
-				err = errors.New("another append holds the table's lock")
-			}
-			return func() { _, _ = s.one("SELECT RELEASE_LOCK(" + name + ")") }, err
-		},
-		collate: manifests.MySQL.Quote,
+		addColumn:    "ADD COLUMN",
+		tableOptions: " ENGINE=InnoDB",
 	}
 }
 
-// widen restates the column from the table's own DDL, since MODIFY forgets whatever it is not told.
-func (mysql) widen(s session, table manifests.Name, column string, from manifests.Type, to string) (string, error) {
-	r, err := s.one("SHOW CREATE TABLE " + manifests.MySQL.QuoteName(table))
+func (mysql) cancellation(s session) (string, error) {
+	r, err := s.one("SELECT CONNECTION_ID()")
 	if err != nil {
 		return "", err
 	}
-	from.Collation = ""
-	name := manifests.MySQL.Quote(column)
-	to, _, _ = strings.Cut(to, " COLLATE ")
-	for line := range strings.Lines(r[1]) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), name+" "+from.String()); ok {
-			return "ALTER TABLE " + manifests.MySQL.QuoteName(table) + " MODIFY COLUMN " + name + " " + to + strings.TrimSuffix(rest, ","), nil
-		}
+	return "KILL " + r[0], nil
+}
+
+func (mysql) fault(err error) fault {
+	refusal, ok := errors.AsType[*mysqldriver.MySQLError](err)
+	if !ok {
+		return unreachable
 	}
-	return "", nil
+	switch refusal.Number {
+	case 1142, 1143, 1227, 1370:
+		return denied
+	case 1205, 1213:
+		return locked
+	case 1021, 1041, 1114:
+		return full
+	case 1265, 1364, 1366, 1526, 3819: // whose SQLSTATE is a general one
+		return badValue
+	case 1040, 1044, 1045, 1049, 1053, 1317, 1927:
+		return unreachable
+	}
+	if class := string(refusal.SQLState[:2]); class == "22" || class == "23" {
+		return badValue
+	}
+	return refused
 }

@@ -3,13 +3,13 @@ package warehouse
 import (
 	"database/sql"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/feedgate/feedgate/internal/consumers/querylog"
@@ -25,6 +25,10 @@ func openPostgres(url string) (*sql.DB, error) {
 		return nil, errBadURL("postgres://user:password@host:5432/database")
 	}
 	config.RuntimeParams["application_name"] = querylog.Marker
+	config.RuntimeParams["client_encoding"] = "UTF8" // which a checksum depends on
+	config.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelTime}
+	}
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // nothing is prepared, so a pooler may sit between
 	return stdlib.OpenDB(*config), nil
 }
@@ -114,35 +118,39 @@ func (postgres) syntax() syntax {
 			}
 			return standardLiteral(s)
 		},
-		text:   "CAST(%s AS text)",
-		hash:   "md5(%s)",
-		digest: func(columns []string) string { return "sum(hashtextextended(ROW(" + list(columns) + ")::text, 0))" },
+		text:       "CAST(%s AS text)",
+		hash:       "md5(%s)",
+		format1Sum: func(columns []string) string { return "sum(hashtextextended(ROW(" + list(columns) + ")::text, 0))" },
 		distinctKeys: func(columns []string) string {
 			return "count(DISTINCT (" + list(columns) + ")) FILTER (WHERE " + noneNull(columns) + ")"
 		},
-		timestamp: "timestamptz",
-		begin:     "BEGIN ISOLATION LEVEL READ COMMITTED",
-		lock: func(s session, _ string) (func(), error) {
-			// One lock for all tables, since appends also race to create the table of load ids.
-			_, err := s.exec("SELECT pg_advisory_xact_lock(hashtext('" + appendsTable + "'))")
-			return func() {}, err
-		},
-		collate: manifests.Postgres.Quote,
+		collate:    manifests.Postgres.Quote,
+		timestamp:  "timestamptz",
+		anyText:    "text",
+		exactText:  "varchar(255)",
+		begin:      "BEGIN ISOLATION LEVEL READ COMMITTED",
+		addColumn:  "ADD COLUMN",
+		overriding: " OVERRIDING SYSTEM VALUE",
 	}
 }
 
-func (postgres) widen(_ session, table manifests.Name, column string, _ manifests.Type, to string) (string, error) {
-	return "ALTER TABLE " + manifests.Postgres.QuoteName(table) + " ALTER COLUMN " + manifests.Postgres.Quote(column) + " TYPE " + to, nil
-}
-
-var viewInDetail = regexp.MustCompile(`_RETURN on (.+) depends on column`)
-
-// blockingView names the view for whose sake PostgreSQL would not change a column's type, if that is what it said.
-func blockingView(err error) string {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		if found := viewInDetail.FindStringSubmatch(refusal.Detail); found != nil {
-			return found[1]
-		}
+// fault goes by the SQLSTATE, whose first two characters are its class.
+func (postgres) fault(err error) fault {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return unreachable
 	}
-	return ""
+	switch code, class := refusal.Code, refusal.Code[:min(2, len(refusal.Code))]; {
+	case code == "42501":
+		return denied
+	case code == "55P03", code == "40P01":
+		return locked
+	case class == "22", class == "23", class == "44":
+		return badValue
+	case class == "53" && code != "53300":
+		return full
+	case class == "08", class == "28", class == "3D", class == "53", class == "57":
+		return unreachable
+	}
+	return refused
 }

@@ -15,14 +15,13 @@ import (
 // Scan answers a request in one pass over the table. Only what that pass finds is queried again, for samples.
 func (d *DB) Scan(ctx context.Context, table manifests.Table, req rows.Request) (rows.Profile, error) {
 	return within(ctx, d, d.queryTimeout, func(s session) (rows.Profile, error) {
-		scan := scanner{session: s, syntax: d.engine.syntax(), table: table, req: req}
+		scan := scanner{session: s, table: table, req: req}
 		return scan.run()
 	})
 }
 
 type scanner struct {
 	session
-	syntax
 	table manifests.Table
 	req   rows.Request
 
@@ -31,14 +30,10 @@ type scanner struct {
 }
 
 func (s *scanner) column(name string) string { return "s." + s.Dialect.Quote(name) }
-func (s *scanner) asText(expr string) string { return fmt.Sprintf(s.text, expr) }
 func (s *scanner) hashed(expr string) string { return fmt.Sprintf(s.hash, s.asText(expr)) }
 
 func (s *scanner) count(aggregate string, take func(n int64) error) {
-	s.value(aggregate, func(cell string) error {
-		n, _ := strconv.ParseInt(cell, 10, 64)
-		return take(n)
-	})
+	s.value(aggregate, func(cell string) error { return take(number(cell)) })
 }
 
 func (s *scanner) value(aggregate string, take func(cell string) error) {
@@ -50,10 +45,9 @@ func countIf(condition string) string { return "count(CASE WHEN " + condition + 
 func (s *scanner) run() (rows.Profile, error) {
 	p := rows.Profile{Columns: map[string]*rows.Column{}}
 	s.count("count(*)", func(n int64) error { p.Rows = n; return nil })
-	s.value(s.asText(s.digest(mapped(s.req.Columns, s.column))), func(cell string) error {
-		p.Digest = fmt.Sprint(p.Rows, ":", cell)
-		return nil
-	})
+	if err := s.askIdentity(&p.Identity); err != nil {
+		return p, err
+	}
 	if s.req.Cursor != "" {
 		s.value(s.asText("max("+s.column(s.req.Cursor)+")"), func(cell string) error { p.Cursor = cell; return nil })
 	}
@@ -66,7 +60,8 @@ func (s *scanner) run() (rows.Profile, error) {
 	for i := 0; err == nil && i < len(r); i++ {
 		err = s.takers[i](r[i])
 	}
-	if p.Empty = p.Rows == 0; err == nil && p.Empty && (s.req.Where != "" || s.req.After != "") {
+	p.Digest, p.Empty = p.Identity.Kept.Digest(), p.Identity.Kept.Rows == 0
+	if err == nil && p.Empty && !s.req.Whole && (s.req.Where != "" || s.req.After != "") {
 		r, err = s.one("SELECT 1 FROM " + s.Dialect.QuoteName(s.table.Name) + " LIMIT 1")
 		p.Empty = r == nil
 	}
@@ -151,9 +146,12 @@ func (s *scanner) unknownValues(c *rows.Column, n int64, column, condition strin
 	c.Unknown = map[rows.Hash]rows.Tally{}
 	query := fmt.Sprintf("SELECT %s, count(*) FROM %s WHERE %s GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", s.hashed(column), s.from(), condition, rows.MaxValues+1)
 	err := s.each(query, func(r row) {
-		count, _ := strconv.ParseInt(r[1], 10, 64)
-		c.Unknown[rows.Hash(r[0])], n = rows.Tally{Count: count}, n-count
+		c.Unknown[rows.Hash(r[0])] = rows.Tally{Count: number(r[1])}
+		n -= number(r[1])
 	})
+	if err == nil && s.req.Whole && n != 0 && len(c.Unknown) <= rows.MaxValues { // these are not the rows that were counted
+		return s.changed(s.table.Name)
+	}
 	c.MoreUnknown = max(n, 0)
 	return err
 }
@@ -161,7 +159,7 @@ func (s *scanner) unknownValues(c *rows.Column, n int64, column, condition strin
 // Samples returns the values that a few hashes stand for.
 func (d *DB) Samples(ctx context.Context, table manifests.Table, column string, hashes []rows.Hash) ([]string, error) {
 	return within(ctx, d, d.queryTimeout, func(session session) (values []string, err error) {
-		s := scanner{session: session, syntax: d.engine.syntax(), table: table}
+		s := scanner{session: session, table: table}
 		wanted := make([]string, min(len(hashes), rows.MaxSamples))
 		for i := range wanted {
 			wanted[i] = s.literal(string(hashes[i]))
@@ -175,7 +173,7 @@ func (d *DB) Samples(ctx context.Context, table manifests.Table, column string, 
 // Values returns the hashes of up to most distinct values of a column.
 func (d *DB) Values(ctx context.Context, table manifests.Table, column string, most int) ([]rows.Hash, error) {
 	return within(ctx, d, d.queryTimeout, func(session session) (hashes []rows.Hash, err error) {
-		s := scanner{session: session, syntax: d.engine.syntax(), table: table}
+		s := scanner{session: session, table: table}
 		distinct := "DISTINCT "
 		if most == 1 {
 			distinct = "" // then the first row will do
@@ -189,7 +187,7 @@ func (d *DB) Values(ctx context.Context, table manifests.Table, column string, m
 // Absent returns those of a file's keys that the parent does not have.
 func (d *DB) Absent(ctx context.Context, parent rows.Parent, keys []string) ([]string, error) {
 	return within(ctx, d, d.queryTimeout, func(session session) (absent []string, err error) {
-		s := scanner{session: session, syntax: d.engine.syntax(), table: parent.Table}
+		s := scanner{session: session, table: parent.Table}
 		column := s.asText(s.column(parent.Column))
 		for batch := range slices.Chunk(keys, 10_000) {
 			found := map[string]bool{}

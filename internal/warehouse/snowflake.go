@@ -80,7 +80,8 @@ func (e snowflake) readDatabase(s session, b *catalogBuilder, database string, s
 func (snowflake) readColumns(s session, b *catalogBuilder, database, schemaTest string) error {
 	return s.each(`
 SELECT c.TABLE_CATALOG, c.TABLE_SCHEMA, c.TABLE_NAME, CASE WHEN t.TABLE_TYPE LIKE '%VIEW' THEN 1 ELSE 0 END, c.COLUMN_NAME, c.DATA_TYPE,
-       CASE WHEN c.IS_NULLABLE = 'NO' THEN 1 ELSE 0 END, CASE WHEN c.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END, 0, '',
+       CASE WHEN c.IS_NULLABLE = 'NO' THEN 1 ELSE 0 END,
+       CASE WHEN c.COLUMN_DEFAULT IS NOT NULL OR c.IS_IDENTITY = 'YES' THEN 1 ELSE 0 END, 0, '',
        c.CHARACTER_MAXIMUM_LENGTH, c.NUMERIC_PRECISION, c.NUMERIC_SCALE
 FROM `+informationSchema(database, "COLUMNS")+` c
 JOIN `+informationSchema(database, "TABLES")+` t ON t.TABLE_SCHEMA = c.TABLE_SCHEMA AND t.TABLE_NAME = c.TABLE_NAME
@@ -145,21 +146,32 @@ func (snowflake) syntax() syntax {
 		literal:      snowflakeLiteral,
 		text:         "TO_VARCHAR(%s)",
 		hash:         "MD5(%s)",
-		digest:       func(columns []string) string { return "HASH_AGG(" + list(columns) + ")" },
+		format1Sum:   func(columns []string) string { return "HASH_AGG(" + list(columns) + ")" },
 		distinctKeys: countDistinct,
+		collate:      snowflakeLiteral,
 		timestamp:    "timestamp_ltz",
+		anyText:      "varchar",
+		exactText:    "varchar(255)",
 		begin:        "BEGIN",
 		ddlCommits:   true,
-		lock:         func(session, string) (func(), error) { return func() {}, nil }, // see appender.record
-		collate:      snowflakeLiteral,
+		unguarded:    true,
+		addColumn:    "ADD COLUMN IF NOT EXISTS", // since workers cannot lock each other out of DDL
 	}
 }
 
-// widen allows what SET DATA TYPE does: a longer VARCHAR, or more precision at the same scale.
-func (snowflake) widen(_ session, table manifests.Name, column string, from manifests.Type, to string) (string, error) {
-	wider := manifests.ParseType(to, manifests.Snowflake)
-	if wider.Family != from.Family || wider.Scale != from.Scale || from.Family != manifests.Text && from.Family != manifests.Decimal {
-		return "", nil
+func (snowflake) fault(err error) fault {
+	refusal, ok := errors.AsType[*gosnowflake.SnowflakeError](err)
+	switch {
+	case !ok || !isRefusal(err):
+		return unreachable
+	case refusal.Number == 625: // too many are waiting for one table
+		return locked
+	case refusal.SQLState == "42501":
+		return denied
+	case strings.HasPrefix(refusal.SQLState, "22"), strings.HasPrefix(refusal.SQLState, "23"):
+		return badValue
+	case strings.HasPrefix(refusal.SQLState, "57"): // it was cancelled or timed out, or has no warehouse
+		return unreachable
 	}
-	return "ALTER TABLE " + manifests.Snowflake.QuoteName(table) + " ALTER COLUMN " + manifests.Snowflake.Quote(column) + " SET DATA TYPE " + to, nil
+	return refused
 }

@@ -166,14 +166,16 @@ func (s *signIn) takePolicy(c config.Connection, dir string) error {
 }
 
 func (s *signIn) driverConfig() (cfg gosnowflake.Config, err error) {
-	// A cursor comes back as text, so it must keep every digit.
+	// Cursors and converted values go through text, which must keep every digit whatever the account's formats are.
 	precise := "YYYY-MM-DD HH24:MI:SS.FF9"
+	zoned := precise + " TZHTZM"
 	cfg = gosnowflake.Config{
 		Account: s.Account, User: s.User, Password: s.Password, Host: s.Host, Port: int(s.Port), Protocol: s.Protocol,
 		Database: s.Database, Schema: s.Schema, Warehouse: s.Warehouse, Role: s.Role, Token: s.Token, Application: querylog.Marker,
 		Params: map[string]*string{
 			"QUERY_TAG": new(querylog.Marker), "CLIENT_TELEMETRY_ENABLED": new("false"),
-			"TIMESTAMP_NTZ_OUTPUT_FORMAT": &precise, "TIMESTAMP_OUTPUT_FORMAT": new(precise + " TZHTZM"),
+			"DATE_OUTPUT_FORMAT": new("YYYY-MM-DD"), "TIME_OUTPUT_FORMAT": new("HH24:MI:SS.FF9"), "TIMESTAMP_NTZ_OUTPUT_FORMAT": &precise,
+			"TIMESTAMP_OUTPUT_FORMAT": &zoned, "TIMESTAMP_LTZ_OUTPUT_FORMAT": &zoned, "TIMESTAMP_TZ_OUTPUT_FORMAT": &zoned,
 		},
 		DisableTelemetry: true, // the session parameter does not yet cover sign-in
 	}

@@ -3,6 +3,7 @@ package warehouse
 import (
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 	"sync"
 
 	sqlitedriver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/rows"
@@ -21,7 +23,7 @@ import (
 
 type sqlite struct{}
 
-// registerFunctions gives SQLite the two hashes that the other engines have.
+// registerFunctions gives SQLite the hashes that the other engines have.
 var registerFunctions = sync.OnceFunc(func() {
 	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_md5", 1, func(_ *sqlitedriver.FunctionContext, args []driver.Value) (driver.Value, error) {
 		if args[0] == nil {
@@ -33,6 +35,10 @@ var registerFunctions = sync.OnceFunc(func() {
 		h := fnv.New64a()
 		_, _ = fmt.Fprint(h, args[0])
 		return int64(h.Sum64() * 0x9E3779B97F4A7C15 >> 32), nil // 32 bits, so that sum() cannot overflow
+	})
+	sqlitedriver.MustRegisterFunction("feedgate_checksum", &sqlitedriver.FunctionImpl{
+		NArgs: 1, Deterministic: true,
+		MakeAggregate: func(sqlitedriver.FunctionContext) (sqlitedriver.AggregateFunction, error) { return new(hashSum), nil },
 	})
 })
 
@@ -74,29 +80,53 @@ func (sqlite) definitions(s session, _ Catalog) (all []manifests.Definition, err
 	return all, err
 }
 
+// sqliteRow joins cells in pieces, since a function takes only so many arguments.
+func sqliteRow(cells []string) string {
+	var pieces []string
+	for piece := range slices.Chunk(cells, 100) {
+		pieces = append(pieces, "concat_ws(',', "+list(piece)+")")
+	}
+	return strings.Join(pieces, " || ',' || ")
+}
+
 func (sqlite) syntax() syntax {
-	// A function takes only so many arguments, so a wide row is joined in pieces.
 	row := func(columns []string) string {
-		var pieces []string
-		for piece := range slices.Chunk(mapped(columns, func(c string) string { return "quote(" + c + ")" }), 100) {
-			pieces = append(pieces, "concat_ws(',', "+list(piece)+")")
-		}
-		return strings.Join(pieces, " || ',' || ")
+		return sqliteRow(mapped(columns, func(c string) string { return "quote(" + c + ")" }))
 	}
 	return syntax{
-		literal: standardLiteral,
-		text:    "CAST(%s AS TEXT)",
-		hash:    "feedgate_md5(%s)",
-		digest:  func(columns []string) string { return "sum(feedgate_hash(" + row(columns) + "))" },
+		literal:    standardLiteral,
+		text:       "CAST(%s AS TEXT)",
+		hash:       "feedgate_md5(%s)",
+		format1Sum: func(columns []string) string { return "sum(feedgate_hash(" + row(columns) + "))" },
 		distinctKeys: func(columns []string) string {
 			if len(columns) == 1 {
 				return countDistinct(columns)
 			}
 			return "count(DISTINCT " + row(columns) + ") FILTER (WHERE " + noneNull(columns) + ")"
 		},
-		timestamp: "timestamp",
-		begin:     "BEGIN IMMEDIATE",
-		lock:      func(session, string) (func(), error) { return func() {}, nil }, // BEGIN IMMEDIATE is the lock
 		collate:   manifests.SQLite.Quote,
+		timestamp: "timestamp",
+		anyText:   "text",
+		exactText: "varchar(255)",
+		begin:     "BEGIN EXCLUSIVE", // so that the only wait for readers comes first, and not at the commit
+		addColumn: "ADD COLUMN",
 	}
+}
+
+func (sqlite) fault(err error) fault {
+	refusal, ok := errors.AsType[*sqlitedriver.Error](err)
+	if !ok {
+		return unreachable
+	}
+	switch refusal.Code() & 0xff { // the rest of the code is detail
+	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
+		return locked
+	case codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH, codes.SQLITE_TOOBIG:
+		return badValue
+	case codes.SQLITE_FULL, codes.SQLITE_NOMEM:
+		return full
+	case codes.SQLITE_ERROR, codes.SQLITE_READONLY:
+		return refused
+	}
+	return unreachable
 }

@@ -9,23 +9,30 @@ type syntax struct {
 	literal      func(s string) string
 	text         string                        // a format that casts to text
 	hash         string                        // a format that gives the MD5 of text, in hex
-	digest       func(columns []string) string // an aggregate that does not depend on the order of the rows
+	format1Sum   func(columns []string) string // the aggregate in format 1's digest
 	distinctKeys func(columns []string) string // counts the distinct keys that have no NULL
+	collate      func(name string) string
 
 	timestamp string // the type of an audit time
-	begin     string
-	// lock makes appends to one table take turns. Its argument is a literal.
-	lock func(s session, key string) (unlock func(), err error)
+	anyText   string // the type that holds text of any length
+	exactText string // a type for ids, which tells letter cases apart
+
+	begin string
 	// ddlCommits says that DDL ends a transaction, and so must come before it.
 	ddlCommits bool
-	collate    func(name string) string
+	// unguarded says that the engine has no named locks and enforces no keys, so that a MERGE must settle a race.
+	unguarded bool
+
+	addColumn    string // what follows ALTER TABLE and the name
+	tableOptions string // what makes a new table one that can roll back
+	overriding   string // lets a given value win over an identity column's
 }
 
 func standardLiteral(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
 
 func list(items []string) string { return strings.Join(items, ", ") }
 
-func mapped(items []string, f func(string) string) []string {
+func mapped[T any](items []T, f func(T) string) []string {
 	out := make([]string, len(items))
 	for i, item := range items {
 		out[i] = f(item)
@@ -33,8 +40,24 @@ func mapped(items []string, f func(string) string) []string {
 	return out
 }
 
+// allOf joins conditions, and passes over the empty ones.
+func allOf(conditions ...string) string {
+	var parts []string
+	for _, c := range conditions {
+		if c != "" {
+			parts = append(parts, "("+c+")")
+		}
+	}
+	if parts == nil {
+		return "1 = 1"
+	}
+	return strings.Join(parts, " AND ")
+}
+
 func noneNull(columns []string) string {
 	return strings.Join(mapped(columns, func(c string) string { return c + " IS NOT NULL" }), " AND ")
 }
 
 func countDistinct(columns []string) string { return "count(DISTINCT " + list(columns) + ")" }
+
+func cast(value, to string) string { return "CAST(" + value + " AS " + to + ")" }

@@ -5,17 +5,13 @@
 package warehouse
 
 import (
-	"context"
 	"database/sql"
-	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/problem"
-	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -26,6 +22,15 @@ type engine interface {
 	// definitions returns the views and routines, each as a CREATE statement.
 	definitions(s session, c Catalog) ([]manifests.Definition, error)
 	syntax() syntax
+	// fault sorts an error of the driver's.
+	fault(err error) fault
+	loader
+}
+
+// A canceller is an engine whose driver leaves a statement running on the server when its context ends.
+type canceller interface {
+	// cancellation returns the statement by which another connection ends this one's work.
+	cancellation(s session) (string, error)
 }
 
 // A DB is a connection, which is not made until it is needed.
@@ -33,8 +38,10 @@ type DB struct {
 	Name    string
 	Dialect manifests.Dialect
 
+	syntax
 	db           *sql.DB
 	engine       engine
+	lockTimeout  time.Duration
 	timeout      time.Duration
 	queryTimeout time.Duration
 	secrets      func() []string
@@ -62,7 +69,7 @@ func DialectOf(c config.Connection) (manifests.Dialect, error) {
 
 // Open prepares a connection. Files that it names are relative to dir.
 func Open(name string, c config.Connection, dir string) (*DB, error) {
-	d := &DB{Name: name, timeout: c.Timeout.Or(time.Minute)}
+	d := &DB{Name: name, timeout: c.Timeout.Or(time.Minute), lockTimeout: c.LockTimeout.Or(2 * time.Second)}
 	d.queryTimeout = c.QueryTimeout.Or(d.timeout)
 	err := d.open(c, dir)
 	if err != nil {
@@ -91,7 +98,7 @@ func (d *DB) open(c config.Connection, dir string) (err error) {
 		d.engine = snowflake{}
 		d.db, secrets, err = openSnowflake(url, c, dir)
 	}
-	d.secrets = func() []string { return secrets }
+	d.syntax, d.secrets = d.engine.syntax(), func() []string { return secrets }
 	return err
 }
 
@@ -116,112 +123,4 @@ func (d *DB) Close() {
 	case <-closed:
 	case <-time.After(time.Second):
 	}
-}
-
-// within runs f on one connection, and gives up on it after the timeout even if the driver does not.
-func within[T any](ctx context.Context, d *DB, timeout time.Duration, f func(session) (T, error)) (T, error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		conn, err := d.db.Conn(ctx)
-		if o.err = err; err == nil {
-			o.value, o.err = f(session{ctx, conn, d})
-			_ = conn.Close()
-		}
-		done <- o
-	}()
-	select {
-	case o := <-done:
-		if o.err == nil || ctx.Err() == nil {
-			return o.value, d.explain(o.err)
-		}
-	case <-ctx.Done():
-		select { // a moment for the driver to cancel the query on the server
-		case <-done:
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
-	var zero T
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return zero, problem.At(d.place(), "interrupted").Try("run again")
-	}
-	return zero, problem.At(d.place(), "no answer within %s", timeout).
-		Try("check that the server is up and reachable; if it is only slow, raise timeout or query_timeout under [connections.%s]", d.Name)
-}
-
-func (d *DB) explain(err error) error {
-	var ours *problem.Error
-	if err == nil || errors.As(err, &ours) {
-		return err
-	}
-	return problem.At(d.place(), "%s", strings.Join(strings.Fields(secret.Scrub(err, d.secrets()...)), " ")).
-		Try("check that the server is up, the url is right, and the role has the grants in docs/engines.md")
-}
-
-// A session is one connection, for the length of one call.
-type session struct {
-	ctx  context.Context
-	conn *sql.Conn
-	*DB
-}
-
-// signed marks a statement, so that the gate knows its own in a query log. Snowflake strips leading comments.
-func (s session) signed(query string) string {
-	s.queries.Add(1)
-	return query + " /* " + querylog.Marker + " */"
-}
-
-func (s session) exec(query string) (int64, error) {
-	result, err := s.conn.ExecContext(s.ctx, s.signed(query))
-	if err != nil {
-		return 0, err
-	}
-	n, _ := result.RowsAffected() // DDL has none
-	return n, nil
-}
-
-// A row is a result's cells as text, the one type that every driver gives alike. NULL is empty.
-type row []string
-
-// each calls f with every row. The row is reused.
-func (s session) each(query string, f func(row)) error {
-	return s.eachNamed(query, func(_ []string, r row) { f(r) })
-}
-
-func (s session) eachNamed(query string, f func(names []string, r row)) error {
-	result, err := s.conn.QueryContext(s.ctx, s.signed(query))
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	names, err := result.Columns()
-	if err != nil {
-		return err
-	}
-	cells, pointers, r := make([]sql.NullString, len(names)), make([]any, len(names)), make(row, len(names))
-	for i := range cells {
-		pointers[i] = &cells[i]
-	}
-	for result.Next() {
-		if err := result.Scan(pointers...); err != nil {
-			return err
-		}
-		for i, cell := range cells {
-			r[i] = cell.String
-		}
-		f(names, r)
-	}
-	return result.Err()
-}
-
-// one returns the last row of a result, or nil.
-func (s session) one(query string) (last row, err error) {
-	err = s.each(query, func(r row) { last = r })
-	return last, err
 }

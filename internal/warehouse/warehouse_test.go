@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -38,17 +39,41 @@ func TestCatalogueQueriesDoNotGrowWithTheTables(t *testing.T) {
 	})
 }
 
+// checkedAppend is the append of the table stage, as it is now, into stage2.
+func checkedAppend(t *testing.T, db *DB, id string) Append {
+	t.Helper()
+	job := Append{Feed: "f", Source: find(t, db, "stage"), LoadID: id}
+	job.Checked = rows.Request{Columns: columnNames(job.Source), Whole: true}
+	profile, err := db.Scan(t.Context(), job.Source, job.Checked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	job.Target, job.Identity = job.Source.Name, profile.Identity
+	job.Target.Table += "2"
+	return job
+}
+
+func planAndAppend(t *testing.T, db *DB, job Append) error {
+	c, err := db.Catalog(t.Context(), nil)
+	if err != nil {
+		return err
+	}
+	plan, err := db.PlanAppend(t.Context(), job, c)
+	if err == nil {
+		_, err = db.Append(t.Context(), plan, Everything)
+	}
+	return err
+}
+
 func TestRacingWorkersAppendOnce(t *testing.T) {
 	testbed.EachEngine(t, func(t *testing.T, bed *testbed.Database) {
 		bed.Must(t, "CREATE TABLE stage (a int)", "INSERT INTO stage VALUES (1), (2)")
-		job := Append{Source: find(t, open(t, at(bed.URL)), "stage"), LoadID: "one", Rows: 2}
-		job.Target = job.Source.Name
-		job.Target.Table += "2"
+		job := checkedAppend(t, open(t, at(bed.URL)), "one")
 		var workers sync.WaitGroup
 		for range 6 {
 			db := open(t, at(bed.URL))
 			workers.Go(func() {
-				if _, err := db.Append(t.Context(), job); err != nil {
+				if err := planAndAppend(t, db, job); err != nil {
 					t.Error(err)
 				}
 			})
@@ -58,7 +83,7 @@ func TestRacingWorkersAppendOnce(t *testing.T) {
 		// Nor are rows appended that arrived after the check.
 		bed.Must(t, "INSERT INTO stage VALUES (3)")
 		job.LoadID = "two"
-		if _, err := open(t, at(bed.URL)).Append(t.Context(), job); !strings.Contains(fmt.Sprint(err), "changed after it was checked") {
+		if err := planAndAppend(t, open(t, at(bed.URL)), job); !strings.Contains(fmt.Sprint(err), "changed while it was being checked") {
 			t.Errorf("got %v", err)
 		}
 		if got := bed.Text(t, "SELECT count(*) FROM stage2"); got != "2" {

@@ -13,7 +13,7 @@ import (
 
 // Daemon keeps the watches' schedules, and sends what notify would, until the context ends.
 // The last inspection's time is in the ledger, so however many runs were missed, one is due.
-func Daemon(ctx context.Context, g *gate.Gate, patterns []string, show func(*Result)) error {
+func Daemon(ctx context.Context, g *gate.Gate, patterns []string, show func(*Result) error) error {
 	names, err := g.Policy.SelectWatches(patterns)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func Daemon(ctx context.Context, g *gate.Gate, patterns []string, show func(*Res
 }
 
 // tick inspects what is due, and returns how long to wait. A watch that fails stays due, and is tried at the next tick.
-func tick(ctx context.Context, g *gate.Gate, names []string, show func(*Result)) (pause time.Duration, err error) {
+func tick(ctx context.Context, g *gate.Gate, names []string, show func(*Result) error) (pause time.Duration, err error) {
 	var due []string
 	pause = time.Minute
 	for _, name := range names {
@@ -62,7 +62,7 @@ func tick(ctx context.Context, g *gate.Gate, names []string, show func(*Result))
 	}
 	result, err := Run(ctx, g, due)
 	if err == nil {
-		show(result)
+		err = show(result)
 	}
 	return pause, err
 }

@@ -102,3 +102,12 @@ func Shell(s string) string {
 
 // Underscored spells a header as most loaders do: trimmed, and with an underscore for each run of white space.
 func Underscored(name string) string { return strings.Join(strings.Fields(name), "_") }
+
+// Sentence gives a phrase, such as an error's hint, a capital and a full stop.
+func Sentence(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if s = string(unicode.ToUpper(first)) + s[size:]; strings.HasSuffix(s, ".") || strings.HasSuffix(s, ";") {
+		return s
+	}
+	return s + "."
+}
