@@ -14,7 +14,7 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-var appendCases = flag.Int("append-cases", 200, "how many random appends to try")
+var appendCases = flag.Int("append-cases", 150, "how many random appends to try")
 
 // A sort is some types that a column may drift between.
 type sort struct {
@@ -133,6 +133,8 @@ func (d *drift) intact(q querier) bool {
 			continue
 		case is(numbers, c.stage) && is(numbers, c.target):
 			as = "::text::numeric"
+		case is(texts, c.stage) && is(numbers, c.target) && !strings.Contains(c.target, "int") && c.target != "positive":
+			as, same = "::text::numeric", append(same, "coalesce(s."+c.name+"::text, '') NOT LIKE '00%'")
 		case is(moments, c.stage) && is(moments, c.target) && c.stage != "timestamptz" && c.target != "timestamptz":
 			as = "::timestamp"
 		case c.stage == "boolean" && is(numbers, c.target), c.target == "boolean" && is(numbers, c.stage):

@@ -239,3 +239,24 @@ func BenchmarkPlan(b *testing.B) {
 	s.printed(`"r1990"`)
 	b.ReportMetric(plan.seconds/s.measure(5, 0, "./feedgate", "refs", "--sql", "new", "--schema", schema, "--format", "json").seconds, "plan/refs")
 }
+
+// BenchmarkAppend moves two million rows into a table with and without a key, beside a check and a bare INSERT of them.
+func BenchmarkAppend(b *testing.B) {
+	s, db := newBench(b), testbed.Open(b, manifests.Postgres)
+	s.write("policy.toml", stagePolicy(db.URL))
+	db.Must(b, `CREATE TABLE stage AS SELECT n AS id, 'customer ' || n AS name, 's' || n % 5 AS status, (n % 99999 / 100.0)::numeric(10,2) AS total,
+		timestamptz '2027-01-01' + n * interval '1 second' AS at FROM generate_series(1, 2000000) n`, "VACUUM ANALYZE stage")
+	for _, shape := range [][2]string{{"plain", ""}, {"keyed", ", PRIMARY KEY (id)"}} {
+		fresh := func() {
+			db.Must(b, "DROP TABLE IF EXISTS target", "CREATE TABLE target (LIKE stage"+shape[1]+")", "CHECKPOINT")
+		}
+		fresh()
+		check := s.measure(3, 0, "./feedgate", "check", "--dry-run")
+		insert := s.measure(1, 0, testbed.Program(b, "psql"), db.URL, "-c", "INSERT INTO target SELECT * FROM stage")
+		fresh()
+		appending := s.measure(1, 0, "./feedgate", "append", "f")
+		s.printed("Appended 2,000,000 rows")
+		b.ReportMetric(appending.seconds/(insert.seconds+check.seconds), shape[0]+"/insert+check")
+		b.ReportMetric(appending.megabytes, "MB")
+	}
+}

@@ -26,6 +26,7 @@ func (a *app) completion() *cli.Command {
 			}
 			if err == nil {
 				_, err = io.WriteString(a.stdout, script)
+				err = unwritten(err)
 			}
 			return err
 		},

@@ -27,12 +27,12 @@ func (a *app) notify() *cli.Command {
 			}
 			if wantsJSON(c) {
 				n.Version, n.Attempts = 1, append([]oncall.Attempt{}, n.Attempts...)
-				return errors.Join(err, render.JSON(a.stdout, n))
+				return errors.Join(err, unwritten(render.JSON(a.stdout, n)))
 			}
 			if err != nil && n.Attempts == nil {
 				return err
 			}
-			return errors.Join(err, render.Text(a.stdout, n, render.Notified))
+			return errors.Join(err, unwritten(render.Text(a.stdout, n, render.Notified)))
 		},
 	}
 }

@@ -37,7 +37,7 @@ func (a *app) plan() *cli.Command {
 				a.exitCode = gate.ExitHeld
 			}
 			if c.String("format") == "dbt" {
-				return render.Text(a.stdout, plan, render.Selection)
+				return unwritten(render.Text(a.stdout, plan, render.Selection))
 			}
 			return show(a, c, plan, render.Plan)
 		},

@@ -37,9 +37,9 @@ func (a *app) refs() *cli.Command {
 			case err != nil:
 				return err
 			case wantsJSON(c):
-				return render.RefsJSON(a.stdout, list)
+				return unwritten(render.RefsJSON(a.stdout, list))
 			}
-			return render.Text(a.stdout, list, render.Refs)
+			return unwritten(render.Text(a.stdout, list, render.Refs))
 		},
 	}
 }

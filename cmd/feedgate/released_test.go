@@ -63,3 +63,37 @@ func TestFormat1OpensWhole(t *testing.T) {
 		})
 	}
 }
+
+// The feed named was loaded as mon, and unnamed by its digest. The feed cleared was held, and cleared, and has yet to load.
+func TestARetryAcrossTheUpgradeAppendsNothing(t *testing.T) {
+	testbed.EachEngine(t, func(t *testing.T, db *testbed.Database) {
+		s := newSite(t)
+		if err := os.CopyFS(s.dir, os.DirFS(filepath.Join(root, "testdata", "released", "1", "appends"))); err != nil {
+			t.Fatal(err)
+		}
+		s.write("policy.toml", strings.NewReplacer("${LEDGER}", string(db.Dialect)+".db", "${WAREHOUSE_URL}", db.URL).Replace(s.read("policy.toml")))
+		db.Must(t, strings.Split(strings.TrimSuffix(s.read(string(db.Dialect)+".sql"), ";\n"), ";\n")...)
+		for _, step := range []struct{ first, command, prints string }{
+			{"", "append named --load-id mon", "already; nothing was appended"},
+			{"", "append unnamed", "already; nothing was appended"},
+			{"", "append unnamed --load-id tue --dry-run", "[delivery-repeated]"},
+			{"", "append cleared", "appended 2 rows"}, // which upgrades the table of loads
+			{"", "append unnamed", "already; nothing was appended"},
+			{"UPDATE named_stg SET id = id + 2", "append named --load-id tue", "Appended 2 rows"},
+			{"", "append named --load-id mon", "already; nothing was appended"},
+			{"UPDATE unnamed_stg SET id = id + 2", "append unnamed", "OK unnamed: no change"},
+			{"UPDATE unnamed_stg SET id = 9 WHERE op = 'D'", "append unnamed", "Appended 2 rows"},
+		} {
+			if step.first != "" {
+				db.Must(t, step.first)
+			}
+			if out := s.want(0, strings.Fields(step.command)...); !strings.Contains(out, step.prints) {
+				t.Fatalf("feedgate %s lacks %q:\n%s", step.command, step.prints, out)
+			}
+		}
+		counts := "SELECT (SELECT count(*) FROM named), count(*), count(batch), (SELECT count(*) FROM cleared) FROM unnamed"
+		if got := db.Text(t, counts); got != "4|6|4|2" {
+			t.Errorf("%s gives %s", counts, got)
+		}
+	})
+}

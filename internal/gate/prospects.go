@@ -18,7 +18,7 @@ func (in *inspection) foresee(ctx context.Context, again bool) (err error) {
 	}
 	job := warehouse.Append{
 		Feed: in.name, Settings: in.feed, Source: in.Source.Table, Target: in.Target.Table.Name,
-		Checked: in.asked, Identity: in.profile.Identity, LoadID: in.loadID, Again: again,
+		Checked: in.asked, Profile: *in.profile, LoadID: in.loadID, Again: again,
 	}
 	for _, c := range in.Target.Table.Columns {
 		if in.isAbsent(c) && in.wasStaged(c.Name) && !in.feed.Owns(c.Name) {

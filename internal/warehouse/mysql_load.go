@@ -59,7 +59,8 @@ func utf8Bytes(value string) string { return cast("CONVERT("+value+" USING utf8m
 
 // conversions spells out what each type takes, since MySQL's casts cut and round without complaint.
 func (e mysql) conversions(value string, from, to manifests.Type) []conversion {
-	if holds(to, from) && (to.Family != manifests.Text || to.Collation == from.Collation || isUTF8(to) && isUTF8(from)) {
+	sameLetters := to.Family != manifests.Text || to.Collation == from.Collation || isUTF8(to) && isUTF8(from)
+	if holds(to, from) && sameLetters && (!isYear(to) || isYear(from)) {
 		return []conversion{{value: value}}
 	}
 	if changesMeaning(from, to) {
@@ -69,6 +70,7 @@ func (e mysql) conversions(value string, from, to manifests.Type) []conversion {
 	return []conversion{{stored, "NOT coalesce(" + allOf(e.equal(stored, value, from, to), e.inRange(stored, value, to)) + ", 0)"}}
 }
 
+func isYear(t manifests.Type) bool { return strings.HasPrefix(t.String(), "year") }
 func isUTF8(t manifests.Type) bool { return strings.HasPrefix(t.Collation, "utf8mb4") }
 
 // equal is the condition that the stored value can be turned back into the one that arrived.
@@ -79,6 +81,9 @@ func (e mysql) equal(stored, value string, from, to manifests.Type) string {
 	switch {
 	case counts(from) && (counts(to) || to.Family == manifests.Text):
 		return allOf(e.stored(stored, from)+" = "+value, "sign("+stored+") = sign("+value+")")
+	case spellsFraction(from, to):
+		trimmed := "IF(%s LIKE '%%.%%', TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %[1]s)), %[1]s)"
+		return fmt.Sprintf(trimmed, utf8Bytes(stored)) + " = " + fmt.Sprintf(trimmed, utf8Bytes(value))
 	case isMoment(from) && isMoment(to), from.Family == manifests.Time && to.Family == manifests.Time, from.Family == manifests.Binary:
 		return stored + " = " + value
 	}
@@ -90,7 +95,7 @@ func (mysql) inRange(stored, value string, to manifests.Type) string {
 	spelling := to.String()
 	switch to.Family {
 	case manifests.Integer, manifests.Boolean:
-		if strings.HasPrefix(spelling, "year") {
+		if isYear(to) {
 			return stored + " BETWEEN 1901 AND 2155"
 		}
 		limit := new(big.Int).Lsh(big.NewInt(1), uint(cmp.Or(to.Size, 8)))

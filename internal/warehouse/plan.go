@@ -12,12 +12,12 @@ import (
 
 // An Append moves a stage's rows into its target.
 type Append struct {
-	Feed     string
-	Settings config.Feed
-	Source   manifests.Table // as it was checked
-	Target   manifests.Name
-	Checked  rows.Request
-	Identity rows.Identity // of the rows that were checked, and so of the only ones that may move
+	Feed         string
+	Settings     config.Feed
+	Source       manifests.Table // as it was checked
+	Target       manifests.Name
+	Checked      rows.Request
+	rows.Profile // of the rows that were checked, which are the only ones that may move
 
 	LoadID  string   // empty if the rows name the load
 	Again   bool     // regardless of earlier loads

@@ -13,7 +13,7 @@ import (
 type fill struct {
 	manifests.Column
 	conversion
-	audit bool // the gate supplies the value
+	source string // the stage's column, unless the gate supplies the value
 }
 
 // A columnPlanner works out what goes into each column of the target, and the DDL that must come first.
@@ -45,13 +45,13 @@ func (p *columnPlanner) arriving() []fill {
 		}
 		if a.name != "" {
 			column := manifests.Column{Name: a.name, Type: manifests.ParseType(a.typ, p.Dialect)}
-			audits = append(audits, fill{column, conversion{value: a.value}, true})
+			audits = append(audits, fill{Column: column, conversion: conversion{value: a.value}})
 		}
 	}
 	var all []fill
 	for _, c := range source.Columns {
 		if !slices.ContainsFunc(audits, func(a fill) bool { return strings.EqualFold(a.Name, c.Name) }) {
-			all = append(all, fill{Column: c, conversion: conversion{value: p.Dialect.Quote(c.Name)}})
+			all = append(all, fill{c, conversion{value: p.Dialect.Quote(c.Name)}, c.Name})
 		}
 	}
 	return append(all, audits...)
@@ -74,7 +74,7 @@ func (p *columnPlanner) run() error {
 			if err := p.adapt(p.target.Columns[partner[i]], f); err != nil {
 				return err
 			}
-		case f.audit || !p.job.Settings.Ignores(f.Name):
+		case f.source == "" || !p.job.Settings.Ignores(f.Name):
 			p.add(f)
 		}
 	}
@@ -119,11 +119,11 @@ func (p *columnPlanner) adapt(have manifests.Column, f fill) (err error) {
 	if have.Generated != "" {
 		return nil
 	}
-	if f.audit && f.Type.Family == manifests.Timestamp { // which the column may keep as coarsely as it likes
-		p.fills = append(p.fills, fill{have, f.conversion, true})
+	if f.source == "" && f.Type.Family == manifests.Timestamp { // which the column may keep as coarsely as it likes
+		p.fills = append(p.fills, fill{Column: have, conversion: f.conversion})
 		return nil
 	}
-	widens := compareValues(have.Type, f.Type) == manifests.Widened && !f.audit
+	widens := compareValues(have.Type, f.Type) == manifests.Widened && f.source != ""
 	if widens && have.Type.Family == manifests.Enum && f.Type.Family == manifests.Text { // an enum stays one for as long as it can
 		_, misfits, err := p.convert(f, have.Type)
 		if widens = misfits.found(); err != nil {
@@ -147,7 +147,7 @@ func (p *columnPlanner) adapt(have manifests.Column, f fill) (err error) {
 		p.Notes = append(p.Notes, fmt.Sprintf("Every value of %s fits, so it stays %s: %s in the way of widening it.",
 			have.Name, have.Type, are(inTheWay)))
 	}
-	p.fills = append(p.fills, fill{have, way, f.audit})
+	p.fills = append(p.fills, fill{have, way, f.source})
 	return nil
 }
 
@@ -230,6 +230,16 @@ func isMoment(t manifests.Type) bool {
 func changesMeaning(from, to manifests.Type) bool {
 	timed := func(t manifests.Type) bool { return isMoment(t) || t.Family == manifests.Time }
 	return timed(from) && timed(to) && from.Zoned != to.Zoned || (from.Family == manifests.Binary) != (to.Family == manifests.Binary)
+}
+
+// spellsFraction reports whether text goes into a type with decimals, where 1.5 and 1.50 are the same value.
+func spellsFraction(from, to manifests.Type) bool {
+	return from.Family == manifests.Text && (to.Family == manifests.Decimal || to.Family == manifests.Float) && !from.Array && !to.Array
+}
+
+// unpadded is the text of a number without the zeros that end its fraction.
+func unpadded(text string) string {
+	return fmt.Sprintf("CASE WHEN %s LIKE '%%.%%' THEN rtrim(rtrim(%[1]s, '0'), '.') ELSE %[1]s END", text)
 }
 
 func are(things []string) string {

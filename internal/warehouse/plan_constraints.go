@@ -88,7 +88,7 @@ func (p *prober) shape() (required []string) {
 		case !isGiven && c.NotNull:
 			p.unknown, p.Obstacles = append(p.unknown, c.Name), append(p.Obstacles, p.absent(c))
 			continue
-		case c.NotNull && !slices.Contains(p.terms.numbered, c.Name):
+		case c.NotNull && !slices.Contains(p.terms.numbered, c.Name) && !p.isFilled(f):
 			required = append(required, c.Name)
 		}
 		value := p.engine.stored(cmp.Or(f.value, "NULL"), cmp.Or(f.Type, c.Type))
@@ -96,6 +96,21 @@ func (p *prober) shape() (required []string) {
 	}
 	p.selectFrom(list(cells), p.Dialect.QuoteName(p.job.Source.Name))
 	return append(required, p.generate()...)
+}
+
+// isFilled reports whether the check has already shown a value to be there in every row.
+func (p *prober) isFilled(f fill) bool {
+	found := p.job.Columns[f.source]
+	return found != nil && found.Nulls.Count == 0 && p.job.Checked.Where == ""
+}
+
+// isDistinct reports whether the check has already shown that a key does not repeat in the stage.
+func (p *prober) isDistinct(keys []string) bool {
+	checked := p.job.Checked
+	return len(checked.Key) > 0 && checked.Where == "" && p.job.Duplicates.Count == 0 && !slices.ContainsFunc(checked.Key, func(part string) bool {
+		i := slices.IndexFunc(p.fills, func(f fill) bool { return f.source == part && f.Type == typeOf(p.job.Source, part) })
+		return i < 0 || !slices.Contains(keys, p.fills[i].Name) && !slices.Contains(keys, p.Dialect.Quote(p.fills[i].Name))
+	})
 }
 
 func (p *prober) selectFrom(cells, from string) {
@@ -193,7 +208,7 @@ func (p *prober) report(c constraint, e evidence, cause, fix string) {
 
 func (p *prober) questions(c constraint) []question {
 	columns, target := list(p.named(c)), p.Dialect.QuoteName(p.job.Target)
-	table, key := cmp.Or(c.table, target), "("+list(c.keys)+")"
+	table := cmp.Or(c.table, target)
 	switch c.kind {
 	case partitioned:
 		return []question{{
@@ -201,14 +216,7 @@ func (p *prober) questions(c constraint) []question {
 			"Create the partition that these rows belong in, or mend " + columns + " in the stage.",
 		}}
 	case unique:
-		repeated := fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s GROUP BY %[2]s HAVING count(*) > 1)", key, list(c.keys), p.arriving, allOf(c.scope))
-		return []question{{
-			repeated, fmt.Sprintf("%s must be unique (%s), and repeats", columns, c.name), "Remove the repeats from the stage.",
-		}, {
-			fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s)", key, list(c.keys), table, allOf(c.scope)),
-			fmt.Sprintf("%s must be unique (%s), and the target already has it", columns, c.name),
-			"Remove those rows from the stage or, if they replace older ones, delete the older ones from the target.",
-		}}
+		return p.repeats(c, table)
 	case exclusive:
 		return p.clashes(c, table)
 	case foreign:
@@ -222,6 +230,22 @@ func (p *prober) questions(c constraint) []question {
 		}}
 	}
 	return []question{{"NOT (" + c.condition + ")", "the target refuses the values by " + c.name, "Mend those rows in the stage, or change the target."}}
+}
+
+func (p *prober) repeats(c constraint, table string) []question {
+	among := func(from string) string {
+		return fmt.Sprintf("(%s) IN (SELECT %[1]s FROM %s WHERE %s", list(c.keys), from, allOf(c.scope))
+	}
+	rule := fmt.Sprintf("%s must be unique (%s)", list(p.named(c)), c.name)
+	all := []question{{
+		among(table) + ")", rule + ", and the target already has it",
+		"Remove those rows from the stage or, if they replace older ones, delete the older ones from the target.",
+	}}
+	if p.isDistinct(c.keys) {
+		return all
+	}
+	repeated := among(p.arriving) + " GROUP BY " + list(c.keys) + " HAVING count(*) > 1)"
+	return append(all, question{repeated, rule + ", and repeats", "Remove the repeats from the stage."})
 }
 
 func (p *prober) lacks(c constraint, parent string) string {

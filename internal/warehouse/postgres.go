@@ -145,7 +145,7 @@ func (postgres) fault(err error) fault {
 		return denied
 	case code == "55P03", code == "40P01":
 		return locked
-	case class == "22", class == "23", class == "44":
+	case class == "22", class == "23", class == "44", strings.HasPrefix(refusal.Routine, "numeric_"): // NaN as an integer is "not supported"
 		return badValue
 	case class == "53" && code != "53300":
 		return full

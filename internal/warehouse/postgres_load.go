@@ -50,6 +50,9 @@ func (postgres) conversions(value string, from, to manifests.Type) []conversion 
 		return []conversion{{value: value}}
 	case changesMeaning(from, to):
 		return []conversion{{spelled, always}}
+	case spellsFraction(from, to):
+		digits := cast(cast(cast(spelled, "text"), "numeric"), "text") // and no exponent
+		return []conversion{{spelled, unpadded(digits) + " <> " + unpadded(text) + " AND " + cast(spelled, "text") + " <> " + text}}
 	case to.Family == manifests.Text && !to.Array && from.Family != manifests.Float: // whose text a setting can shorten
 		return []conversion{{spelled, cast(spelled, "text") + " <> " + text}}
 	}

@@ -110,9 +110,8 @@ SELECT 'partition', 'the partitions', coalesce(string_agg(coalesce(pg_get_partit
        FILTER (WHERE isleaf), 'false'), NULL, NULL, NULL, NULL
 FROM pg_partition_tree(%[1]s) HAVING count(*) > 0
 UNION ALL
-SELECT CASE WHEN i.indisexclusion THEN 'exclude' ELSE 'unique' END, c.relname::text, NULL,
-       (SELECT json_agg(format(CASE WHEN to_json(i) ->> 'indnullsnotdistinct' = 'true' THEN 'ARRAY[%%s]' ELSE '%%s' END,
-                               pg_get_indexdef(i.indexrelid, n, false)) ORDER BY n) FROM generate_series(1, i.indnkeyatts) n),
+SELECT CASE WHEN i.indisexclusion THEN 'exclude' WHEN to_json(i) ->> 'indnullsnotdistinct' = 'true' THEN 'unique nulls' ELSE 'unique' END,
+       c.relname::text, NULL, (SELECT json_agg(pg_get_indexdef(i.indexrelid, n, false) ORDER BY n) FROM generate_series(1, i.indnkeyatts) n),
        nullif(concat_ws(' AND ', scope, pg_get_expr(i.indpred, i.indrelid)), ''),
        CASE WHEN NOT top OR c.relkind = 'i' THEN 'ONLY ' || parts.oid::regclass END,
        (SELECT json_agg(format('OPERATOR(%%s.%%s)', o.oprnamespace::regnamespace, o.oprname) ORDER BY n)
@@ -138,7 +137,16 @@ WHERE adrelid = %[1]s AND attgenerated = '' AND pg_get_expr(adbin, adrelid) NOT 
     WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid AND p.provolatile = 'v')
 ORDER BY 1, 2`
 
-var postgresKinds = map[string]constraintKind{"check": checked, "partition": partitioned, "unique": unique, "exclude": exclusive, "foreign": foreign}
+var postgresKinds = map[string]constraintKind{
+	"check": checked, "partition": partitioned, "unique": unique, "unique nulls": unique, "exclude": exclusive, "foreign": foreign,
+}
+
+// amongNulls is the part of a key with NULLS NOT DISTINCT that equality would miss.
+func amongNulls(c constraint) constraint {
+	c.name, c.scope = c.name+", in which NULLs are equal", allOf(c.scope, "num_nulls("+list(c.keys)+") > 0")
+	c.keys = mapped(c.keys, func(key string) string { return "quote_nullable(" + cast(key, "text") + ")" })
+	return c
+}
 
 func (postgres) readConstraints(s session, target manifests.Table, t *terms) error {
 	items := func(cell string) (all []string) {
@@ -151,6 +159,8 @@ func (postgres) readConstraints(s session, target manifests.Table, t *terms) err
 		case r[0] == "default":
 			t.defaults = append(t.defaults, fill{Column: manifests.Column{Name: r[1]}, conversion: conversion{value: r[2]}})
 			return
+		case r[0] == "unique nulls":
+			t.constraints = append(t.constraints, amongNulls(c))
 		case c.kind == foreign:
 			c.condition, c.parentKeys = "", items(r[6])
 		case c.kind == exclusive:

@@ -38,6 +38,8 @@ func (snowflake) conversions(value string, from, to manifests.Type) []conversion
 		return []conversion{{value: value}}
 	case changesMeaning(from, to), from.Family == manifests.Other, to.Family == manifests.Other:
 		return []conversion{{"NULL", always}}
+	case spellsFraction(from, to) && (to.Family == manifests.Float || to.Scale > 0):
+		return []conversion{{direct, unpadded("TO_VARCHAR("+direct+")") + " <> " + unpadded(value)}}
 	case to.Family == manifests.Text && to.Size == 0 && from.Family != manifests.Float:
 		return []conversion{{value: text}}
 	case to.Family == manifests.Text:

@@ -71,9 +71,9 @@ func (e sqlite) conversions(value string, from, to manifests.Type) []conversion 
 		return []conversion{{value: value}}
 	}
 	stored := e.stored(value, to)
-	back := fmt.Sprintf("CASE typeof(%s) WHEN 'text' THEN CAST(%s AS TEXT) WHEN 'integer' THEN CAST(%[2]s AS INTEGER) WHEN 'real' THEN CAST(%[2]s AS REAL) ELSE %[1]s END",
-		value, stored)
-	return []conversion{{value, "quote(" + back + ") <> quote(" + value + ")"}}
+	lost := fmt.Sprintf("CASE typeof(%s) WHEN 'text' THEN %s <> %s WHEN 'integer' THEN CAST(%s AS INTEGER) <> %[1]s WHEN 'real' THEN CAST(%[4]s AS REAL) <> %[1]s END",
+		value, unpadded(cast(stored, "TEXT")), unpadded(value), stored)
+	return []conversion{{value, lost}}
 }
 
 func (sqlite) retyping(s session, table manifests.Name, column manifests.Column, to manifests.Type) (retyping, error) {

@@ -48,7 +48,7 @@ func checkedAppend(t *testing.T, db *DB, id string) Append {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job.Target, job.Identity = job.Source.Name, profile.Identity
+	job.Target, job.Profile = job.Source.Name, profile
 	job.Target.Table += "2"
 	return job
 }

@@ -1,0 +1,1 @@
+SELECT n.id FROM named n, unnamed u, cleared c
