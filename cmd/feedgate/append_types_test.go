@@ -65,6 +65,9 @@ func exactly(t *testing.T, db *testbed.Database, table, typ string) string {
 // sameValue allows for another spelling of the same number or moment, and for a float's digits beyond its precision.
 func sameValue(a, b string) bool {
 	plain := func(s string) string {
+		if strings.HasPrefix(s, "{") {
+			return strings.ReplaceAll(s, " ", "")
+		}
 		if strings.Contains(s, ":") {
 			s = strings.TrimSuffix(strings.TrimSuffix(s, ".000"), " 00:00:00")
 		}

@@ -136,11 +136,12 @@ func (r *run) judge(in *inspection, state *ledger.Feed) (*FeedVerdict, *ledger.H
 		}
 	}
 	for _, f := range pending {
-		if f.State == ledger.Cleared {
+		switch {
+		case f.State == ledger.Cleared:
 			v.Cleared[f.ID] = *f.Clearance
-		} else if f.State == ledger.Held && !seen(f.ID) && in.feed.ManualRelease() {
+		case f.State == ledger.Held && !seen(f.ID) && in.feed.ManualRelease():
 			v.Notes = append(v.Notes, fmt.Sprintf("This delivery no longer has %q, but the feed's release is manual.", f.Message))
-		} else if f.State == ledger.Held && f.Band < check.HoldAt {
+		case f.State == ledger.Held && f.Band < check.HoldAt:
 			v.Notes = append(v.Notes, fmt.Sprintf("An earlier check's --fail-on holds %q.", f.Message))
 		}
 	}

@@ -145,6 +145,9 @@ func (f *Feed) Observe(c Check) *Hold {
 	}
 	stuck := func(r *Finding) bool { return r.State == Held && c.Manual && c.HoldAt != grader.None }
 	outcome := cmp.Or(c.Gone, FixedAtSource)
+	if len(f.Unclearable()) > 0 { // which may as well have been mended in the target
+		outcome = Unblocked
+	}
 	for i, r := range f.Findings {
 		if r.IsRaised() || slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) {
 			continue

@@ -85,6 +85,8 @@ func Outcome(h ledger.Hold) string {
 		return fmt.Sprintf("%s by %s: %s", strings.ReplaceAll(string(h.Outcome), "_", " "), h.Clearance.By, h.Clearance.Reason)
 	case ledger.Approved:
 		return strings.TrimSuffix(fmt.Sprintf("%s approved by %s: %s", h.Subject, h.Clearance.By, h.Clearance.Reason), ": ")
+	case ledger.Unblocked:
+		return fmt.Sprintf("no longer held after %s, as the stage can now be appended", lasted)
 	case ledger.Relaxed:
 		return fmt.Sprintf("no longer held after %s, as a load ran without the --fail-on that held it", lasted)
 	case ledger.Undone:

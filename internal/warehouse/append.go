@@ -84,7 +84,7 @@ func (x *appender) run() (Appended, error) {
 			replans++
 			x.stale, err = true, nil
 		case x.engine.fault(err) == locked:
-			x.trail.wait(errLocked)
+			x.trail.wait(behindLock)
 			err = x.pause()
 		}
 		if err != nil {
@@ -187,7 +187,7 @@ func (x *appender) takeTurnAt(table manifests.Name) (Catalog, error) {
 		}
 	}
 	if x.extent != OnlySQL {
-		was := x.trail.wait(errQueued)
+		was := x.trail.wait(behindAppend)
 		if err := x.engine.takeTurn(x.session, table); err != nil {
 			return Catalog{}, err
 		}

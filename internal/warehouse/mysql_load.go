@@ -61,13 +61,27 @@ func utf8Bytes(value string) string { return cast("CONVERT("+value+" USING utf8m
 func (e mysql) conversions(value string, from, to manifests.Type) []conversion {
 	sameLetters := to.Family != manifests.Text || to.Collation == from.Collation || isUTF8(to) && isUTF8(from)
 	if holds(to, from) && sameLetters && (!isYear(to) || isYear(from)) {
-		return []conversion{{value: value}}
+		return []conversion{{value, zeroDate(value, to)}}
 	}
 	if changesMeaning(from, to) {
 		return []conversion{{value, always}}
 	}
 	stored := e.stored(value, to)
-	return []conversion{{stored, "NOT coalesce(" + allOf(e.equal(stored, value, from, to), e.inRange(stored, value, to)) + ", 0)"}}
+	lost := "NOT coalesce(" + allOf(e.equal(stored, value, from, to), e.inRange(stored, value, to)) + ", 0)"
+	if isMoment(to) {
+		lost += " OR " + zeroDate(value, to)
+	}
+	return []conversion{{stored, lost}}
+}
+
+// zeroDate is the condition that a date has a zero which the server's mode refuses, though a loader in another mode has staged it.
+func zeroDate(value string, to manifests.Type) string {
+	if !isMoment(to) {
+		return ""
+	}
+	text := cast(value, "CHAR")
+	return fmt.Sprintf("@@sql_mode LIKE '%%NO_ZERO_DATE%%' AND %s LIKE '0000-00-00%%' OR "+
+		"@@sql_mode LIKE '%%NO_ZERO_IN_DATE%%' AND %[1]s LIKE '%%-00%%' AND %[1]s NOT LIKE '0000-00-00%%'", text)
 }
 
 func isYear(t manifests.Type) bool { return strings.HasPrefix(t.String(), "year") }

@@ -194,9 +194,14 @@ func (p *columnPlanner) convert(f fill, to manifests.Type) (conversion, evidence
 }
 
 func (p *columnPlanner) refuse(have manifests.Column, f fill, misfits evidence) error {
-	r, err := p.engine.retyping(p.session, p.job.Target, have, p.roomFor(have.Type, f.Type))
 	o := misfits.obstacle(have.Name, "type", fmt.Sprintf("%s does not fit the target's %s", have.Name, have.Type))
-	o.harmful, o.Fix = true, fmt.Sprintf("Have the source send values that fit, or run: %s;", strings.Join(r.statements, "; "))
+	o.harmful, o.Fix = true, "Have the source send values that fit."
+	if isMoment(have.Type) && holds(have.Type, f.Type) { // then no other type would take them either
+		p.Obstacles = append(p.Obstacles, o)
+		return nil
+	}
+	r, err := p.engine.retyping(p.session, p.job.Target, have, p.roomFor(have.Type, f.Type))
+	o.Fix += fmt.Sprintf(" Or run: %s;", strings.Join(r.statements, "; "))
 	if r.inTheWay != nil {
 		o.Cause += fmt.Sprintf(", and %s in the way of changing it", are(r.inTheWay))
 		o.Fix += fmt.Sprintf(" First remove what is in the way, and afterwards put it back: %s.", list(r.inTheWay))

@@ -13,19 +13,20 @@ import (
 // A trail is how far an append has come. It is kept apart, since it must be read even when the append has stopped answering.
 type trail struct {
 	mu         sync.Mutex
-	waitingFor error
+	waitingFor string
 	done       []string // the DDL that no rollback undoes
 	running    string   // such DDL, whose end has not been heard of
 	committing bool
 }
 
-var (
-	errQueued = errors.New("another append into it has not finished")
-	errLocked = errors.New("another session holds a lock that the append needs, as a long query does")
+// What an append can be waiting for.
+const (
+	behindAppend = "another append into it has not finished"
+	behindLock   = "another session holds a lock that the append needs, as a long query does"
 )
 
 // wait notes what the append is waiting for, and returns what that was before.
-func (t *trail) wait(cause error) (was error) {
+func (t *trail) wait(cause string) (was string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	was, t.waitingFor = t.waitingFor, cause
@@ -75,8 +76,8 @@ func (t *trail) explain(d *DB, job Append, err error) error {
 	switch {
 	case t.committing:
 		return problem.New("%w, during the commit, so the rows may or may not be in", err).Try("run again; the retry appends them only if they are not")
-	case errors.Is(err, errNoAnswer) && t.waitingFor != nil:
-		err = problem.At(d.place(), "%s could not be loaded within %s: %w", job.Target, d.queryTimeout, t.waitingFor).
+	case errors.Is(err, errNoAnswer) && t.waitingFor != "":
+		err = problem.At(d.place(), "%s could not be loaded within %s: %s", job.Target, d.queryTimeout, t.waitingFor).
 			Try("run again when that has ended, or raise query_timeout under [connections.%s] to wait longer", d.Name)
 	}
 	err = Leaving(err, t.done)
