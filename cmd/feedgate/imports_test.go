@@ -2,50 +2,71 @@ package main
 
 import (
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the packages from the bottom up. Each may import only those on earlier lines.
-var layers = strings.Split(`sqlparse problem words parallel cache grants driverenv example
-secret textfile
-tomlfile quarantine
+const module = "github.com/feedgate/feedgate"
+
+// layers lists the packages from the bottom up. Each may import only those on earlier lines, and its own subpackages.
+var layers = strings.Split(`sqlparse problem words parallel cache grants testdata
+secret textfile glob sql
+tomlfile quarantine csvlayout
 manifests
-lineage rows querylog testbed
+lineage testbed
 grader
-alerts config
-consumers feedfile warehouse
+alerts config rows querylog
+readers delivery warehouse
 ledger
 estate oncall
 gate starter
 watch replay models dbtexport judge
 report
 render
-feedgate`, "\n")
+cmd`, "\n")
+
+// family is a package's first folder, not counting internal.
+func family(importPath string) string {
+	inModule := strings.TrimPrefix(strings.TrimPrefix(importPath, module+"/"), "internal/")
+	name, _, _ := strings.Cut(inModule, "/")
+	return name
+}
+
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), name) })
+}
+
+func mayImport(from, to string) bool {
+	switch {
+	case strings.HasSuffix(from, "/enginetest"): // only tests import it
+		return true
+	case family(to) == "testbed":
+		return false
+	case strings.HasPrefix(to, module):
+		return family(to) == family(from) || layerOf(family(to)) < layerOf(family(from))
+	case strings.Contains(to, "pg_query_go"):
+		return slices.Contains([]string{"sqlparse", "manifests", "lineage"}, family(from))
+	case family(from) == "grader":
+		return !slices.Contains([]string{"os", "net", "net/http", "database/sql"}, to)
+	}
+	return true
+}
 
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	const module = "github.com/feedgate/feedgate/"
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	layer := func(importPath string) int {
-		return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), path.Base(importPath)) })
-	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		from := strings.TrimPrefix(paths[0], module)
-		if layer(from) < 0 {
+		from := paths[0]
+		if layerOf(family(from)) < 0 {
 			t.Errorf("%s is in no layer", from)
 		}
 		for _, to := range paths[1:] {
-			switch {
-			case strings.HasPrefix(to, module) && (layer(to) >= layer(from) || path.Base(to) == "testbed"),
-				from == "grader" && slices.Contains([]string{"os", "net", "net/http", "database/sql"}, to),
-				strings.Contains(to, "pg_query_go") && !slices.Contains([]string{"internal/sqlparse", "manifests", "lineage"}, from):
+			if !mayImport(from, to) {
 				t.Errorf("%s may not import %s", from, to)
 			}
 		}

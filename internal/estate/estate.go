@@ -5,6 +5,7 @@ package estate
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/warehouse/engines"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -80,7 +82,7 @@ func (e *Estate) Connection(ctx context.Context, name string) (*Connection, erro
 			e.connections = map[string]*Connection{}
 		}
 		e.connections[name] = c
-		if c.DB, c.err = warehouse.Open(name, e.Policy.Connections[name], e.Policy.Dir()); c.err == nil {
+		if c.DB, c.err = engines.Open(name, e.Policy.Connections[name], e.Policy.Dir(), slog.New(slog.DiscardHandler)); c.err == nil {
 			c.Catalog, c.err = c.DB.Catalog(ctx, e.wanted(name))
 		}
 	}
@@ -184,7 +186,7 @@ func (e *Estate) reporting() string {
 
 // Dialect is that of the reports: the policy's, else their connection's, else PostgreSQL.
 func (e *Estate) Dialect() manifests.Dialect {
-	d, _ := warehouse.DialectOf(e.Policy.Connections[e.reporting()])
+	d, _ := engines.DialectOf(e.Policy.Connections[e.reporting()])
 	return cmp.Or(e.Policy.Lineage.Dialect, d, manifests.Postgres)
 }
 

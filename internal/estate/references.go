@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
@@ -15,17 +15,17 @@ import (
 
 // References is all the SQL that is known, and the tables around the feeds' own.
 type References struct {
-	*consumers.Set
+	*readers.Set
 	dialect    manifests.Dialect
 	searchPath []string
 	others     [][]manifests.Table // from each place that supplies tables, the most trusted first
 }
 
 // Histories reads what refreshes have stored.
-func (e *Estate) Histories(tx *ledger.Tx) ([]consumers.History, error) {
-	var all []consumers.History
+func (e *Estate) Histories(tx *ledger.Tx) ([]readers.History, error) {
+	var all []readers.History
 	for _, name := range e.Policy.Lineage.History {
-		h := consumers.History{Connection: name}
+		h := readers.History{Connection: name}
 		var err error
 		if h.Statements, err = tx.Queries(name); err != nil {
 			return nil, err
@@ -39,7 +39,7 @@ func (e *Estate) Histories(tx *ledger.Tx) ([]consumers.History, error) {
 }
 
 // References gathers the SQL. Call it after the feeds' shapes are known, so that their connections supply tables.
-func (e *Estate) References(ctx context.Context, histories []consumers.History) (r *References, err error) {
+func (e *Estate) References(ctx context.Context, histories []readers.History) (r *References, err error) {
 	l := e.Policy.Lineage
 	for _, name := range l.Views {
 		if _, err := e.Connection(ctx, name); err != nil {
@@ -51,7 +51,7 @@ func (e *Estate) References(ctx context.Context, histories []consumers.History) 
 	}
 	l.Dialect = e.Dialect()
 	r = &References{dialect: l.Dialect, searchPath: l.SearchPath}
-	r.Set, err = consumers.Gather(consumers.Options{
+	r.Set, err = readers.Gather(readers.Options{
 		Lineage: l, Dir: e.Policy.Dir(), Place: func(key string) string { return e.Policy.Place("lineage", key) },
 		Loaded: e.loadedTables(), History: histories, Now: e.Now, Cache: e.Cache,
 	})

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/consumers"
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -38,7 +38,7 @@ func (e *Estate) refresh(ctx context.Context, l *ledger.Ledger, name string) ([]
 	if window := e.Policy.Lineage.Window.Or(0); window > 0 && since.Before(e.Now.Add(-window)) {
 		since = e.Now.Add(-window)
 	}
-	digest := querylog.NewDigest(sqlparse.Dialect(c.DB.Dialect), consumers.Filter(e.Policy.Lineage))
+	digest := querylog.NewDigest(sqlparse.Dialect(c.DB.Dialect), readers.Filter(e.Policy.Lineage))
 	info, err := c.History(ctx, since, digest.Add)
 	if err != nil {
 		return nil, err
@@ -70,6 +70,6 @@ func (e *Estate) refresh(ctx context.Context, l *ledger.Ledger, name string) ([]
 		}
 	}
 	notes := []string{fmt.Sprintf("Read %s from the history of %s.", words.Count(len(digest.Statements), "distinct statement"), name)}
-	notes = append(append(notes, consumers.LeftOutLines(digest.LeftOut)...), info.Limits...)
+	notes = append(append(notes, readers.LeftOutLines(digest.LeftOut)...), info.Limits...)
 	return notes, l.Update(ctx, func(tx *ledger.Tx) error { return tx.SetMark(refreshMark(name), e.Now) })
 }

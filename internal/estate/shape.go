@@ -12,7 +12,7 @@ import (
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
-	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/warehouse/engines"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -158,7 +158,7 @@ func (e *Estate) manifest(feed string, s Shape, override string) (*manifests.Tab
 	}
 	d := e.Dialect()
 	if s.Source != nil { // its types are those that the source is expected to have
-		d, _ = warehouse.DialectOf(e.Policy.Connections[f.Source.Connection])
+		d, _ = engines.DialectOf(e.Policy.Connections[f.Source.Connection])
 	}
 	tables, err := ReadManifest(path, d)
 	if err != nil || len(tables) == 1 {

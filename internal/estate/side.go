@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/consumers"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -21,7 +22,7 @@ type Side struct {
 // ReadSide reads a file, a folder or a glob. DDL is played after the earlier scripts.
 func (e *Estate) ReadSide(path string, earlier []manifests.Script) (s Side, err error) {
 	s.Path = path
-	files, err := consumers.Find(".", path)
+	files, err := glob.Find(".", path)
 	if err != nil {
 		return s, err
 	}
@@ -29,11 +30,11 @@ func (e *Estate) ReadSide(path string, earlier []manifests.Script) (s Side, err 
 	if err != nil {
 		return s, err
 	}
-	only := func(is func(string) bool) []consumers.File {
-		return slices.DeleteFunc(slices.Clone(files), func(f consumers.File) bool { return !is(f.Path) })
+	only := func(is func(string) bool) []glob.File {
+		return slices.DeleteFunc(slices.Clone(files), func(f glob.File) bool { return !is(f.Path) })
 	}
 	if ddl := only(IsDDL); len(ddl) > 0 {
-		if s.Scripts, err = consumers.Scripts(ddl); err != nil {
+		if s.Scripts, err = readers.Scripts(ddl); err != nil {
 			return s, err
 		}
 		s.Schema, err = manifests.ParseDDL(slices.Concat(earlier, s.Scripts), e.Dialect(), searchPath)
@@ -81,5 +82,5 @@ func (s Side) Pick(name manifests.Name, strict bool) (*manifests.Table, error) {
 
 // IsDDL tells by its ending whether a file is SQL.
 func IsDDL(path string) bool {
-	return slices.Contains(consumers.SQLEndings, strings.ToLower(filepath.Ext(path)))
+	return slices.Contains(readers.SQLEndings, strings.ToLower(filepath.Ext(path)))
 }

@@ -27,7 +27,7 @@ type FeedAnswer struct {
 }
 
 // answer applies f to each selected feed in one transaction, then moves files and sends what that brought due.
-func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signature, f func(*oncall.Desk, *ledger.Feed, *FeedAnswer) error) (*Answer, error) {
+func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signature, f func(*oncall.Dispatcher, *ledger.Feed, *FeedAnswer) error) (*Answer, error) {
 	a := &Answer{Version: 1, Signature: by}
 	return a, g.Alerting(ctx, func(s oncall.Service) error {
 		names, err := s.Select(ctx, patterns)
@@ -36,7 +36,7 @@ func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signatur
 		}
 		a.Feeds = make([]FeedAnswer, len(names))
 		states := make([]*ledger.Feed, len(names))
-		err = s.Update(ctx, func(d *oncall.Desk) (err error) {
+		err = s.Update(ctx, func(d *oncall.Dispatcher) (err error) {
 			for i, name := range names {
 				a.Feeds[i] = FeedAnswer{Feed: name, Findings: []grader.Finding{}}
 				if states[i], err = d.Feed(name); err != nil {
@@ -65,7 +65,7 @@ func (g *Gate) answer(ctx context.Context, patterns []string, by ledger.Signatur
 
 // Clear lets through exactly the findings that are held now. With a hold's ID, it refuses if they have changed since.
 func (g *Gate) Clear(ctx context.Context, patterns []string, by ledger.Signature, hold string) (*Answer, error) {
-	return g.answer(ctx, patterns, by, func(d *oncall.Desk, f *ledger.Feed, a *FeedAnswer) error {
+	return g.answer(ctx, patterns, by, func(d *oncall.Dispatcher, f *ledger.Feed, a *FeedAnswer) error {
 		if f.TargetLost && hold == "" {
 			f.StartAfresh(by)
 			a.Notes = append(a.Notes, "The lost target is forgotten, and the feed starts afresh.")
@@ -108,7 +108,7 @@ func checkCleared(tx *ledger.Tx, feed, hold string) error {
 
 // Ack records who has looked at the feeds' Warnings. With a time, it also pauses a hold's reminders until then.
 func (g *Gate) Ack(ctx context.Context, patterns []string, by ledger.Signature, until time.Time) (*Answer, error) {
-	return g.answer(ctx, patterns, by, func(d *oncall.Desk, f *ledger.Feed, a *FeedAnswer) error {
+	return g.answer(ctx, patterns, by, func(d *oncall.Dispatcher, f *ledger.Feed, a *FeedAnswer) error {
 		looked := f.Where(func(r *ledger.Finding) bool { return r.AwaitsLook() || r.State == ledger.Held })
 		for _, r := range looked {
 			r.Acknowledgement = &by

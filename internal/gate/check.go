@@ -9,11 +9,11 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -152,7 +152,7 @@ func (r *run) decide(ctx context.Context) (err error) {
 func (r *run) inspect(ctx context.Context) error {
 	e := r.estate(r.feeds)
 	r.survey = survey{Gate: r.Gate, estate: e, again: r.Again}
-	var histories []consumers.History
+	var histories []readers.History
 	err := r.ledger.View(ctx, func(tx *ledger.Tx) (err error) {
 		r.states, histories, err = readLedger(tx, e)
 		return err
@@ -172,7 +172,7 @@ func (r *run) inspect(ctx context.Context) error {
 	return nil
 }
 
-func readLedger(tx *ledger.Tx, e *estate.Estate) (map[string]*ledger.Feed, []consumers.History, error) {
+func readLedger(tx *ledger.Tx, e *estate.Estate) (map[string]*ledger.Feed, []readers.History, error) {
 	states := map[string]*ledger.Feed{}
 	for _, name := range e.Policy.FeedNames() {
 		var err error
@@ -210,7 +210,7 @@ func (r *run) begin(ctx context.Context, name string) *inspection {
 		in.err = problem.New("feed %q has no target, manifest or baseline to be compared with", name).
 			Try("if the ledger was lost, restore it; for a new feed, run once without --require-baseline")
 	case in.Source == nil:
-		in.err = r.findFiles(in, state)
+		in.err = r.findFiles(ctx, in, state)
 	}
 	return in
 }

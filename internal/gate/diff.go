@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -78,7 +78,7 @@ func (d *differ) gather(ctx context.Context) error {
 	if !d.Policy.Lineage.HasSources() {
 		return nil
 	}
-	var histories []consumers.History
+	var histories []readers.History
 	if len(d.Policy.Lineage.History) > 0 {
 		err := d.OnCall(ctx, true, func(s oncall.Service) error {
 			return s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { histories, err = d.estate.Histories(tx); return err })

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/feedgate/feedgate/internal/consumers"
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/quarantine"
@@ -14,7 +14,7 @@ import (
 )
 
 // findFiles finds a feed's delivery. With none there, a retry means the one in quarantine.
-func (r *run) findFiles(in *inspection, state *ledger.Feed) error {
+func (r *run) findFiles(ctx context.Context, in *inspection, state *ledger.Feed) error {
 	in.accepted = map[string]manifests.Type{}
 	for _, f := range state.Findings {
 		if f.State != ledger.Ended && (f.Kind.ChangesType() || f.Kind == manifests.Added) {
@@ -37,10 +37,7 @@ func (r *run) findFiles(in *inspection, state *ledger.Feed) error {
 	if r.Spooled {
 		in.shownAs = "standard input"
 	}
-	files, err := consumers.Find(dir, pattern)
-	for _, f := range files {
-		in.files = append(in.files, f.Path)
-	}
+	in.files, err = delivery.Find(ctx, dir, pattern)
 	if err != nil && !r.Backfill {
 		for _, q := range state.Quarantined {
 			if q.Matches(dir, pattern) {

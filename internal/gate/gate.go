@@ -7,6 +7,8 @@ package gate
 import (
 	"context"
 	"io"
+	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/cache"
@@ -59,5 +61,5 @@ func (g *Gate) Alerting(ctx context.Context, f func(oncall.Service) error) error
 }
 
 func (g *Gate) service(l *ledger.Ledger) oncall.Service {
-	return oncall.Service{Policy: g.Policy, Ledger: l, Now: g.Now}
+	return oncall.Service{Policy: g.Policy, Ledger: l, Now: g.Now, HTTP: http.DefaultClient, Log: slog.New(slog.DiscardHandler)}
 }

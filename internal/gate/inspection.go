@@ -5,8 +5,8 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse"
@@ -33,7 +33,7 @@ type inspection struct {
 	files       []string
 	shownAs     string // the name of a lone file, if not its path
 	quarantined bool   // the files were found there
-	file        *feedfile.Delivery
+	file        *delivery.Delivery
 	after       manifests.Table
 	given       bool // after was handed over, and there is nothing to read
 	asked       rows.Request

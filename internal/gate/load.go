@@ -62,7 +62,7 @@ func (r *run) failures(cause error) []oncall.FailedLoad {
 	return failed
 }
 
-func (r *run) record(d *oncall.Desk) error {
+func (r *run) record(d *oncall.Dispatcher) error {
 	for i, in := range r.survey.all {
 		v := r.verdict.Feeds[i]
 		state, err := d.Feed(in.name)

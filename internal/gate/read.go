@@ -2,12 +2,12 @@ package gate
 
 import (
 	"context"
+	"io"
 	"maps"
-	"os"
 	"slices"
 
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/rows"
 )
 
@@ -51,7 +51,7 @@ func (g *Gate) read(ctx context.Context, e *estate.Estate, in *inspection) error
 }
 
 func (g *Gate) readFiles(ctx context.Context, e *estate.Estate, in *inspection) (err error) {
-	o := feedfile.Options{
+	o := delivery.Options{
 		FileOptions: in.feed.FileOptions, Table: in.Before, Accepted: in.accepted, Formats: map[string]string{},
 		Dialect: e.Dialect(), Name: in.shownAs, AllValues: in.Before == nil && in.feed.RowChecks.On(),
 	}
@@ -62,17 +62,9 @@ func (g *Gate) readFiles(ctx context.Context, e *estate.Estate, in *inspection) 
 		return err
 	}
 	if g.Progress != nil {
-		var size int64
-		for _, path := range in.files {
-			if info, err := os.Stat(path); err == nil {
-				size += info.Size()
-			}
-		}
-		bar := g.Progress(in.name, size)
-		defer bar.Close()
-		o.Progress = bar
+		o.Progress = func(size int64) io.WriteCloser { return g.Progress(in.name, size) }
 	}
-	if in.file, err = feedfile.Read(ctx, in.files, o); err != nil {
+	if in.file, err = delivery.Read(ctx, in.files, o); err != nil {
 		return err
 	}
 	in.after, in.profile, in.delivery, in.notes = in.file.Table, &in.file.Profile, in.file.Profile.Digest, append(in.notes, in.file.Notes...)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -109,7 +109,7 @@ func (g *Gate) splitSubject(subject string) (feeds []string, column string) {
 	return nil, ""
 }
 
-func (g *Gate) prepareRefs(ctx context.Context, e *estate.Estate, refresh bool, result *References) (states map[string]*ledger.Feed, histories []consumers.History, err error) {
+func (g *Gate) prepareRefs(ctx context.Context, e *estate.Estate, refresh bool, result *References) (states map[string]*ledger.Feed, histories []readers.History, err error) {
 	if g.Policy.File == "" && !refresh {
 		return nil, nil, nil
 	}
@@ -142,7 +142,7 @@ func (g *Gate) shapeForRefs(ctx context.Context, e *estate.Estate, name string, 
 	case in.Source != nil:
 		return nil, in.Source.Missing()
 	}
-	if err := r.findFiles(in, &ledger.Feed{}); err != nil {
+	if err := r.findFiles(ctx, in, &ledger.Feed{}); err != nil {
 		return nil, err
 	}
 	return in, g.read(ctx, e, in)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/manifests"
@@ -55,7 +55,7 @@ func (in *inspection) observeRows(ctx context.Context) error {
 	return nil
 }
 
-func (in *inspection) observeLayout(layout feedfile.Layout) {
+func (in *inspection) observeLayout(layout delivery.Layout) {
 	changes, merged := layout.Since(in.memory.Layout)
 	finding := ""
 	if changes != "" {
@@ -99,7 +99,7 @@ func (in *inspection) parentOf(column string) string {
 	return "its parent"
 }
 
-func (in *inspection) observeFormat(column string, c *feedfile.Column) {
+func (in *inspection) observeFormat(column string, c *delivery.Column) {
 	finding := ""
 	if c.Previous != "" {
 		finding = in.onRows(grader.FormatChanged, column, fmt.Sprintf("is now spelled %s, and was %s", c.Format, c.Previous), rows.Tally{})

@@ -29,7 +29,7 @@ func (r *run) settle(ctx context.Context) error {
 		r.verdict = newVerdict(verdicts)
 		return nil
 	}
-	return r.service(r.ledger).Update(ctx, func(d *oncall.Desk) error {
+	return r.service(r.ledger).Update(ctx, func(d *oncall.Dispatcher) error {
 		for i, in := range r.survey.all {
 			state, err := d.Feed(in.name)
 			if err != nil {
@@ -60,14 +60,14 @@ func (r *run) onlyLooksAt(in *inspection, state *ledger.Feed) bool {
 	return in.previews || !r.loads() && state.LoadFailure != nil
 }
 
-func (in *inspection) noteArrival(d *oncall.Desk, state *ledger.Feed) {
+func (in *inspection) noteArrival(d *oncall.Dispatcher, state *ledger.Feed) {
 	if in.err == nil && !in.repeats && (in.delivery == "" || in.delivery != state.LastDelivery) {
 		state.LastDelivery = in.delivery
 		d.Arrived(state)
 	}
 }
 
-func (r *run) settleFeed(d *oncall.Desk, in *inspection, state *ledger.Feed) *FeedVerdict {
+func (r *run) settleFeed(d *oncall.Dispatcher, in *inspection, state *ledger.Feed) *FeedVerdict {
 	state.FirstKnown, state.TargetLost = cmp.Or(state.FirstKnown, r.Now()), errors.Is(in.err, estate.ErrTargetLost)
 	state.Table, state.TargetSeen = cmp.Or(in.Name.String(), state.Table), state.TargetSeen || in.Basis == estate.LiveTarget
 	if v := r.preview(in, state); v != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/feedfile"
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/quarantine"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/manifests"
@@ -49,7 +49,7 @@ type Memory struct {
 	TargetSeen bool                    `json:"target_seen,omitempty"`
 	Dropped    []manifests.Column      `json:"dropped,omitempty"`
 	Columns    map[string]ColumnMemory `json:"columns,omitempty"`
-	Layout     feedfile.Layout         `json:"layout,omitzero"`
+	Layout     delivery.Layout         `json:"layout,omitzero"`
 	Cursor     string                  `json:"cursor,omitempty"`
 }
 

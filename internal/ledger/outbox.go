@@ -6,8 +6,8 @@ import (
 	"github.com/feedgate/feedgate/alerts"
 )
 
-// A Letter is one alert on its way to one destination.
-type Letter struct {
+// A QueuedAlert is one alert on its way to one destination.
+type QueuedAlert struct {
 	Seq         int64        `json:"seq"`
 	Destination string       `json:"destination"`
 	Alert       alerts.Alert `json:"alert"`
@@ -33,7 +33,7 @@ type Worker struct {
 func (t *Tx) NextLetter() (int64, error) { return t.nextSeq("feedgate_outbox") }
 
 // Post saves a letter, new or changed.
-func (t *Tx) Post(l *Letter) (err error) {
+func (t *Tx) Post(l *QueuedAlert) (err error) {
 	if l.Seq == 0 {
 		if l.Seq, err = t.nextSeq("feedgate_outbox"); err != nil {
 			return err
@@ -48,19 +48,19 @@ func (t *Tx) Post(l *Letter) (err error) {
 }
 
 // Undelivered returns the letters that are waiting, oldest first.
-func (t *Tx) Undelivered() ([]*Letter, error) {
-	return records[*Letter](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 ORDER BY seq`)
+func (t *Tx) Undelivered() ([]*QueuedAlert, error) {
+	return records[*QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 ORDER BY seq`)
 }
 
 // NextFor returns the oldest letter after seq that waits for a destination, or nil.
-func (t *Tx) NextFor(destination string, seq int64) (*Letter, error) {
-	l, _, err := record[*Letter](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 AND destination = $1 AND seq > $2 ORDER BY seq LIMIT 1`, destination, seq)
+func (t *Tx) NextFor(destination string, seq int64) (*QueuedAlert, error) {
+	l, _, err := record[*QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 AND destination = $1 AND seq > $2 ORDER BY seq LIMIT 1`, destination, seq)
 	return l, err
 }
 
 // Thread returns the receipt of an incident's first letter to a destination, or "".
 func (t *Tx) Thread(incident, destination string) (string, error) {
-	l, _, err := record[Letter](t, `SELECT body FROM feedgate_outbox WHERE incident = $1 AND destination = $2 ORDER BY seq LIMIT 1`, incident, destination)
+	l, _, err := record[QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE incident = $1 AND destination = $2 ORDER BY seq LIMIT 1`, incident, destination)
 	return l.Receipt, err
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/lineage"
 )
 

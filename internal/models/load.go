@@ -11,11 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/lineage"
@@ -31,16 +32,16 @@ type set struct {
 
 // read reads a dbt manifest, or SQL in files, folders and globs that are relative to dir.
 func read(g *gate.Gate, dir string, paths ...string) (s set, err error) {
-	var files []consumers.File
+	var files []glob.File
 	for _, each := range paths {
 		if strings.EqualFold(path.Ext(each), ".json") {
 			if !filepath.IsAbs(each) {
 				each = filepath.Join(dir, each)
 			}
-			s.models, s.exposures, s.dialect, err = consumers.DBTModels(each, g.Policy.Lineage.Dialect)
+			s.models, s.exposures, s.dialect, err = readers.DBTModels(each, g.Policy.Lineage.Dialect)
 			return s, err
 		}
-		more, err := consumers.Find(dir, each, consumers.SQLEndings...)
+		more, err := glob.Find(dir, each, readers.SQLEndings...)
 		if files = append(files, more...); err != nil {
 			return s, err
 		}
@@ -91,14 +92,14 @@ func expand(texts []string) (expanded []string, err error) {
 }
 
 // gather returns the policy's reports, and the tables of its DDL. The dbt project and live connections are left out.
-func gather(g *gate.Gate, d manifests.Dialect) (*consumers.Set, lineage.Catalog, error) {
+func gather(g *gate.Gate, d manifests.Dialect) (*readers.Set, lineage.Catalog, error) {
 	p := *g.Policy
 	p.Lineage.Dialect, p.Lineage.DBT = d, ""
 	var err error
 	if p.Lineage.SearchPath, err = (&estate.Estate{Policy: &p}).SearchPath(); err != nil {
 		return nil, lineage.Catalog{}, err
 	}
-	found, err := consumers.Gather(consumers.Options{Lineage: p.Lineage, Dir: p.Dir(), Place: func(key string) string { return p.Place("lineage", key) }, Now: g.Now(), Cache: g.Cache})
+	found, err := readers.Gather(readers.Options{Lineage: p.Lineage, Dir: p.Dir(), Place: func(key string) string { return p.Place("lineage", key) }, Now: g.Now(), Cache: g.Cache})
 	if err != nil {
 		return nil, lineage.Catalog{}, err
 	}

@@ -33,13 +33,13 @@ type Attempt struct {
 
 // A pass is one try at the letters that are waiting.
 type pass struct {
-	backoff bool                                    // leave those that failed a short while ago
-	skips   func(*ledger.Letter, alerts.Alert) bool // if set, leave those for which it is true
+	backoff bool                                         // leave those that failed a short while ago
+	skips   func(*ledger.QueuedAlert, alerts.Alert) bool // if set, leave those for which it is true
 }
 
 // deliver tries each undelivered alert once, unless its destination has asked for a pause. Destinations do not wait for each other.
 func (s Service) deliver(ctx context.Context, p pass) ([]Attempt, error) {
-	var waiting []*ledger.Letter
+	var waiting []*ledger.QueuedAlert
 	if err := s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { waiting, err = tx.Undelivered(); return err }); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ type tray struct {
 // deliverTo goes in order, and stops at a failure that may pass, so that no all-clear overtakes its page.
 func (s Service) deliverTo(ctx context.Context, t *tray) (attempts []Attempt, err error) {
 	for {
-		var l *ledger.Letter
+		var l *ledger.QueuedAlert
 		var a alerts.Alert
 		if err := s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) { l, a, err = s.claim(tx, t); return err }); err != nil || l == nil {
 			return attempts, err
@@ -85,7 +85,7 @@ func (s Service) deliverTo(ctx context.Context, t *tray) (attempts []Attempt, er
 }
 
 // claim takes the next letter, and returns its alert as it should be sent now.
-func (s Service) claim(tx *ledger.Tx, t *tray) (l *ledger.Letter, a alerts.Alert, err error) {
+func (s Service) claim(tx *ledger.Tx, t *tray) (l *ledger.QueuedAlert, a alerts.Alert, err error) {
 	for now := s.Now(); ; {
 		if l, err = tx.NextFor(t.destination, t.after); err != nil || l == nil || l.NotBefore.After(now) {
 			return nil, a, err
@@ -117,11 +117,11 @@ func (s Service) claim(tx *ledger.Tx, t *tray) (l *ledger.Letter, a alerts.Alert
 }
 
 // isPointless reports whether a letter is a stale reminder, or has been refused for so long that it never will be taken.
-func isPointless(l *ledger.Letter, a alerts.Alert, now time.Time) bool {
+func isPointless(l *ledger.QueuedAlert, a alerts.Alert, now time.Time) bool {
 	return a.Outdated && (a.Kind == alerts.Reminder || a.Kind == alerts.Escalation) || l.Refused && now.Sub(a.At) > 7*24*time.Hour && !l.Alert.Held
 }
 
-func (s Service) asOfNow(tx *ledger.Tx, l *ledger.Letter) (a alerts.Alert, err error) {
+func (s Service) asOfNow(tx *ledger.Tx, l *ledger.QueuedAlert) (a alerts.Alert, err error) {
 	a = l.Alert
 	if a.Outdated, err = outdated(tx, a); err != nil {
 		return a, err
@@ -155,7 +155,7 @@ func outdated(tx *ledger.Tx, a alerts.Alert) (bool, error) {
 }
 
 // settle notes how an attempt went, and reports whether it failed in a way that may pass.
-func (s Service) settle(l *ledger.Letter, receipt string, failure error) bool {
+func (s Service) settle(l *ledger.QueuedAlert, receipt string, failure error) bool {
 	now := s.Now()
 	l.Attempts++
 	l.ClaimedUntil, l.ClaimedBy, l.Error, l.Refused = time.Time{}, ledger.Worker{}, "", false

@@ -129,7 +129,7 @@ func (d Digest) alert(p *config.Policy) alerts.Alert {
 }
 
 // sendDigest gives each destination that takes the digest the part that concerns its owners.
-func (d *Desk) sendDigest(feeds map[string]*ledger.Feed) error {
+func (d *Dispatcher) sendDigest(feeds map[string]*ledger.Feed) error {
 	since, err := d.LastDigest()
 	start := d.now
 	for _, f := range feeds {

@@ -91,14 +91,14 @@ func (s Service) Bypassed(ctx context.Context, by ledger.Signature, feeds []stri
 	}
 	slices.Sort(to)
 	to = slices.DeleteFunc(slices.Compact(to), func(name string) bool { return s.Policy.Alerts[name].Pages() })
-	if s.Ledger != nil && s.Update(ctx, func(d *Desk) error { return d.announce(a, to, by, occasion) }) == nil {
+	if s.Ledger != nil && s.Update(ctx, func(d *Dispatcher) error { return d.announce(a, to, by, occasion) }) == nil {
 		return nil
 	}
 	a.ID = newID()
 	return s.sendNow(ctx, to, a)
 }
 
-func (d *Desk) announce(a alerts.Alert, to []string, by ledger.Signature, occasion string) error {
+func (d *Dispatcher) announce(a alerts.Alert, to []string, by ledger.Signature, occasion string) error {
 	key := digest(by.By, by.Reason, occasion)
 	for _, name := range append([]string{a.Feed}, a.AlsoFeeds...) {
 		f, err := d.Feed(name)

@@ -31,7 +31,7 @@ func (l FailedLoad) grade(p *config.Policy, now time.Time) (f grader.Finding, re
 // LoadFailed tells of a load that failed, once for all the feeds that it was to load, and once until a load succeeds.
 // If the ledger cannot be used, it tells them directly.
 func (s Service) LoadFailed(ctx context.Context, failed []FailedLoad) []Attempt {
-	if s.Ledger != nil && s.Update(ctx, func(d *Desk) error { return d.loadFailed(failed) }) == nil {
+	if s.Ledger != nil && s.Update(ctx, func(d *Dispatcher) error { return d.loadFailed(failed) }) == nil {
 		return nil
 	}
 	finding, _ := failed[0].grade(s.Policy, s.Now())
@@ -54,7 +54,7 @@ func failedLoadAlert(p *config.Policy, a alerts.Alert, f grader.Finding) alerts.
 	return a
 }
 
-func (d *Desk) loadFailed(failed []FailedLoad) error {
+func (d *Dispatcher) loadFailed(failed []FailedLoad) error {
 	for _, l := range failed {
 		finding, reported := l.grade(d.policy, d.now)
 		if !reported {
@@ -72,7 +72,7 @@ func (d *Desk) loadFailed(failed []FailedLoad) error {
 	return nil
 }
 
-func (d *Desk) noteFailedLoad(f *ledger.Feed, finding grader.Finding, incident string) {
+func (d *Dispatcher) noteFailedLoad(f *ledger.Feed, finding grader.Finding, incident string) {
 	if f.LoadFailure == nil {
 		f.LoadFailure = &ledger.Failure{Since: d.now}
 	}
@@ -90,7 +90,7 @@ func (d *Desk) noteFailedLoad(f *ledger.Feed, finding grader.Finding, incident s
 }
 
 // pageFailedLoad wakes someone, from version 2 of the policy on, once the scheduler's own retries have had their time.
-func (d *Desk) pageFailedLoad(f *ledger.Feed) (paged bool) {
+func (d *Dispatcher) pageFailedLoad(f *ledger.Feed) (paged bool) {
 	if f.LoadFailure == nil || d.policy.Version < 2 || !d.policy.Feeds[f.Name].Enforce.On() || !d.hasOutlastedGrace(f.LoadFailure) {
 		return false
 	}
@@ -111,7 +111,7 @@ func (d *Desk) pageFailedLoad(f *ledger.Feed) (paged bool) {
 }
 
 // Loaded notes a load that has succeeded, which ends any failure.
-func (d *Desk) Loaded(f *ledger.Feed) {
+func (d *Dispatcher) Loaded(f *ledger.Feed) {
 	f.LoadFailure = nil
 	f.End(grader.LoadFailed, d.now)
 	d.leave(ofLoad, f, func(lasted string) string { return "a load has succeeded, " + lasted + " after the failure" })

@@ -31,7 +31,7 @@ func holdIncident(feed, group string) string {
 }
 
 // raise puts the alert's feed in an incident. In a shared one, a destination that has heard of it hears no more.
-func (d *Desk) raise(name string, shared bool, a alerts.Alert) {
+func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) {
 	n := slices.IndexFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && len(i.Feeds) > 0 })
 	if n < 0 {
 		n, d.incidents = len(d.incidents), append(d.incidents, &ledger.Incident{Name: name, ID: newID(), OpenedAt: d.now})
@@ -54,7 +54,7 @@ func (d *Desk) raise(name string, shared bool, a alerts.Alert) {
 }
 
 // leave takes a feed out of its incidents of one sort. When the last feed leaves, those who were told hear the all-clear.
-func (d *Desk) leave(sort string, f *ledger.Feed, summary func(lasted string) string) {
+func (d *Dispatcher) leave(sort string, f *ledger.Feed, summary func(lasted string) string) {
 	for _, i := range d.incidents {
 		n := slices.Index(i.Feeds, f.Name)
 		if n < 0 || !strings.HasPrefix(i.Name, sort) {
@@ -71,7 +71,7 @@ func (d *Desk) leave(sort string, f *ledger.Feed, summary func(lasted string) st
 }
 
 // Released tells those who heard of a hold how it ended.
-func (d *Desk) Released(f *ledger.Feed, h ledger.Hold) {
+func (d *Dispatcher) Released(f *ledger.Feed, h ledger.Hold) {
 	d.leave(ofHold, f, func(string) string { return Outcome(h) })
 }
 
@@ -98,7 +98,7 @@ func Outcome(h ledger.Hold) string {
 }
 
 // Failed notes that a feed could not be checked, and alerts if that has outlasted the grace period.
-func (d *Desk) Failed(f *ledger.Feed, err error) {
+func (d *Dispatcher) Failed(f *ledger.Feed, err error) {
 	if f.Failure == nil {
 		f.Failure = &ledger.Failure{Since: d.now}
 	}
@@ -106,11 +106,11 @@ func (d *Desk) Failed(f *ledger.Feed, err error) {
 	d.alertFailure(f)
 }
 
-func (d *Desk) hasOutlastedGrace(f *ledger.Failure) bool {
+func (d *Dispatcher) hasOutlastedGrace(f *ledger.Failure) bool {
 	return d.now.Sub(f.Since) >= d.policy.OnCall.Grace.Or(15*time.Minute)
 }
 
-func (d *Desk) alertFailure(f *ledger.Feed) {
+func (d *Dispatcher) alertFailure(f *ledger.Feed) {
 	if f.Failure == nil || !d.hasOutlastedGrace(f.Failure) {
 		return
 	}
@@ -138,13 +138,13 @@ func causeKey(cause string) string {
 	return words.Cut(strings.Join(strings.FieldsFunc(cause, unicode.IsDigit), ""), 500)
 }
 
-func (d *Desk) recovered(f *ledger.Feed) {
+func (d *Dispatcher) recovered(f *ledger.Feed) {
 	f.Failure = nil
 	d.leave(ofFailure, f, func(lasted string) string { return "it can be checked again, " + lasted + " after the alert" })
 }
 
 // Quiet pauses the reminders of a feed's hold, and reports whether it has any.
-func (d *Desk) Quiet(feed string, by ledger.Signature, until time.Time) (found bool) {
+func (d *Dispatcher) Quiet(feed string, by ledger.Signature, until time.Time) (found bool) {
 	for _, i := range d.incidents {
 		if strings.HasPrefix(i.Name, ofHold) && slices.Contains(i.Feeds, feed) {
 			i.QuietUntil, i.QuietedBy, d.changed[i], found = until, &by, true, true

@@ -31,15 +31,15 @@ type Notified struct {
 // Notify raises what has fallen due, delivers the outbox and, if nothing is left waiting, calls the heartbeat.
 // Any number of machines may run it at once.
 func (s Service) Notify(ctx context.Context) (n Notified, err error) {
-	if err := s.Update(ctx, (*Desk).raiseDue); err != nil {
+	if err := s.Update(ctx, (*Dispatcher).raiseDue); err != nil {
 		return n, err
 	}
 	if n.Attempts, err = s.deliver(ctx, pass{backoff: true}); err != nil {
 		return n, err
 	}
-	var waiting []*ledger.Letter
+	var waiting []*ledger.QueuedAlert
 	err = s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { waiting, err = tx.Undelivered(); return err })
-	n.Waiting = len(slices.DeleteFunc(waiting, func(l *ledger.Letter) bool { return l.Error == "" || s.Policy.Alerts[l.Destination].Type == "" }))
+	n.Waiting = len(slices.DeleteFunc(waiting, func(l *ledger.QueuedAlert) bool { return l.Error == "" || s.Policy.Alerts[l.Destination].Type == "" }))
 	if err != nil || n.Waiting > 0 || s.Policy.OnCall.Heartbeat.IsZero() {
 		return n, err
 	}
@@ -49,7 +49,7 @@ func (s Service) Notify(ctx context.Context) (n Notified, err error) {
 	return n, nil
 }
 
-func (d *Desk) raiseDue() error {
+func (d *Dispatcher) raiseDue() error {
 	feeds := map[string]*ledger.Feed{}
 	for _, name := range d.policy.FeedNames() {
 		f, err := d.Feed(name)
@@ -72,7 +72,7 @@ func (d *Desk) raiseDue() error {
 	return d.sendDigest(feeds)
 }
 
-func (d *Desk) remind(i *ledger.Incident, feeds map[string]*ledger.Feed) {
+func (d *Dispatcher) remind(i *ledger.Incident, feeds map[string]*ledger.Feed) {
 	every := d.policy.OnCall.RemindEvery.Or(defaultReminder)
 	n := slices.IndexFunc(i.Feeds, func(name string) bool { return feeds[name] != nil && feeds[name].Hold != nil })
 	if !strings.HasPrefix(i.Name, ofHold) || n < 0 || every == 0 || d.now.Sub(i.RemindedAt) < every || d.now.Before(i.QuietUntil) {
@@ -89,7 +89,7 @@ func (d *Desk) remind(i *ledger.Incident, feeds map[string]*ledger.Feed) {
 	d.queue = append(d.queue, posting{a, i.Told, i})
 }
 
-func (d *Desk) raiseSilence(f *ledger.Feed) bool {
+func (d *Dispatcher) raiseSilence(f *ledger.Feed) bool {
 	every, last := d.policy.Feeds[f.Name].ExpectEvery.Or(0), cmp.Or(f.LastArrival, f.FirstKnown)
 	if every == 0 || d.now.Sub(last) <= every {
 		return false
@@ -115,14 +115,14 @@ func (d *Desk) raiseSilence(f *ledger.Feed) bool {
 }
 
 // Arrived notes a delivery that is new, which ends any silence.
-func (d *Desk) Arrived(f *ledger.Feed) {
+func (d *Dispatcher) Arrived(f *ledger.Feed) {
 	f.LastArrival = d.now
 	f.End(grader.Silent, d.now)
 	d.leave(ofSilence, f, func(lasted string) string { return "a delivery has arrived, " + lasted + " after the alert" })
 }
 
 // escalate passes on the Warnings whose working day has ended without a look.
-func (d *Desk) escalate(f *ledger.Feed) bool {
+func (d *Dispatcher) escalate(f *ledger.Feed) bool {
 	to := d.policy.OnCall.EscalateTo
 	overdue := f.Where(func(r *ledger.Finding) bool {
 		if !r.AwaitsLook() || r.Escalated || to == "" {

@@ -35,7 +35,7 @@ func (s Service) nextLetter(ctx context.Context) (seq int64, err error) {
 }
 
 // owns reports whether a letter is one that the command posted, or a page on its feeds that still stands.
-func (r Round) owns(l *ledger.Letter, a alerts.Alert) bool {
+func (r Round) owns(l *ledger.QueuedAlert, a alerts.Alert) bool {
 	return l.Seq >= r.first || a.Band == grader.Stop && slices.Contains(r.feeds, a.Feed)
 }
 
@@ -44,7 +44,7 @@ func (r Round) Start(ctx context.Context) (finish func() ([]Attempt, error)) {
 	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
 	forget := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stop) })
 	var hurried atomic.Bool
-	p := pass{skips: func(l *ledger.Letter, a alerts.Alert) bool { return hurried.Load() && !r.owns(l, a) }}
+	p := pass{skips: func(l *ledger.QueuedAlert, a alerts.Alert) bool { return hurried.Load() && !r.owns(l, a) }}
 
 	next, err := r.service.nextLetter(sending)
 	var attempts []Attempt

@@ -39,7 +39,7 @@ func level(r *ledger.Finding) grader.Band {
 }
 
 // Checked raises what a completed check calls for: one alert if anything is new or worse, and the all-clears.
-func (d *Desk) Checked(f *ledger.Feed, closed *ledger.Hold) {
+func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	d.recovered(f)
 	if closed != nil {
 		d.Released(f, *closed)

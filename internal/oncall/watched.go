@@ -87,7 +87,7 @@ func (s Service) addFeed(tx *ledger.Tx, status *Status, f FeedStatus) error {
 }
 
 // NotMasked tells the channel that a table's mask could not be brought into line.
-func (d *Desk) NotMasked(t *ledger.Table, cause string) {
+func (d *Dispatcher) NotMasked(t *ledger.Table, cause string) {
 	a := newAlert(d.policy, alerts.NotMasked, &ledger.Feed{Name: t.Name, Table: t.Shape().Name.String()}, d.now)
 	if a.Band, a.Summary = grader.Warning, words.List(t.Unmasked(), 3)+" could not be masked: "+cause; t.Awaiting() == nil {
 		a.Summary = "it is approved, but its mask could not be lifted: " + cause

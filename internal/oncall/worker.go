@@ -15,7 +15,7 @@ func thisWorker() ledger.Worker {
 }
 
 // isBeingSent reports whether another worker has the letter. Of one on this machine, it can tell at once that it has died.
-func isBeingSent(l *ledger.Letter, now time.Time) bool {
+func isBeingSent(l *ledger.QueuedAlert, now time.Time) bool {
 	if !l.ClaimedUntil.After(now) {
 		return false
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/parallel"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/lineage"
 )
@@ -168,7 +168,7 @@ func (p Page) listHealth(r *gate.References) {
 	if r.Stale != "" {
 		p.line("The list may be incomplete: %s. A change that looks unread is graded usage-unknown.", r.Stale)
 	}
-	for _, line := range consumers.LeftOutLines(r.LeftOut) {
+	for _, line := range readers.LeftOutLines(r.LeftOut) {
 		p.line("%s", line)
 	}
 	if len(r.Idle) > 0 && !r.Column {

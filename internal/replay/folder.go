@@ -12,9 +12,9 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
 )
 
@@ -24,7 +24,7 @@ var stamp = regexp.MustCompile(`((?:19|20)\d\d)[-_./]?([01]\d)[-_./]?([0-3]\d)(?
 // fromFolder compares each dated file with the one before it whose path differs only in the date.
 // DDL and manifests in a dated folder are one snapshot.
 func fromFolder(ctx context.Context, g *gate.Gate, dir string) (history []grader.Past, err error) {
-	files, err := consumers.Find(dir, ".")
+	files, err := glob.Find(dir, ".")
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/feedfile"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/words"
@@ -100,7 +100,7 @@ func (s *starter) fromFile(ctx context.Context, e *estate.Estate, file string) (
 		s.Result.Notes = append(s.Result.Notes, "DDL does not say where deliveries arrive: set each new feed's source.")
 	}
 	for _, data := range side.Files {
-		d, err := feedfile.Read(ctx, []string{data}, feedfile.Options{Dialect: e.Dialect()})
+		d, err := delivery.Read(ctx, []string{data}, delivery.Options{Dialect: e.Dialect()})
 		if err != nil {
 			return nil, err
 		}

@@ -31,11 +31,19 @@ var errNotInstalled = errors.New("is not installed")
 // Program finds a program on the path, or where packages put it. It skips the test if there is none.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	skipIfShort(t)
 	path, err := find(name)
 	if err != nil {
 		t.Skip(err)
 	}
 	return path
+}
+
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short starts no other program")
+	}
 }
 
 func find(name string) (string, error) {
@@ -105,6 +113,7 @@ func (s *server) start(setUp, serve []string, signal, driver, dsn string) (err e
 
 // database makes a database on a server that is started at the first call.
 func database(t testing.TB, started func() (*server, error)) (s *server, name string) {
+	skipIfShort(t)
 	t.Helper()
 	s, err := started()
 	if errors.Is(err, errNotInstalled) {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/querylog"
 )
 
 // A historian is an engine that remembers what ran.

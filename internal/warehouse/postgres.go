@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/manifests"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/secret"
 )
 

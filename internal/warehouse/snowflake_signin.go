@@ -21,8 +21,8 @@ import (
 	"github.com/youmark/pkcs8"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/tomlfile"
 	_ "github.com/feedgate/feedgate/internal/warehouse/driverenv" // must run before the driver

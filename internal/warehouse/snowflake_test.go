@@ -14,7 +14,7 @@ import (
 	"github.com/youmark/pkcs8"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/testbed"
 )

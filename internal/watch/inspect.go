@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -30,7 +30,7 @@ type inspector struct {
 
 	state     *ledger.Feed // the watch's own
 	listings  []ledger.Listing
-	histories []consumers.History
+	histories []readers.History
 
 	fresh []*ledger.Table // of schemas that are inspected for the first time
 	steps []*step

@@ -162,7 +162,7 @@ func (in *inspector) storeMask(ctx context.Context, s *step, next ledger.Mask) e
 	}
 	service := in.service
 	service.Policy, s.entry.Mask = in.policy(), mask
-	return service.Update(ctx, func(d *oncall.Desk) error {
+	return service.Update(ctx, func(d *oncall.Dispatcher) error {
 		entry, err := d.Table(s.name)
 		if err != nil {
 			return err

@@ -31,7 +31,7 @@ func (in *inspector) policy() *config.Policy {
 func (in *inspector) settle(ctx context.Context) error {
 	service := in.service
 	service.Policy = in.policy()
-	return service.Update(ctx, func(d *oncall.Desk) error {
+	return service.Update(ctx, func(d *oncall.Dispatcher) error {
 		state, err := d.Feed(in.state.Name)
 		if err != nil {
 			return err
@@ -66,7 +66,7 @@ func (in *inspector) settle(ctx context.Context) error {
 }
 
 // settleStep moves a table's findings and its entry on, and reports whether the entry has changed.
-func (in *inspector) settleStep(d *oncall.Desk, p *config.Policy, s *step) (bool, error) {
+func (in *inspector) settleStep(d *oncall.Dispatcher, p *config.Policy, s *step) (bool, error) {
 	f, err := s.load(d.Tx) // again, since an approval or a clearance may have come meanwhile
 	if err != nil {
 		return false, err

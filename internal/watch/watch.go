@@ -96,7 +96,7 @@ func Run(ctx context.Context, g *gate.Gate, patterns []string) (*Result, error) 
 }
 
 func noteFailure(ctx context.Context, s oncall.Service, watch string, cause error) error {
-	return s.Update(ctx, func(d *oncall.Desk) error {
+	return s.Update(ctx, func(d *oncall.Dispatcher) error {
 		f, err := d.Feed(config.WatchFeed(watch))
 		if err != nil {
 			return err

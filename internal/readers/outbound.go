@@ -1,4 +1,4 @@
-package consumers
+package readers
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/tomlfile"
 	"github.com/feedgate/feedgate/lineage"
@@ -56,7 +57,7 @@ func (s *Set) addOutbound() error {
 	return nil
 }
 
-func (s *Set) addOutboundFile(f File) error {
+func (s *Set) addOutboundFile(f glob.File) error {
 	data, err := os.ReadFile(f.Path)
 	if err != nil {
 		return problem.File(f.Path, err)

@@ -1,4 +1,4 @@
-package consumers
+package readers
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/cache"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/lineage"
@@ -100,7 +101,7 @@ func (s *Set) addDBT() error {
 	if err != nil {
 		return err
 	}
-	manifest := files[max(0, slices.IndexFunc(files, func(f File) bool { return filepath.Base(f.Path) == "manifest.json" }))].Path
+	manifest := files[max(0, slices.IndexFunc(files, func(f glob.File) bool { return filepath.Base(f.Path) == "manifest.json" }))].Path
 	catalog := filepath.Join(filepath.Dir(manifest), "catalog.json")
 	key := s.options.Cache.Key("dbt").Add(string(s.options.Dialect))
 	for _, path := range []string{manifest, catalog} {

@@ -1,15 +1,16 @@
-// Package feedfile reads deliveries that arrive as files: CSV and TSV, JSON Lines and arrays, Parquet and Excel.
+// Package delivery reads deliveries that arrive as files: CSV and TSV, JSON Lines and arrays, Parquet and Excel.
 //
 // Start with [Read]. It reads every row, and tests each value against the type that is expected
 // rather than guessing one. A file that is damaged, or is not the delivery at all, is an error:
 // it is never reported as a table that has lost its columns.
-package feedfile
+package delivery
 
 import (
 	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -38,9 +39,11 @@ type Options struct {
 	Formats   map[string]string         // of the last accepted file
 	Dialect   manifests.Dialect         // of the types that are inferred
 	Request   rows.Request
-	AllValues bool      // gather the values of every column, not only those requested
-	Progress  io.Writer // is given each byte that is read
-	Name      string    // shown in place of a lone file's path
+	AllValues bool   // gather the values of every column, not only those requested
+	Name      string // shown in place of a lone file's path
+
+	// Progress, if set, returns a writer that is given each byte as it is read.
+	Progress func(size int64) io.WriteCloser
 }
 
 // A Delivery is what the files held. Columns that the expected table has are spelled as it spells them.
@@ -64,8 +67,13 @@ type Column struct {
 func Read(ctx context.Context, paths []string, o Options) (*Delivery, error) {
 	var whole *Delivery
 	digest, keys := xxh3.New(), &keySet{}
+	var progress io.WriteCloser
+	if o.Progress != nil {
+		progress = o.Progress(totalSize(paths))
+		defer progress.Close()
+	}
 	for _, path := range paths {
-		p := &part{ctx: ctx, Options: o, path: path, name: path, keys: keys, digest: digest}
+		p := &part{ctx: ctx, Options: o, path: path, name: path, keys: keys, digest: digest, progress: progress}
 		if len(paths) > 1 {
 			p.prefix = filepath.Base(path) + " "
 		} else if o.Name != "" {
@@ -84,6 +92,15 @@ func Read(ctx context.Context, paths []string, o Options) (*Delivery, error) {
 	sum := digest.Sum128().Bytes()
 	whole.Profile.Digest, whole.Profile.Empty = hex.EncodeToString(sum[:]), whole.Profile.Rows == 0
 	return whole, nil
+}
+
+func totalSize(paths []string) (size int64) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 // merge takes in a later part. An expected column that any part lacks is lacking.
@@ -139,6 +156,7 @@ type part struct {
 	unit       string // what places count: "line" or "row"
 	digest     *xxh3.Hasher
 	keys       *keySet
+	progress   io.Writer
 
 	layout     Layout
 	notes      []string

@@ -1,4 +1,4 @@
-package consumers
+package readers
 
 import (
 	"cmp"
@@ -9,8 +9,9 @@ import (
 
 	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/consumers/querylog"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/lineage"
@@ -58,7 +59,7 @@ func (s *Set) addLogs() error {
 	return nil
 }
 
-func (s *Set) readLog(f File) (querylog.Summary, error) {
+func (s *Set) readLog(f glob.File) (querylog.Summary, error) {
 	o := s.options
 	key := o.Cache.Key("log").Add(string(o.Dialect)).Add(o.ExcludeUsers...)
 	for _, p := range o.ExcludeQueries {

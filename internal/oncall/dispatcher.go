@@ -1,13 +1,15 @@
 // Package oncall decides who hears what, and sees that they do.
 //
-// A [Desk] works inside a ledger transaction, so that an alert is committed with the verdict that
+// A [Dispatcher] works inside a ledger transaction, so that an alert is committed with the verdict that
 // caused it. A [Round] then empties the outbox, and [Service.Notify] adds what time alone brings due.
 package oncall
 
 import (
 	"context"
 	"crypto/rand"
+	"log/slog"
 	"maps"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,12 +28,14 @@ type Service struct {
 	Policy *config.Policy
 	Ledger *ledger.Ledger
 	Now    func() time.Time
+	HTTP   *http.Client
+	Log    *slog.Logger
 
 	named bool // see Select
 }
 
-// A Desk is one transaction's view of the incidents.
-type Desk struct {
+// A Dispatcher is one transaction's view of the incidents.
+type Dispatcher struct {
 	*ledger.Tx
 	policy    *config.Policy
 	now       time.Time
@@ -48,9 +52,9 @@ type posting struct {
 }
 
 // Update runs f at a desk, and commits what it changed together with the alerts that it raised.
-func (s Service) Update(ctx context.Context, f func(*Desk) error) error {
+func (s Service) Update(ctx context.Context, f func(*Dispatcher) error) error {
 	return s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
-		d := &Desk{Tx: tx, policy: s.Policy, now: s.Now(), changed: map[*ledger.Incident]bool{}}
+		d := &Dispatcher{Tx: tx, policy: s.Policy, now: s.Now(), changed: map[*ledger.Incident]bool{}}
 		if d.incidents, err = tx.Incidents(); err != nil {
 			return err
 		}
@@ -61,7 +65,7 @@ func (s Service) Update(ctx context.Context, f func(*Desk) error) error {
 	})
 }
 
-func (d *Desk) flush() error {
+func (d *Dispatcher) flush() error {
 	if len(d.queue) > 0 {
 		if err := d.ForgetLetters(d.now.Add(-lettersKept)); err != nil {
 			return err
@@ -80,7 +84,7 @@ func (d *Desk) flush() error {
 			p.alert.AlsoFeeds = slices.DeleteFunc(slices.Clone(p.incident.Feeds), func(feed string) bool { return feed == p.alert.Feed })
 		}
 		for _, destination := range p.to {
-			if err := d.Post(&ledger.Letter{Destination: destination, Alert: p.alert}); err != nil {
+			if err := d.Post(&ledger.QueuedAlert{Destination: destination, Alert: p.alert}); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,6 @@
-// Package consumers finds the SQL that reads the warehouse: report files, DDL, query logs, dbt and
+// Package readers finds the SQL that reads the warehouse: report files, DDL, query logs, dbt and
 // outbound manifests. Start with [Gather], then call [Set.Resolve], which is cached by content.
-package consumers
+package readers
 
 import (
 	"fmt"

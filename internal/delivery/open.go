@@ -1,4 +1,4 @@
-package feedfile
+package delivery
 
 import (
 	"bufio"
@@ -37,8 +37,8 @@ func (p *part) read() (*Delivery, error) {
 	defer file.Close()
 	p.unit = "line"
 	var watchers io.Writer = p.digest
-	if p.Progress != nil {
-		watchers = io.MultiWriter(p.digest, p.Progress)
+	if p.progress != nil {
+		watchers = io.MultiWriter(p.digest, p.progress)
 	}
 	raw := &counter{Reader: io.TeeReader(file, watchers)}
 	in := bufio.NewReaderSize(raw, sniffed)

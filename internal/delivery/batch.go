@@ -1,4 +1,4 @@
-package feedfile
+package delivery
 
 import (
 	"bytes"
