@@ -6,7 +6,9 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - gocognit
     - gocritic
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -14,11 +16,20 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    gocognit:
+      min-complexity: 20
+    lll:
+      line-length: 140
+      tab-width: 4
     misspell:
       mode: restricted
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The rewriter mirrors the dialects' grammars, token by token.
+      - path: internal/sqlparse/
+        linters: [gocognit, lll]
 
 formatters:
   enable:
