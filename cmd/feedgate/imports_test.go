@@ -43,6 +43,8 @@ func mayImport(from, to string) bool {
 		return true
 	case family(to) == "testbed":
 		return false
+	case strings.HasSuffix(to, "/driverenv"): // it imports nothing, and must run before any driver starts
+		return true
 	case strings.HasPrefix(to, module):
 		return family(to) == family(from) || layerOf(family(to)) < layerOf(family(from))
 	case strings.Contains(to, "pg_query_go"):
