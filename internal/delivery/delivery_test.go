@@ -3,12 +3,10 @@ package delivery
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +20,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/delivery/cells"
+	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -70,9 +70,9 @@ func gzipped(s string) string {
 	return b.String()
 }
 
-func workbook(cells ...[]any) string {
+func workbook(sheet ...[]any) string {
 	book := excelize.NewFile()
-	for i, row := range cells {
+	for i, row := range sheet {
 		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
 			panic(err)
 		}
@@ -163,9 +163,9 @@ func TestBadInputIsNeverAListOfDroppedColumns(t *testing.T) {
 		{gzipped(clean)[:50], "cut off"},
 		{stored[:len(stored)-20], "cut off or damaged"},
 		{workbook(header)[:900], "cannot be read as an Excel workbook"},
-		{"id" + strings.Repeat(",x", maxColumns), "more than 10,000 columns"},
+		{"id" + strings.Repeat(",x", cells.MaxColumns), "more than 10,000 columns"},
 		{strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100), "nested more than 64 deep"},
-		{clean + `1,"` + strings.Repeat("x", 2*maxRecord+chunkSize), "longer than 16 MiB"},
+		{clean + `1,"` + strings.Repeat("x", 3*format.MaxRowBytes), "longer than 16 MiB"},
 	} {
 		if got := outcome(t, c[0], config.FileOptions{}); !strings.Contains(got, c[1]) {
 			t.Errorf("%.60q\n got %s\nwant %s", c[0], got, c[1])
@@ -180,29 +180,6 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string) {
 		if first, again := outcome(t, data, config.FileOptions{}), outcome(t, data, config.FileOptions{}); first != again {
 			t.Errorf("got %q, then %q", first, again)
-		}
-	})
-}
-
-// FuzzSplitter has encoding/csv as its judge, on all that that accepts.
-func FuzzSplitter(f *testing.F) {
-	f.Add("a,\"b\"\"\n\",c\n,\nd")
-	f.Fuzz(func(t *testing.T, data string) {
-		r := csv.NewReader(strings.NewReader(data))
-		r.FieldsPerRecord = -1
-		want, err := r.ReadAll()
-		if err != nil || strings.ContainsAny(data, "\r\x1a") {
-			return
-		}
-		var got [][]string
-		for s := (splitter{data: []byte(data), separator: ','}); s.more(); {
-			blank := s.data[s.pos] == '\n'
-			if cells := must(s.next()); !blank {
-				got = append(got, strings.Split(string(bytes.Join(cells, []byte("\r"))), "\r"))
-			}
-		}
-		if !slices.EqualFunc(got, want, slices.Equal) {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

@@ -5,7 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
+)
+
+const (
+	accessDialect = sqlparse.Snowflake // whose format this is, whatever the dialect of the reports
+	truncated     = "TRUNCATED"        // stands for what a long record leaves out
 )
 
 // An access is one object in Snowflake's ACCESS_HISTORY.
@@ -25,30 +31,39 @@ func AccessSQL(direct, base string) (sql, unreadable string) {
 		if len(objects) > 0 || strings.TrimSpace(list) == "" {
 			continue
 		}
-		if strings.Contains(list, "TRUNCATED") {
+		if strings.Contains(list, truncated) {
 			unreadable = "the access history cut this record short"
 		}
-		if json.Unmarshal([]byte(list), &objects) != nil && len(objects) == 0 {
+		err := json.Unmarshal([]byte(list), &objects)
+		if err != nil && len(objects) == 0 {
 			return "SELECT " + quote(list), "the access history's record is not a JSON list"
 		}
 	}
 	var statements []string
 	for _, o := range objects {
-		domain := strings.ToLower(o.Domain)
-		if !strings.Contains(domain, "table") && !strings.Contains(domain, "view") || o.Name == "TRUNCATED" {
-			continue
+		if o.isTableOrView() {
+			statements = append(statements, o.sql())
 		}
-		columns := []string{"1"}
-		for _, c := range o.Columns {
-			columns = append(columns, quote(c.Name))
-		}
-		slices.Sort(columns)
-		if _, ok := sqlparse.ParseName(o.Name, sqlparse.Snowflake); !ok {
-			o.Name = strings.ReplaceAll(quote(o.Name), ".", `"."`)
-		}
-		statements = append(statements, "SELECT "+strings.Join(columns, ", ")+" FROM "+o.Name)
 	}
 	return strings.Join(statements, "; "), unreadable
 }
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func (a access) isTableOrView() bool {
+	domain := strings.ToLower(a.Domain)
+	return a.Name != truncated && (strings.Contains(domain, "table") || strings.Contains(domain, "view"))
+}
+
+func (a access) sql() string {
+	columns := []string{"1"}
+	for _, c := range a.Columns {
+		columns = append(columns, quote(c.Name))
+	}
+	slices.Sort(columns)
+	table := a.Name
+	if _, ok := sqlparse.ParseName(table, accessDialect); !ok {
+		table = strings.ReplaceAll(quote(table), ".", `"."`)
+	}
+	return "SELECT " + strings.Join(columns, ", ") + " FROM " + table
+}
+
+func quote(name string) string { return dialect.Of(accessDialect).Quote(name) }

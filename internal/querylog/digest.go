@@ -1,74 +1,13 @@
-// Package querylog reads the record of what actually ran.
-//
-// [Read] streams a log in any of the known formats, and a [Digest] boils the entries down to
-// distinct statements, each with who ran it, how often and when last. Literals are not kept.
 package querylog
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/sqlparse"
 )
-
-// Marker is in the text, or is the tag or application name, of every query that the gate runs.
-const Marker = "feedgate"
-
-// An Entry is one line of a log.
-type Entry struct {
-	SQL                    string
-	Original               string // the text that ran, if SQL only stands for it; such an entry repeats another, and adds no runs
-	User, Database, Schema string
-	Tag, Application       string
-	At                     time.Time
-	Runs                   int
-	Line                   int
-	Failed                 bool
-	Unreadable             string // why SQL is not the whole statement
-}
-
-// A Statement is all the runs of one statement by one consumer.
-type Statement struct {
-	SQL        string    `json:"sql"`
-	Consumer   string    `json:"consumer"`
-	User       string    `json:"user,omitempty"`
-	Database   string    `json:"database,omitempty"`
-	Schema     string    `json:"schema,omitempty"`
-	Unreadable string    `json:"unreadable,omitempty"`
-	Runs       int       `json:"runs"`
-	LastRun    time.Time `json:"last_run,omitzero"`
-	Line       int       `json:"-"` // of its first run
-}
-
-// A Filter leaves entries out.
-type Filter struct {
-	Users   []string // names or patterns, in any case
-	Queries []Pattern
-}
-
-// A Pattern is a test of a statement's text, and how the policy wrote it.
-type Pattern struct {
-	Text    string
-	Matches func(string) bool
-}
-
-// Reason says why a statement is left out, or returns "".
-func (f Filter) Reason(user, sql string) string {
-	for _, pattern := range f.Users {
-		if matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(user)); matched && user != "" {
-			return "by the user " + user
-		}
-	}
-	for _, p := range f.Queries {
-		if p.Matches(sql) {
-			return "matching " + p.Text
-		}
-	}
-	return ""
-}
 
 // A Summary is what a digest has gathered.
 type Summary struct {
@@ -82,71 +21,108 @@ type Digest struct {
 	Summary
 	dialect sqlparse.Dialect
 	filter  Filter
-	shapes  map[string]int // a normalized text, and the last statement that has it; -1 if it reads nothing
-	earlier []int          // for each statement, the one before it with the same text, or -1
+	latest  map[string]int // for each normalized text, the last statement that has it; none if it reads nothing
+	earlier []int          // for each statement, the one before it with the same text, or none
 	buffer  []byte
 }
 
+// none stands in place of a statement's index.
+const none = -1
+
+// maxIgnoredTexts bounds memory, since prepared statements and savepoints can be endlessly various.
+const maxIgnoredTexts = 1 << 16
+
 // NewDigest returns an empty digest.
 func NewDigest(d sqlparse.Dialect, f Filter) *Digest {
-	return &Digest{Summary: Summary{LeftOut: map[string]int{}}, dialect: d, filter: f, shapes: map[string]int{}}
+	return &Digest{Summary: Summary{LeftOut: map[string]int{}}, dialect: d, filter: f, latest: map[string]int{}}
 }
 
 // Add takes in an entry.
 func (d *Digest) Add(e Entry) {
-	text := cmp.Or(e.Original, e.SQL)
 	if e.Original != "" {
 		e.Runs = 0
 	}
-	own := strings.Contains(text, "/* "+Marker+" */") || e.Tag == Marker || e.Application == Marker
-	if e.At.After(d.Newest) && !own { // the gate's own checks say nothing of how fresh the log is
-		d.Newest = e.At
-	}
-	reason := d.filter.Reason(e.User, text)
-	switch {
-	case own:
-		reason = "by the gate itself"
-	case e.Failed:
-		reason = "that failed"
-	}
-	if reason != "" {
+	if reason := d.screen(&e); reason != "" {
 		d.LeftOut[reason] += e.Runs
 		return
 	}
-	d.buffer = sqlparse.Normalize(d.buffer[:0], e.SQL, d.dialect)
-	last, seen := d.shapes[string(d.buffer)]
-	s := Statement{Consumer: consumerName(e), User: e.User, Database: e.Database, Schema: e.Schema, Unreadable: e.Unreadable}
-	switch {
-	case seen && last < 0:
+	sql, latest, reads := d.normalize(e.SQL)
+	if !reads {
 		return
-	case seen:
-		s.SQL = d.Statements[last].SQL
-	default:
-		if s.SQL, last = string(d.buffer), -1; !d.mayRead(s.SQL) {
-			if len(d.shapes) < 1<<16 { // prepared statements and savepoints can be endlessly various
-				d.shapes[s.SQL] = -1
-			}
-			return
-		}
 	}
-	i := last
-	for i >= 0 && !sameRunner(&d.Statements[i], &s) {
+	s := Statement{
+		SQL:        sql,
+		Consumer:   consumerName(e),
+		User:       e.User,
+		Database:   e.Database,
+		Schema:     e.Schema,
+		Unreadable: e.Unreadable,
+		Line:       e.Line,
+	}
+	i := latest
+	for i != none && !sameRunner(&d.Statements[i], &s) {
 		i = d.earlier[i]
 	}
-	if i < 0 {
-		// The entry's strings are slices of a whole line, which must not be kept alive.
-		previous := &Statement{}
-		if n := len(d.Statements); n > 0 {
-			previous = &d.Statements[n-1]
-		}
-		s.Consumer, s.User = detach(s.Consumer, previous.Consumer), detach(s.User, previous.User)
-		s.Database, s.Schema, s.Line = detach(s.Database, previous.Database), detach(s.Schema, previous.Schema), e.Line
-		i, d.Statements, d.earlier = len(d.Statements), append(d.Statements, s), append(d.earlier, last)
-		d.shapes[s.SQL] = i
+	if i == none {
+		i = d.keep(s, latest)
 	}
-	if d.Statements[i].Runs += e.Runs; e.At.After(d.Statements[i].LastRun) {
-		d.Statements[i].LastRun = e.At
+	kept := &d.Statements[i]
+	kept.Runs += e.Runs
+	if e.At.After(kept.LastRun) {
+		kept.LastRun = e.At
 	}
+}
+
+// screen notes an entry's time, and says why it is left out, or returns "".
+func (d *Digest) screen(e *Entry) (reason string) {
+	text := cmp.Or(e.Original, e.SQL)
+	isOwn := strings.Contains(text, "/* "+Marker+" */") || e.Tag == Marker || e.Application == Marker
+	if isOwn { // the gate's own checks say nothing of how fresh the log is
+		return "by the gate itself"
+	}
+	if e.At.After(d.Newest) {
+		d.Newest = e.At
+	}
+	if e.Failed {
+		return "that failed"
+	}
+	return d.filter.Reason(e.User, text)
+}
+
+// normalize returns sql without its literals, the last statement that has that text, and whether it may read a table.
+func (d *Digest) normalize(sql string) (text string, latest int, reads bool) {
+	d.buffer = sqlparse.Normalize(d.buffer[:0], sql, d.dialect)
+	latest, seen := d.latest[string(d.buffer)]
+	if seen && latest == none {
+		return "", none, false
+	}
+	if seen {
+		return d.Statements[latest].SQL, latest, true
+	}
+	text = string(d.buffer)
+	reads = d.mayRead(text)
+	if !reads && len(d.latest) < maxIgnoredTexts {
+		d.latest[text] = none
+	}
+	return text, none, reads
+}
+
+// keep adds a statement, given the last that has its text, and returns its index.
+func (d *Digest) keep(s Statement, earlier int) int {
+	index := len(d.Statements)
+	previous := &Statement{}
+	if index > 0 {
+		previous = &d.Statements[index-1]
+	}
+	// An entry's strings are slices of a whole line, which must not be kept alive.
+	s.Consumer = detach(s.Consumer, previous.Consumer)
+	s.User = detach(s.User, previous.User)
+	s.Database = detach(s.Database, previous.Database)
+	s.Schema = detach(s.Schema, previous.Schema)
+	d.Statements = append(d.Statements, s)
+	d.earlier = append(d.earlier, earlier)
+	d.latest[s.SQL] = index
+	return index
 }
 
 // detach returns a copy of s, which is kept itself if they are equal.

@@ -9,8 +9,6 @@ import (
 	"io"
 	"regexp"
 
-	"golang.org/x/text/transform"
-
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
 )
@@ -25,16 +23,16 @@ var (
 
 // Read calls add with each entry of a log. The format and the encoding are detected. The name is for messages.
 func Read(name string, r io.Reader, add func(Entry)) error {
-	in, err := decoded(r)
+	text, err := openText(r)
 	if err == nil {
-		err = dispatch(in, add)
+		err = readEntries(text, add)
 	}
 	if err == nil {
 		return nil
 	}
-	var at *lineError
-	if errors.As(err, &at) {
-		name, err = problem.Line(name, at.line), at.err
+	if at, ok := errors.AsType[*lineError](err); ok {
+		name = problem.Line(name, at.line)
+		err = at.err
 	}
 	return problem.At(name, "the query log cannot be read: %w", err).Try("export it again; docs/lineage.md lists the formats")
 }
@@ -46,50 +44,41 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
 
-const window = 1 << 18
+// headSize is how much of a log its format is detected from.
+const headSize = 1 << 18
 
-func decoded(r io.Reader) (*bufio.Reader, error) {
-	in := bufio.NewReaderSize(r, window)
-	if head, _ := in.Peek(2); bytes.Equal(head, []byte{0x1f, 0x8b}) {
+var gzipMagic = []byte{0x1f, 0x8b}
+
+func openText(r io.Reader) (*textfile.Reader, error) {
+	in := bufio.NewReaderSize(r, headSize)
+	magic, _ := in.Peek(len(gzipMagic))
+	if bytes.Equal(magic, gzipMagic) {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReaderSize(unzipped, window)
+		in = bufio.NewReaderSize(unzipped, headSize)
 	}
-	head, _ := in.Peek(128)
-	if enc := textfile.UTF16(head); enc != nil {
-		in = bufio.NewReaderSize(transform.NewReader(in, enc.NewDecoder()), window)
-	}
-	if head, _ := in.Peek(3); string(head) == "\ufeff" {
-		_, _ = in.Discard(3)
-	}
-	if head, _ := in.Peek(window); textfile.EndsLinesWithReturns(head) {
-		in = bufio.NewReaderSize(textfile.NewlinesForReturns(in), window)
-	}
-	return in, nil
+	return textfile.NewReader(in, "")
 }
 
-func dispatch(in *bufio.Reader, add func(Entry)) error {
-	head, err := in.Peek(window)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	switch start := bytes.TrimSpace(head); {
+func readEntries(text *textfile.Reader, add func(Entry)) error {
+	start := bytes.TrimSpace(text.Head)
+	switch {
 	case len(start) == 0: // just rotated
 		return nil
 	case csvlogStart.Match(start):
-		return readCSVLog(in, add)
+		return readCSVLog(text, add)
 	case start[0] == '{':
-		return readJSONLines(in, add)
+		return readJSONLines(text, add)
 	case start[0] == '[' && bytes.IndexAny(bytes.TrimSpace(start[1:]), "{]") == 0:
-		return readJSONArray(in, add)
+		return readJSONArray(text, add)
 	}
-	if separator, skip, ok := findHeader(head); ok {
-		return readTable(in, separator, skip, add)
+	if layout, ok := sniffTable(text.Head); ok {
+		return readTable(text, layout, add)
 	}
-	if stderrLine.Match(head) {
-		return readStderr(in, add)
+	if stderrLine.Match(text.Head) {
+		return readStderr(text, add)
 	}
 	return errors.New("it is no PostgreSQL log, and has no column named query_text, query or sql")
 }

@@ -15,7 +15,8 @@ import (
 type field int
 
 const (
-	fieldSQL field = iota + 1
+	fieldIgnored field = iota
+	fieldSQL
 	fieldUser
 	fieldDatabase
 	fieldSchema
@@ -32,16 +33,36 @@ const (
 	fields
 )
 
-var fieldNames = map[string]field{
-	"query_text": fieldSQL, "query": fieldSQL, "sql": fieldSQL, "sql_text": fieldSQL, "statement": fieldSQL, "statement_text": fieldSQL, "querytext": fieldSQL,
-	"user_name": fieldUser, "user": fieldUser, "username": fieldUser, "usename": fieldUser, "rolname": fieldUser, "user_email": fieldUser,
-	"database_name": fieldDatabase, "database": fieldDatabase, "dbname": fieldDatabase, "datname": fieldDatabase,
-	"schema_name": fieldSchema, "schema": fieldSchema, "query_tag": fieldTag, "tag": fieldTag, "application_name": fieldApplication,
-	"start_time": fieldTime, "query_start_time": fieldTime, "timestamp": fieldTime, "time": fieldTime, "at": fieldTime, "query_start": fieldTime,
-	"event_time": fieldTime, "executed_at": fieldTime, "started_at": fieldTime, "last_run": fieldTime, "ts": fieldTime,
-	"calls": fieldRuns, "runs": fieldRuns, "execution_status": fieldStatus, "status": fieldStatus,
-	"message": fieldMessage, "error_severity": fieldSeverity, "pid": fieldSession,
-	"direct_objects_accessed": fieldDirect, "base_objects_accessed": fieldBase,
+func (f field) holdsQuery() bool { return f == fieldSQL || f == fieldDirect || f == fieldBase }
+
+var fieldNames = indexByName(map[field][]string{
+	fieldSQL:         {"query_text", "query", "sql", "sql_text", "statement", "statement_text", "querytext"},
+	fieldUser:        {"user_name", "user", "username", "usename", "rolname", "user_email"},
+	fieldDatabase:    {"database_name", "database", "dbname", "datname"},
+	fieldSchema:      {"schema_name", "schema"},
+	fieldTag:         {"query_tag", "tag"},
+	fieldApplication: {"application_name"},
+	fieldTime: {
+		"start_time", "query_start_time", "timestamp", "time", "at", "query_start",
+		"event_time", "executed_at", "started_at", "last_run", "ts",
+	},
+	fieldRuns:     {"calls", "runs"},
+	fieldStatus:   {"execution_status", "status"},
+	fieldMessage:  {"message"},
+	fieldSeverity: {"error_severity"},
+	fieldSession:  {"pid"},
+	fieldDirect:   {"direct_objects_accessed"},
+	fieldBase:     {"base_objects_accessed"},
+})
+
+func indexByName(namesOf map[field][]string) map[string]field {
+	index := map[string]field{}
+	for f, names := range namesOf {
+		for _, name := range names {
+			index[name] = f
+		}
+	}
+	return index
 }
 
 func fieldNamed(name string) field {
@@ -51,7 +72,7 @@ func fieldNamed(name string) field {
 	return fieldNames[words.Underscored(strings.ToLower(name))]
 }
 
-// A record is one row of an export. Slot 0 takes the columns that mean nothing.
+// A record is one row of an export.
 type record [fields]string
 
 // snowflakeCut is the length at which Snowflake's history cuts a query.
@@ -62,10 +83,18 @@ func (r *record) entry(line int) Entry {
 		r[f] = strings.TrimSpace(r[f])
 	}
 	e := Entry{
-		SQL: asUTF8(r[fieldSQL]), User: asUTF8(r[fieldUser]), Database: r[fieldDatabase], Schema: r[fieldSchema], Tag: asUTF8(r[fieldTag]),
-		Application: r[fieldApplication], At: parseTime(r[fieldTime]), Runs: 1, Line: line,
+		SQL:         textfile.DecodeField(r[fieldSQL]),
+		User:        textfile.DecodeField(r[fieldUser]),
+		Database:    r[fieldDatabase],
+		Schema:      r[fieldSchema],
+		Tag:         textfile.DecodeField(r[fieldTag]),
+		Application: r[fieldApplication],
+		At:          parseTime(r[fieldTime]),
+		Runs:        1,
+		Line:        line,
 	}
-	if runs, err := strconv.Atoi(strings.TrimSpace(r[fieldRuns])); err == nil && runs > 0 {
+	runs, err := strconv.Atoi(strings.TrimSpace(r[fieldRuns]))
+	if err == nil && runs > 0 {
 		e.Runs = runs
 	}
 	status := strings.ToLower(strings.TrimSpace(r[fieldStatus]))
@@ -91,23 +120,18 @@ func Withheld(sql string) string {
 	return ""
 }
 
-func asUTF8(s string) string {
-	if utf8.ValidString(s) {
-		return s
-	}
-	return textfile.Decode([]byte(s))
-}
-
 var timeLayouts = []string{
-	"2006-01-02 15:04:05 MST", "2006-01-02 15:04:05 -0700", time.RFC3339, time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
-	"2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05 Z07", "2006-01-02 15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700",
+	"2006-01-02 15:04:05 MST", "2006-01-02 15:04:05 -0700", time.RFC3339, time.DateTime,
+	"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07", "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05 Z07",
+	"2006-01-02 15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700",
 	"2006-01-02 15:04", time.DateOnly, "2006/01/02 15:04:05", "2.1.2006 15:04:05", "2.1.2006 15:04",
 }
 
 // parseTime returns the zero time for what it cannot read with certainty. Such a run is in every
 // window and refreshes nothing, so it cannot lower a grade.
 func parseTime(s string) time.Time {
-	if s = strings.TrimSpace(s); s == "" {
+	s = strings.TrimSpace(s)
+	if s == "" {
 		return time.Time{}
 	}
 	for _, layout := range timeLayouts {
@@ -115,11 +139,13 @@ func parseTime(s string) time.Time {
 			return t.UTC()
 		}
 	}
-	if n, err := strconv.ParseFloat(s, 64); err == nil && n > 1e9 && n < 1e13 {
-		if n > 1e11 {
-			n /= 1000
-		}
-		return time.Unix(int64(n), 0).UTC()
+	sinceEpoch, err := strconv.ParseFloat(s, 64)
+	isPlausible := err == nil && sinceEpoch > 1e9 && sinceEpoch < 1e13
+	if !isPlausible {
+		return time.Time{}
 	}
-	return time.Time{}
+	if sinceEpoch > 1e11 { // milliseconds
+		sinceEpoch /= 1000
+	}
+	return time.Unix(int64(sinceEpoch), 0).UTC()
 }

@@ -1,77 +1,45 @@
 package querylog
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/feedgate/feedgate/internal/csvlayout"
+	"github.com/feedgate/feedgate/internal/textfile"
 )
 
-func newCSV(in io.Reader, separator rune) *csv.Reader {
-	r := csv.NewReader(in)
-	r.Comma, r.ReuseRecord, r.FieldsPerRecord, r.TrimLeadingSpace = separator, true, -1, separator != '\t'
-	return r
+// titleRows is how many rows may stand above the header of an export.
+const titleRows = 10
+
+// sniffTable looks at the top of a log for a header that names a query column.
+func sniffTable(head []byte) (csvlayout.Layout, bool) {
+	namesQuery := func(name string) bool { return fieldNamed(name).holdsQuery() }
+	return csvlayout.Sniff(head, csvlayout.Search{
+		Separators: ",\t;|",
+		Rows:       titleRows + 1,
+		Header:     csvlayout.FirstRow(func(names []string) bool { return slices.ContainsFunc(names, namesQuery) }),
+	})
 }
 
-// findHeader looks in the first lines for a row that names a query column, and returns how many lines precede it.
-func findHeader(head []byte) (separator rune, skip int, ok bool) {
-	for line := range bytes.Lines(head) {
-		for _, separator := range ",\t;|" {
-			names, _ := newCSV(bytes.NewReader(line), separator).Read()
-			for _, name := range names {
-				if f := fieldNamed(name); f == fieldSQL || f == fieldDirect || f == fieldBase {
-					return separator, skip, true
-				}
-			}
-		}
-		if skip++; skip > 10 {
-			break
-		}
-	}
-	return 0, 0, false
-}
-
-// eachRow calls f with each row and the line that it starts on.
-func eachRow(r *csv.Reader, skipped int, f func(row []string, line int) error) error {
-	for {
-		row, err := r.Read()
-		var syntax *csv.ParseError
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.As(err, &syntax):
-			return &lineError{skipped + syntax.StartLine, syntax.Err}
-		case err != nil:
-			return err
-		}
-		line, _ := r.FieldPos(0)
-		if err := f(row, skipped+line); err != nil {
-			return &lineError{skipped + line, err}
-		}
-	}
-}
-
-func readTable(in *bufio.Reader, separator rune, skip int, add func(Entry)) error {
-	for range skip {
-		if _, err := in.ReadString('\n'); err != nil {
-			return err
-		}
-	}
+func readTable(in *textfile.Reader, layout csvlayout.Layout, add func(Entry)) error {
+	_, _ = in.Discard(layout.Header.Start) // which is in the buffer
 	var columns []field
-	return eachRow(newCSV(in, separator), skip, func(row []string, line int) error {
+	return eachRow(csvlayout.NewReader(in, layout.Separator), layout.Header.Line-1, func(row []string, line int) error {
 		if columns == nil {
 			for _, name := range row {
 				columns = append(columns, fieldNamed(name))
 			}
 			return nil
 		}
-		if len(row) > len(columns) && strings.Join(row[len(columns):], "") != "" { // part of the query would be lost
+		width := min(len(row), len(columns))
+		if strings.Join(row[width:], "") != "" { // part of the query would be lost
 			return errors.New("the row has more cells than the header; a query that holds the separator needs quotes")
 		}
 		var r record
-		for i, cell := range row[:min(len(row), len(columns))] {
+		for i, cell := range row[:width] {
 			if r[columns[i]] == "" {
 				r[columns[i]] = cell
 			}
@@ -81,4 +49,25 @@ func readTable(in *bufio.Reader, separator rune, skip int, add func(Entry)) erro
 		}
 		return nil
 	})
+}
+
+// eachRow calls f with each row and the line that it starts on.
+func eachRow(r *csv.Reader, skippedLines int, f func(row []string, line int) error) error {
+	for {
+		row, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			return &lineError{skippedLines + syntax.StartLine, syntax.Err}
+		}
+		if err != nil {
+			return err
+		}
+		line, _ := r.FieldPos(0)
+		line += skippedLines
+		if err := f(row, line); err != nil {
+			return &lineError{line, err}
+		}
+	}
 }

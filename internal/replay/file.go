@@ -12,6 +12,7 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/csvlayout"
 	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
@@ -72,52 +73,71 @@ func readJSONLines(path, text string) (rows []row, err error) {
 	return rows, nil
 }
 
-// readCSV tries each separator, and passes over any titles above the header.
-func readCSV(path, text string) (rows []row, err error) {
-	for _, separator := range ",;\t|" {
-		in := csv.NewReader(strings.NewReader(text))
-		in.Comma, in.FieldsPerRecord, in.TrimLeadingSpace = separator, -1, separator != '\t'
-		for range 20 {
-			header, _ := in.Read()
-			for i, name := range header {
-				header[i] = strings.ToLower(strings.TrimSpace(name))
-			}
-			if slices.Contains(header, "at") && slices.Contains(header, "change") {
-				return readRows(path, in, header)
-			}
-		}
-	}
-	return nil, problem.At(path, "it is not a history: no header names at and change").Try("write CSV or JSON Lines; " + fields)
-}
+// topRows is how many rows the header is looked for in.
+const topRows = 20
 
-func readRows(path string, in *csv.Reader, header []string) (rows []row, err error) {
+// readCSV passes over any titles above the header.
+func readCSV(path, text string) (rows []row, err error) {
+	layout, found := csvlayout.Sniff([]byte(text), csvlayout.Search{Rows: topRows, SkipEmpty: true, Header: csvlayout.FirstRow(isHeader)})
+	if !found {
+		return nil, problem.At(path, "it is not a history: no header names at and change").Try("write CSV or JSON Lines; " + fields)
+	}
+	header := layout.Header.Names()
+	linesAbove := strings.Count(text[:layout.Header.End], "\n")
+	in := csvlayout.NewReader(strings.NewReader(text[layout.Header.End:]), layout.Separator)
 	for {
 		cells, err := in.Read()
-		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, problem.At(problem.Line(path, syntax.StartLine), "%w", syntax.Err).Try(`within quotes, a quote is written ""`)
-		} else if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			return rows, nil
 		}
-		var r row
-		r.line, _ = in.FieldPos(0)
-		places := map[string]*cell{"at": &r.At, "feed": &r.Feed, "column": &r.Column, "change": &r.Change, "from": &r.From, "to": &r.To, "incident": &r.Incident, "rows": &r.Rows}
-		for i, text := range cells {
-			if text = strings.TrimSpace(text); i >= len(header) && text != "" {
-				return nil, problem.At(problem.Line(path, r.line), "the row has more cells than the header").Try(`put a type such as "numeric(9,2)" in quotes`)
-			} else if text != "" && places[header[i]] != nil {
-				*places[header[i]] = cell(text)
-			}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			place := problem.Line(path, linesAbove+syntax.StartLine)
+			return nil, problem.At(place, "%w", syntax.Err).Try(`within quotes, a quote is written ""`)
 		}
-		if r != (row{line: r.line}) {
+		line, _ := in.FieldPos(0)
+		line += linesAbove
+		width := min(len(cells), len(header))
+		if strings.TrimSpace(strings.Join(cells[width:], "")) != "" {
+			return nil, problem.At(problem.Line(path, line), "the row has more cells than the header").
+				Try(`put a type such as "numeric(9,2)" in quotes`)
+		}
+		if r := rowOf(header, cells[:width]); r != (row{}) {
+			r.line = line
 			rows = append(rows, r)
 		}
 	}
 }
 
+func isHeader(names []string) bool {
+	has := func(want string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.ToLower(name) == want })
+	}
+	return has("at") && has("change")
+}
+
+func rowOf(header, cells []string) row {
+	var r row
+	byName := map[string]*cell{
+		"at": &r.At, "feed": &r.Feed, "column": &r.Column, "change": &r.Change,
+		"from": &r.From, "to": &r.To, "incident": &r.Incident, "rows": &r.Rows,
+	}
+	for i, text := range cells {
+		field := byName[strings.ToLower(header[i])]
+		text = strings.TrimSpace(text)
+		if field != nil && text != "" {
+			*field = cell(text)
+		}
+	}
+	return r
+}
+
 func (r row) past(p *config.Policy, d manifests.Dialect) (c grader.Past, err error) {
-	c.Feed, c.Column, c.Kind = string(r.Feed), string(r.Column), manifests.Kind(strings.ToLower(string(r.Change)))
-	var ok bool
-	if c.At, ok = config.ParseTime(string(r.At), p.Timezone.Location()); !ok {
+	c.Feed = string(r.Feed)
+	c.Column = string(r.Column)
+	c.Kind = manifests.Kind(strings.ToLower(string(r.Change)))
+	var isTime bool
+	c.At, isTime = config.ParseTime(string(r.At), p.Timezone.Location())
+	if !isTime {
 		return c, problem.New("at is %q, which is not a time", r.At).Try("write the year first, as in 2027-03-09 or 2027-03-09T02:40:00Z")
 	}
 	if _, ok := p.Feeds[c.Feed]; !ok {
@@ -125,7 +145,8 @@ func (r row) past(p *config.Policy, d manifests.Dialect) (c grader.Past, err err
 	}
 	c.Outcome, c.Followed = outcome(string(r.Incident))
 	if c.Kind == grader.NewValue || c.Kind == grader.DuplicateKey {
-		if c.Rows, err = strconv.ParseInt(cmp.Or(string(r.Rows), "1"), 10, 64); err != nil {
+		c.Rows, err = strconv.ParseInt(cmp.Or(string(r.Rows), "1"), 10, 64)
+		if err != nil {
 			return c, problem.New("rows is %q, which is not a count", r.Rows).Try("write a whole number, or leave it out")
 		}
 		if r.To != "" {
@@ -141,7 +162,8 @@ func (r row) past(p *config.Policy, d manifests.Dialect) (c grader.Past, err err
 	case c.Column == "" && c.Kind != grader.DuplicateKey:
 		return c, problem.New("the change names no column").Try(fields)
 	case c.Kind.ChangesType() && r.From != "" && r.To != "":
-		if c.Kind = manifests.Compare(c.From, c.To); c.Kind == "" {
+		c.Kind = manifests.Compare(c.From, c.To)
+		if c.Kind == "" {
 			c.Kind = respelled
 			c.Detail = "respelled from " + c.From.String() + " to " + c.To.String()
 		}

@@ -1,4 +1,4 @@
-package delivery
+package csvlayout
 
 import (
 	"bytes"
@@ -7,13 +7,13 @@ import (
 	"math/bits"
 )
 
-// A splitter cuts CSV into records. It stands in for encoding/csv, which allocates for every
+// A Splitter cuts CSV into records. It stands in for encoding/csv, which allocates for every
 // record and cannot start in the middle of a file. A quote counts only at the start of a cell.
-type splitter struct {
+type Splitter struct {
 	data      []byte
 	separator byte
 	pos       int
-	line      int // of the next record
+	line      int
 	cells     [][]byte
 	scratch   []byte // holds the cells whose doubled quotes had to be undone
 }
@@ -23,11 +23,20 @@ var (
 	errAfterQuote = errors.New("there is text after a cell's closing quote")
 )
 
-func (s *splitter) more() bool { return s.pos < len(s.data) }
+// NewSplitter splits data, which starts on the given line of its file.
+func NewSplitter(data []byte, separator byte, line int) *Splitter {
+	return &Splitter{data: data, separator: separator, line: line}
+}
 
-// next returns the next record's cells, which are good until the next call.
-func (s *splitter) next() ([][]byte, error) {
-	data, pos, separator := s.data, s.pos, s.separator
+// More reports whether there is another record.
+func (s *Splitter) More() bool { return s.pos < len(s.data) }
+
+// Line returns the line that the next record starts on.
+func (s *Splitter) Line() int { return s.line }
+
+// Next returns the next record's cells, which are good until the next call.
+func (s *Splitter) Next() ([][]byte, error) {
+	data, pos, separator := s.data, s.pos, s.separator // in registers, for speed
 	cells := s.cells[:0]
 	s.scratch = s.scratch[:0]
 	for {
@@ -35,7 +44,8 @@ func (s *splitter) next() ([][]byte, error) {
 		var cell []byte
 		if pos < len(data) && data[pos] == '"' {
 			var err error
-			if cell, pos, err = s.quoted(pos); err != nil {
+			cell, pos, err = s.quotedCell(pos)
+			if err != nil {
 				return nil, err
 			}
 		} else {
@@ -46,8 +56,10 @@ func (s *splitter) next() ([][]byte, error) {
 			}
 		}
 		cells = append(cells, cell)
-		if pos++; pos > len(data) || data[pos-1] == '\n' {
-			s.pos, s.cells = pos, cells
+		pos++
+		if pos > len(data) || data[pos-1] == '\n' {
+			s.pos = pos
+			s.cells = cells
 			s.line++
 			return cells, nil
 		}
@@ -59,8 +71,10 @@ func cellEnd(data []byte, pos int, separator byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; pos+8 <= len(data); pos += 8 {
 		word := binary.LittleEndian.Uint64(data[pos:])
-		a, b := word^(ones*uint64(separator)), word^(ones*'\n')
-		if zeros := ((a-ones)&^a | (b-ones)&^b) & highs; zeros != 0 {
+		a := word ^ (ones * uint64(separator)) // a zero byte at each separator
+		b := word ^ (ones * '\n')
+		zeros := ((a-ones)&^a | (b-ones)&^b) & highs
+		if zeros != 0 {
 			return pos + bits.TrailingZeros64(zeros)/8
 		}
 	}
@@ -70,8 +84,8 @@ func cellEnd(data []byte, pos int, separator byte) int {
 	return pos
 }
 
-// quoted reads the cell whose opening quote is at pos, and returns where its separator or line end is.
-func (s *splitter) quoted(pos int) (cell []byte, end int, err error) {
+// quotedCell reads the cell whose opening quote is at pos, and returns where its separator or line end is.
+func (s *Splitter) quotedCell(pos int) (cell []byte, end int, err error) {
 	closing, doubled := closingQuote(s.data, pos)
 	if closing < 0 {
 		return nil, 0, errOpenQuote
@@ -102,33 +116,38 @@ func closingQuote(data []byte, open int) (closing int, doubled bool) {
 		if n < 0 {
 			return -1, doubled
 		}
-		if pos += n + 2; pos > len(data) || data[pos-1] != '"' {
-			return pos - 2, doubled
+		quote := pos + n
+		if quote+1 == len(data) || data[quote+1] != '"' {
+			return quote, doubled
 		}
+		pos = quote + 2
 	}
 }
 
-// wholeRecords returns the length of the complete records at the start of data.
-func wholeRecords(data []byte, separator byte) int {
+// WholeRecords returns the length of the complete records at the start of data.
+func WholeRecords(data []byte, separator byte) int {
 	whole := 0
-	for pos := 0; ; {
-		n := bytes.IndexByte(data[pos:], '"')
-		if n < 0 {
-			n = len(data) - pos
+	for pos := 0; ; pos++ {
+		unquoted := bytes.IndexByte(data[pos:], '"')
+		if unquoted < 0 {
+			unquoted = len(data) - pos
 		}
-		if n > 1 || n == 1 && data[pos] == '\n' {
-			if i := bytes.LastIndexByte(data[pos:pos+n], '\n'); i >= 0 {
+		mayEndLine := unquoted > 1 || unquoted == 1 && data[pos] == '\n' // saves a search between two quoted cells
+		if mayEndLine {
+			if i := bytes.LastIndexByte(data[pos:pos+unquoted], '\n'); i >= 0 {
 				whole = pos + i + 1
 			}
 		}
-		if pos += n; pos == len(data) {
+		pos += unquoted
+		if pos == len(data) {
 			return whole
 		}
-		if pos == 0 || data[pos-1] == separator || data[pos-1] == '\n' {
-			if pos, _ = closingQuote(data, pos); pos < 0 {
-				return whole
-			}
+		opensCell := pos == 0 || data[pos-1] == separator || data[pos-1] == '\n'
+		if opensCell {
+			pos, _ = closingQuote(data, pos)
 		}
-		pos++
+		if pos < 0 {
+			return whole
+		}
 	}
 }

@@ -1,0 +1,137 @@
+package cells
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A test is how a column's values are held against its type.
+type test uint8
+
+const (
+	asAnything test = iota
+	asText          // of bounded length
+	asNumber
+	asDate
+	asBoolean
+	asOther // by Plan.accepts
+	asGuess // no type is expected
+)
+
+// A Plan says what to find out about one column. Only Present changes once its rows are being counted.
+type Plan struct {
+	manifests.Column
+	Expected bool // the expected table has it
+	Present  bool // the file has it; JSON tells only in the course of reading
+	nameless bool
+
+	test        test
+	freeText    bool // there is nothing to find out but whether a cell is empty, NULL or \N
+	accepts     func([]byte) bool
+	wholeDigits int // the most before the point that are sure to fit
+	scale       int
+
+	known     map[rows.Hash]bool // nil unless its values are gathered
+	allValues bool               // they are all kept, for a parent to be asked
+	inKey     bool
+}
+
+const unlimited = 1 << 30
+
+func newPlan(name string, o Options) *Plan {
+	p := &Plan{Column: manifests.Column{Name: name}, wholeDigits: unlimited, scale: unlimited}
+	if o.Table != nil {
+		if i := o.Table.Find(name); i >= 0 {
+			p.Column = o.Table.Columns[i]
+			p.Expected = true
+		}
+	}
+	p.chooseTest()
+	hashes, isCategorical := o.Request.Known[p.Name]
+	if isCategorical || o.AllValues {
+		p.known = map[rows.Hash]bool{}
+		for _, h := range hashes {
+			p.known[h] = true
+		}
+	}
+	for child := range o.Request.Parents {
+		p.allValues = p.allValues || p.isNamed(child)
+	}
+	p.freeText = p.test == asAnything && !p.gathersValues() && o.Nulls == nil
+	return p
+}
+
+// isNamed reports whether a request means this column. One that is not expected has the file's loose spelling.
+func (p *Plan) isNamed(requested string) bool {
+	alone := manifests.Table{Columns: []manifests.Column{p.Column}}
+	return requested == p.Name || !p.Expected && alone.Find(requested) == 0
+}
+
+func (p *Plan) gathersValues() bool { return p.known != nil || p.allValues }
+
+func (p *Plan) chooseTest() {
+	t := p.Type
+	switch {
+	case t.Family == "":
+		p.test = asGuess
+	case t.Array:
+	case t.Family == manifests.Text && t.Size > 0:
+		p.test = asText
+	case t.Family == manifests.Integer:
+		p.test = asNumber
+		p.wholeDigits = (t.Size - 1) * 30103 / 100000 // log10(2)
+		p.scale = 0
+	case t.Family == manifests.Decimal && t.Size > 0:
+		p.test = asNumber
+		p.wholeDigits = t.Size - t.Scale
+		p.scale = t.Scale
+	case t.Family == manifests.Decimal, t.Family == manifests.Float:
+		p.test = asNumber
+	case t.Family == manifests.Date, t.Family == manifests.Timestamp:
+		p.test = asDate
+	case t.Family == manifests.Boolean:
+		p.test = asBoolean
+	case t.Family == manifests.Time:
+		p.test = asOther
+		p.accepts = isTime
+	case t.Family == manifests.UUID:
+		p.test = asOther
+		p.accepts = isUUID
+	}
+}
+
+// IsNumberOrDate reports whether the expected type is one that holds no words.
+func (p *Plan) IsNumberOrDate() bool { return p.test == asNumber || p.test == asDate }
+
+// Declare takes the type that a file itself gives the column, and returns the kind of its cells.
+// Only a string's values still need testing, as it has no length.
+func (p *Plan) Declare(stored manifests.Type) Kind {
+	storedAsStrings := []manifests.Family{manifests.Text, manifests.UUID, manifests.Enum, manifests.JSON, manifests.Other}
+	if stored.Family == manifests.Text && slices.Contains(storedAsStrings, p.Type.Family) {
+		return String
+	}
+	if p.Type.Family == "" || !holdsStored(p.Type, stored) {
+		p.Type = stored
+	}
+	p.test = asAnything
+	return Declared
+}
+
+func holdsStored(expected, stored manifests.Type) bool {
+	if change := manifests.Compare(expected, stored); change == "" || change == manifests.Narrowed {
+		return true
+	}
+	if stored.Family == manifests.JSON {
+		return expected.Array || expected.Family == manifests.JSON
+	}
+	sizeSaysNothing := []manifests.Family{manifests.Timestamp, manifests.Time, manifests.Binary}
+	return stored.Family == expected.Family && stored.Zoned == expected.Zoned && slices.Contains(sizeSaysNothing, stored.Family)
+}
+
+// NeedsValues reports whether a check needs more of a declared column than its count of NULLs.
+func (p *Plan) NeedsValues(kind Kind) bool {
+	isCategorical := len(p.known) > 0 || p.known != nil && kind == String
+	return p.test != asAnything || isCategorical || p.allValues || p.inKey
+}

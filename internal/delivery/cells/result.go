@@ -1,0 +1,156 @@
+package cells
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Result is what the rows held. Columns that the expected table has are spelled as it spells them.
+type Result struct {
+	Table   manifests.Table
+	Profile rows.Profile
+	Columns map[string]*Column
+	Notes   []string
+}
+
+// A Column is what only a file can say about a column.
+type Column struct {
+	Misfits  rows.Tally            // the values that the expected type does not hold
+	Format   string                // how its dates or numbers are spelled
+	Previous string                // how they were spelled, if that was otherwise
+	Keys     map[string]rows.Tally // every value, if it has a parent
+}
+
+// Result says what the merged rows held. The name of the file's separator, if it has one, hints at its decimal mark.
+func (c *Counter) Result(separator string) (*Result, error) {
+	c.Merge(c.NewBatch()) // so that every column has its totals, even with no rows
+	r := &Result{
+		Profile: rows.Profile{Rows: c.total.rows, Duplicates: c.export(c.duplicates), Columns: map[string]*rows.Column{}},
+		Columns: map[string]*Column{},
+	}
+	for i, p := range c.plans {
+		isPadding := p.nameless && !p.Expected && c.AllNull(i)
+		if !p.Present || isPadding {
+			continue
+		}
+		found, err := c.resolveType(i, separator)
+		if err != nil {
+			return nil, err
+		}
+		column := p.Column
+		column.Type = c.preferAccepted(p, found.typ)
+		stats := &c.total.columns[i]
+		r.Table.Columns = append(r.Table.Columns, column)
+		r.Profile.Columns[p.Name] = c.profile(p, stats)
+		r.Columns[p.Name] = &Column{
+			Misfits:  c.export(found.misfits),
+			Format:   found.format,
+			Previous: found.previousFormat,
+			Keys:     c.childKeys(p, stats),
+		}
+	}
+	r.Notes = c.notes
+	return r, nil
+}
+
+// preferAccepted keeps a change that was accepted the same change, while the values fit it.
+func (c *Counter) preferAccepted(p *Plan, found manifests.Type) manifests.Type {
+	accepted, ok := c.options.Accepted[p.Name]
+	isChange := !p.Expected || found != p.Type
+	if ok && isChange && holdingBoth(accepted, found) == accepted {
+		return accepted
+	}
+	return found
+}
+
+func (c *Counter) export(t tally) rows.Tally {
+	out := rows.Tally{Count: t.count}
+	if t.line > 0 && t.count > 0 {
+		out.At = fmt.Sprintf("%s%s %d", c.origin.Prefix, c.origin.Unit, t.line)
+	}
+	if c.options.Request.Samples {
+		out.Samples = t.samples
+	}
+	return out
+}
+
+func (c *Counter) exportValue(text string, v *valueCount) rows.Tally {
+	return c.export(tally{count: v.count, line: v.line, samples: []string{text}})
+}
+
+func (c *Counter) profile(p *Plan, stats *columnStats) *rows.Column {
+	profile := &rows.Column{Nulls: c.export(stats.nulls), MoreUnknown: stats.ungathered, Unknown: map[rows.Hash]rows.Tally{}}
+	if p.known == nil {
+		return profile
+	}
+	for text, v := range stats.values {
+		if !v.known {
+			profile.Unknown[rows.HashOf(text)] = c.exportValue(text, v)
+		}
+	}
+	return profile
+}
+
+// childKeys returns every value of a column that has a parent.
+func (c *Counter) childKeys(p *Plan, stats *columnStats) map[string]rows.Tally {
+	if !p.allValues {
+		return nil
+	}
+	keys := make(map[string]rows.Tally, len(stats.values))
+	for text, v := range stats.values {
+		keys[text] = c.exportValue(text, v)
+	}
+	return keys
+}
+
+// Merge takes in a later file of the same delivery. An expected column that any file lacks is lacking.
+func (r *Result) Merge(later *Result, expected *manifests.Table) {
+	isExpected := func(c manifests.Column) bool { return expected != nil && expected.Find(c.Name) >= 0 }
+	r.Table.Columns = slices.DeleteFunc(r.Table.Columns, func(c manifests.Column) bool {
+		return later.Table.Find(c.Name) < 0 && isExpected(c)
+	})
+	for _, c := range later.Table.Columns {
+		if i := r.Table.Find(c.Name); i >= 0 {
+			r.mergeColumn(&r.Table.Columns[i], later, c)
+		} else if !isExpected(c) {
+			r.Table.Columns = append(r.Table.Columns, c)
+			r.Columns[c.Name] = later.Columns[c.Name]
+			r.Profile.Columns[c.Name] = later.Profile.Columns[c.Name]
+			r.Profile.Columns[c.Name].Nulls.Count += r.Profile.Rows
+		}
+	}
+	r.Profile.Rows += later.Profile.Rows
+	r.Profile.Duplicates.Add(later.Profile.Duplicates)
+	r.Notes = append(r.Notes, later.Notes...)
+}
+
+func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColumn manifests.Column) {
+	column.Type = holdingBoth(column.Type, laterColumn.Type)
+
+	ours, theirs := r.Columns[column.Name], later.Columns[laterColumn.Name]
+	ours.Misfits.Add(theirs.Misfits)
+	if ours.Previous == "" && theirs.Format != "" {
+		ours.Format, ours.Previous = theirs.Format, theirs.Previous
+	}
+	ours.Keys = addTallies(ours.Keys, theirs.Keys)
+
+	profile, laterProfile := r.Profile.Columns[column.Name], later.Profile.Columns[laterColumn.Name]
+	profile.Nulls.Add(laterProfile.Nulls)
+	profile.Unknown = addTallies(profile.Unknown, laterProfile.Unknown)
+	profile.MoreUnknown += laterProfile.MoreUnknown
+}
+
+func addTallies[K comparable](to, from map[K]rows.Tally) map[K]rows.Tally {
+	if to == nil {
+		return from
+	}
+	for key, later := range from {
+		t := to[key]
+		t.Add(later)
+		to[key] = t
+	}
+	return to
+}

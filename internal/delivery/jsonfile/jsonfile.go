@@ -1,0 +1,30 @@
+// Package jsonfile reads deliveries in JSON Lines, or that are one JSON array of objects. Start with [Format].
+//
+// A key is a column if any row has it, and the fields of a nested object are columns with dotted names.
+package jsonfile
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+
+	"github.com/feedgate/feedgate/internal/delivery/cells"
+	"github.com/feedgate/feedgate/internal/delivery/format"
+)
+
+var jsonStart = regexp.MustCompile(`^(\{\s*["}]|\[\s*[{\]])`)
+
+// Format is JSON Lines, or a JSON array.
+type Format struct{}
+
+// Recognizes looks for the start of an object, or of an array of them.
+func (Format) Recognizes(head []byte) bool { return jsonStart.Match(bytes.TrimSpace(head)) }
+
+// Read counts each object as a row.
+func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter) (format.Layout, error) {
+	t := newTable(file, counter)
+	if err := eachRow(ctx, file, t.countRow); err != nil {
+		return format.Layout{}, err
+	}
+	return format.Layout{Format: "JSON"}, t.finish()
+}

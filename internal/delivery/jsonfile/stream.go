@@ -1,0 +1,95 @@
+package jsonfile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/feedgate/feedgate/internal/delivery/format"
+	"github.com/feedgate/feedgate/internal/textfile"
+)
+
+// eachRow calls f with each row, which is valid JSON, and the line that it starts on.
+func eachRow(ctx context.Context, file format.File, f func(row []byte, line int) error) error {
+	isArray := bytes.HasPrefix(bytes.TrimSpace(file.Text.Head), []byte("["))
+	lines := &lineCounter{Reader: file.Text, line: 1}
+	decoder := json.NewDecoder(lines)
+	readError := func(err error) error { return file.ReadError(lines.lineAt(nextValueOffset(decoder)), err) }
+	if isArray {
+		if _, err := decoder.Token(); err != nil {
+			return readError(err)
+		}
+	}
+	var row json.RawMessage
+	for decoder.More() {
+		err := cmp.Or(decoder.Decode(&row), ctx.Err())
+		if errors.Is(err, io.EOF) { // after a comma
+			return nil
+		}
+		if err != nil {
+			return readError(err)
+		}
+		line := lines.lineAt(decoder.InputOffset() - int64(len(row)))
+		if err := f(textfile.ToUTF8(row), line); err != nil {
+			return err
+		}
+	}
+	if err := readEnd(decoder, isArray); err != nil {
+		return readError(err)
+	}
+	return nil
+}
+
+// readEnd checks what follows the last row.
+func readEnd(decoder *json.Decoder, isArray bool) error {
+	if isArray {
+		_, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := decoder.Token()
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return cmp.Or(err, errors.New("there is more after the array"))
+}
+
+// nextValueOffset returns where the value starts that the decoder stopped at.
+func nextValueOffset(decoder *json.Decoder) int64 {
+	unread, _ := io.ReadAll(decoder.Buffered())
+	gap := len(unread) - len(bytes.TrimLeft(unread, ", \t\r\n"))
+	return decoder.InputOffset() + int64(gap)
+}
+
+// A lineCounter tells the line of an offset that the decoder has reached, and stops a row without end.
+type lineCounter struct {
+	io.Reader
+	uncounted []byte // what was read after offset
+	offset    int64  // the last that was asked about
+	line      int
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if len(c.uncounted) > 3*format.MaxRowBytes { // the last row, this one, and what is read ahead
+		return 0, fmt.Errorf("a row is longer than %d MiB", format.MaxRowBytes>>20)
+	}
+	n, err := c.Reader.Read(p)
+	c.uncounted = append(c.uncounted, p[:n]...)
+	return n, err
+}
+
+func (c *lineCounter) lineAt(offset int64) int {
+	n := min(int(offset-c.offset), len(c.uncounted))
+	c.line += bytes.Count(c.uncounted[:n], []byte("\n"))
+	c.uncounted = c.uncounted[n:]
+	c.offset = offset
+	return c.line
+}

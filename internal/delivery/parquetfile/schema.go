@@ -1,0 +1,97 @@
+package parquetfile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/feedgate/feedgate/internal/delivery/cells"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A column is a column of the delivery.
+type column struct {
+	name   string
+	typ    manifests.Type
+	kind   cells.Kind
+	nested bool // a list, a map, or a group that is expected whole; its values are not read
+	leaf   int  // the stored column, unless it is nested
+}
+
+func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
+	var columns []column
+	for leaf := range s.NumColumns() {
+		stored := s.Column(leaf)
+		path, nested := columnPath(s, stored.ColumnPath(), expected)
+		name := strings.Join(path, ".")
+		isListed := len(columns) > 0 && columns[len(columns)-1].name == name
+		switch {
+		case !nested:
+			columns = append(columns, column{name: name, typ: manifests.ParseType(typeName(stored), manifests.Postgres), leaf: leaf})
+		case !isListed:
+			columns = append(columns, column{name: name, typ: manifests.ParseType("jsonb", manifests.Postgres), nested: true})
+		}
+	}
+	return columns
+}
+
+// columnPath cuts a leaf's path at the first node that is one column with all that is under it.
+func columnPath(s *schema.Schema, leafPath []string, expected *manifests.Table) (path []string, nested bool) {
+	node := schema.Node(s.Root())
+	for depth, name := range leafPath {
+		parent := node.(*schema.GroupNode)
+		node = parent.Field(parent.FieldIndexByName(name))
+		path = leafPath[:depth+1]
+		isGroup := len(path) < len(leafPath)
+		expectedWhole := isGroup && expected != nil && expected.Find(strings.Join(path, ".")) >= 0
+		if expectedWhole || node.RepetitionType() == parquet.Repetitions.Repeated || node.LogicalType().IsNested() {
+			return path, true
+		}
+	}
+	return leafPath, false
+}
+
+var (
+	integerNames  = map[int8]string{8: "tinyint", 16: "smallint", 32: "integer", 64: "bigint"}
+	physicalNames = map[parquet.Type]string{
+		parquet.Types.Boolean: "boolean",
+		parquet.Types.Int32:   "integer",
+		parquet.Types.Int64:   "bigint",
+		parquet.Types.Int96:   "timestamp",
+		parquet.Types.Float:   "real",
+		parquet.Types.Double:  "double precision",
+	}
+)
+
+func typeName(c *schema.Column) string {
+	switch t := c.LogicalType().(type) {
+	case schema.StringLogicalType, schema.EnumLogicalType:
+		return "text"
+	case schema.JSONLogicalType:
+		return "jsonb"
+	case schema.UUIDLogicalType:
+		return "uuid"
+	case schema.DateLogicalType:
+		return "date"
+	case schema.TimeLogicalType:
+		return "time"
+	case schema.NullLogicalType:
+		return ""
+	case schema.DecimalLogicalType:
+		return fmt.Sprintf("numeric(%d,%d)", t.Precision(), t.Scale())
+	case schema.TimestampLogicalType:
+		if t.IsAdjustedToUTC() {
+			return "timestamptz"
+		}
+		return "timestamp"
+	case schema.IntLogicalType:
+		if t.IsSigned() {
+			return integerNames[t.BitWidth()]
+		}
+		return integerNames[t.BitWidth()] + " unsigned"
+	}
+	return cmp.Or(physicalNames[c.PhysicalType()], "bytea")
+}

@@ -1,0 +1,36 @@
+// Package querylog reads the record of what actually ran.
+//
+// [Read] streams a log in any of the known formats, and a [Digest] reduces the entries to
+// distinct statements, each with who ran it, how often and when last. Literals are not kept.
+package querylog
+
+import "time"
+
+// Marker is in the text, or is the tag or application name, of every query that the gate runs.
+const Marker = "feedgate"
+
+// An Entry is one line of a log.
+type Entry struct {
+	SQL                    string
+	Original               string // the text that ran, if SQL only stands for it; such an entry repeats another, and adds no runs
+	User, Database, Schema string
+	Tag, Application       string
+	At                     time.Time
+	Runs                   int
+	Line                   int
+	Failed                 bool
+	Unreadable             string // why SQL is not the whole statement
+}
+
+// A Statement is all the runs of one statement by one consumer.
+type Statement struct {
+	SQL        string    `json:"sql"`
+	Consumer   string    `json:"consumer"`
+	User       string    `json:"user,omitempty"`
+	Database   string    `json:"database,omitempty"`
+	Schema     string    `json:"schema,omitempty"`
+	Unreadable string    `json:"unreadable,omitempty"`
+	Runs       int       `json:"runs"`
+	LastRun    time.Time `json:"last_run,omitzero"`
+	Line       int       `json:"-"` // of its first run
+}
