@@ -3,6 +3,8 @@ package manifests
 import (
 	"slices"
 	"strings"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 )
 
 // Compare says how a column's type has changed: [Widened] if every old value fits the new type,
@@ -11,7 +13,9 @@ func Compare(before, after Type) Kind {
 	if before.Family == "" || after.Family == "" {
 		return ""
 	}
-	switch wider, narrower := after.holds(before), before.holds(after); {
+	wider := after.holds(before)
+	narrower := before.holds(after)
+	switch {
 	case wider && narrower:
 		return ""
 	case wider:
@@ -43,16 +47,16 @@ func (t Type) holds(o Type) bool {
 		// Engines differ in the fractions of a second that they keep by default, which is no drift.
 		return t.Family == o.Family && t.Zoned == o.Zoned && (!oneEngine || t.Size >= o.Size && t.variant == o.variant)
 	case JSON:
-		return o.Family == JSON && (t.variant == o.variant || !oneEngine || t.dialect == Snowflake && t.variant == "")
+		return o.Family == JSON && (t.variant == o.variant || !oneEngine || t.engine().JSONHoldsAllVariants && t.variant == "")
 	case Enum:
 		return o.Family == Enum && !slices.ContainsFunc(o.enumLabels(), func(l string) bool { return !slices.Contains(t.enumLabels(), l) })
 	}
 	return t.Family == o.Family && t.variant == o.variant
 }
 
-// sameCollation takes MySQL's silence for the table's collation, which DDL need not show.
+// sameCollation takes a missing collation for the table's, where DDL need not show that.
 func sameCollation(a, b Type) bool {
-	return strings.EqualFold(a.Collation, b.Collation) || a.dialect == MySQL && (a.Collation == "" || b.Collation == "")
+	return strings.EqualFold(a.Collation, b.Collation) || a.engine().CollationIsInherited && (a.Collation == "" || b.Collation == "")
 }
 
 func (t Type) enumLabels() []string {
@@ -63,7 +67,7 @@ func (t Type) enumLabels() []string {
 func (t Type) holdsNumber(o Type) bool {
 	switch {
 	case o.Family == Boolean:
-		return o.dialect == MySQL && t.Family != Float // it is a tinyint there
+		return o.engine().BooleanIsTinyint && t.Family != Float
 	case t.Unsigned && !o.Unsigned:
 		return false
 	case t.Family == Integer && o.Family == Integer:
@@ -98,7 +102,7 @@ func (t Type) holdsString(o Type) bool {
 	fits := func(size int) bool { return t.Size == 0 || size > 0 && size <= t.Size }
 	switch {
 	case t.Family == o.Family:
-		return fits(o.Size) && (t.variant == o.variant || t.variant == "" && o.variant == padded)
+		return fits(o.Size) && (t.variant == o.variant || t.variant == "" && o.variant == dialect.Padded)
 	case t.Family != Text:
 		return false
 	case o.Family == Enum:
@@ -107,13 +111,13 @@ func (t Type) holdsString(o Type) bool {
 		return false
 	}
 	// Where an engine lacks a type, loaders keep its values as text.
-	return o.Family == UUID && fits(36) || o.Family == JSON && t.Size == 0 && (t.dialect == MySQL || t.dialect == SQLite)
+	return o.Family == UUID && fits(36) || o.Family == JSON && t.Size == 0 && t.engine().JSONLoadsAsText
 }
 
 // Rounds reports whether storing a value of the type from in t could drop digits after the point.
 func (t Type) Rounds(from Type) bool {
 	exact := t.Family == Integer || t.Family == Decimal && t.Size > 0
-	if !exact || t.dialect == SQLite { // which stores what it is given
+	if !exact || t.engine().NeverRounds {
 		return false
 	}
 	return from.Family == Float || from.Family == Decimal && (from.Size == 0 || from.Scale > t.Scale)

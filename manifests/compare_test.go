@@ -18,15 +18,18 @@ func TestCompare(t *testing.T) {
 	for want, pairs := range map[Kind][][2]string{
 		"": {
 			{"int4", "INTEGER"}, {"varchar", "text"}, {"decimal(9, 2)", "numeric(9,2)"}, {"timestamptz", "timestamp with time zone"},
-			{"int[]", "integer array"}, {"snowflake:int", "snowflake:NUMBER(38,0)"}, {"snowflake:varchar(16777216)", "snowflake:varchar(134217728)"},
+			{"int[]", "integer array"}, {"snowflake:int", "snowflake:NUMBER(38,0)"},
+			{"snowflake:varchar(16777216)", "snowflake:varchar(134217728)"},
 			{"mysql:int(11)", "mysql:int"}, {"mysql:tinyint(1)", "boolean"}, {"mysql:datetime(3)", "snowflake:timestamp_ntz"}, {"", "date"},
 		},
 		Widened: {
 			{"int", "bigint"}, {"varchar(40)", "text"}, {"numeric(9,2)", "numeric(12,2)"}, {"int", "numeric(10,0)"}, {"date", "timestamp"},
-			{"real", "double precision"}, {"char(2)", "varchar(2)"}, {"mysql:int unsigned", "bigint"}, {"mysql:enum('a,b')", "mysql:enum('a,b','It''s')"},
+			{"real", "double precision"}, {"char(2)", "varchar(2)"},
+			{"mysql:int unsigned", "bigint"}, {"mysql:enum('a,b')", "mysql:enum('a,b','It''s')"},
 		},
 		Retyped: {
-			{"date", "text"}, {"timestamp", "timestamptz"}, {"text", `text collate "C"`}, {"numeric(9,2)", "numeric(9,4)"}, {"int", "int[]"},
+			{"date", "text"}, {"timestamp", "timestamptz"}, {"text", `text collate "C"`},
+			{"numeric(9,2)", "numeric(9,4)"}, {"int", "int[]"},
 			{"bigint", "double precision"}, {"json", "jsonb"}, {"mysql:int", "mysql:int unsigned"}, {"int", "numeric(9,2)"},
 		},
 	} {

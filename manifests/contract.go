@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/textfile"
 )
 
@@ -38,20 +39,25 @@ var logicalTypes = map[string]string{"string": "text", "integer": "bigint", "num
 // ParseContract reads the tables of an Open Data Contract Standard v3 file.
 // Physical types are in the dialect d. The file's name is for messages.
 func ParseContract(file string, data []byte, d Dialect) ([]Table, error) {
+	if err := dialect.Check(d); err != nil {
+		return nil, err
+	}
 	var c contractFile
 	if err := yaml.Unmarshal([]byte(textfile.Decode(data)), &c); err != nil {
 		return nil, problem.At(file, "%s", strings.Join(strings.Fields(err.Error()), " ")).Try("fix the YAML")
 	}
 	if c.Kind != "DataContract" || !strings.HasPrefix(c.APIVersion, "v3") || len(c.Schema) == 0 {
-		return nil, problem.At(file, "not an Open Data Contract Standard v3 file with a schema").Try("it needs apiVersion: v3.x, kind: DataContract and schema")
+		return nil, problem.At(file, "not an Open Data Contract Standard v3 file with a schema").
+			Try("it needs apiVersion: v3.x, kind: DataContract and schema")
 	}
+	placeOf := func(string) string { return file }
 	var tables []Table
 	for _, object := range c.Schema {
 		t, err := object.table(d)
 		if err != nil {
 			return nil, problem.At(file, "%w", err)
 		}
-		if err := t.validate(func(string) string { return file }); err != nil {
+		if err := t.validate(placeOf); err != nil {
 			return nil, err
 		}
 		tables = append(tables, t)
@@ -68,7 +74,8 @@ func (o contractObject) table(d Dialect) (t Table, err error) {
 	if t.Columns, err = o.columns("", true, d); err != nil {
 		return t, err
 	}
-	for _, p := range slices.SortedStableFunc(slices.Values(o.Properties), func(a, b contractObject) int { return a.KeyPosition - b.KeyPosition }) {
+	byKeyPosition := func(a, b contractObject) int { return a.KeyPosition - b.KeyPosition }
+	for _, p := range slices.SortedStableFunc(slices.Values(o.Properties), byKeyPosition) {
 		if p.PrimaryKey {
 			t.PrimaryKey = append(t.PrimaryKey, p.name())
 		}
@@ -92,7 +99,9 @@ func (o contractObject) columns(prefix string, required bool, d Dialect) (all []
 			continue
 		}
 		// A physical type of another system, such as "long", says less than the logical one.
-		if logical := logicalTypes[p.LogicalType]; logical != "" && (c.Type.Family == "" || c.Type.Family == Other) {
+		logical := logicalTypes[p.LogicalType]
+		unknown := c.Type.Family == "" || c.Type.Family == Other
+		if unknown && logical != "" {
 			c.Type = ParseType(logical, Postgres) // whose numeric and text have no bounds
 		}
 		if c.Type.Family == Date || c.Type.Family == Timestamp {

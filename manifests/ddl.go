@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/internal/textfile"
 )
@@ -34,36 +35,40 @@ type Definition struct {
 	Line int
 }
 
-// ParseDDL plays scripts in order: a dump, migrations, or both. Names without a schema get the first
+// ParseDDL applies scripts in order: a dump, migrations, or both. Names without a schema get the first
 // of searchPath. Statements that shape no table are passed over; one that might, and cannot be
 // followed, is an error.
 func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) {
-	p := player{dialect: cmp.Or(d, Postgres), domains: map[string]Column{}, parents: map[Name][]Name{}}
+	if err := dialect.Check(d); err != nil {
+		return Schema{}, err
+	}
+	b := schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
 	for _, script := range scripts {
-		p.path = nil
+		b.path = nil
 		for _, entry := range searchPath {
-			if name, err := ParseName(entry, p.dialect); err == nil {
-				p.path = append(p.path, name.Parts())
+			if name, err := ParseName(entry, b.dialect); err == nil {
+				b.path = append(b.path, name.Parts())
 			}
 		}
-		if err := p.play(script); err != nil {
+		if err := b.apply(script); err != nil {
 			return Schema{}, err
 		}
 	}
-	if p.dropsUnknown && len(p.Tables) == 0 { // a dump may start by dropping tables, but goes on to create them
-		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).Try("give the whole folder of migrations, or a dump")
+	if b.dropsUnknown && len(b.Tables) == 0 { // a dump may start by dropping tables, but goes on to create them
+		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).
+			Try("give the whole folder of migrations, or a dump")
 	}
-	return p.Schema, nil
+	return b.Schema, nil
 }
 
-// A player holds the schema as it stands part-way through the scripts.
-type player struct {
+// A schemaBuilder holds the schema as it stands part-way through the scripts.
+type schemaBuilder struct {
 	Schema
 	dialect Dialect
 	path    [][]string
 	domains map[string]Column
 	parents map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
-	tree    *sqlparse.Tree  // the statement being played
+	tree    *sqlparse.Tree  // the statement being applied
 
 	dropsUnknown bool
 }
@@ -71,26 +76,28 @@ type player struct {
 // downMarks start the half of a migration that undoes it, for goose, sql-migrate and dbmate.
 var downMarks = []string{"-- +goose Down", "-- +migrate Down", "-- migrate:down"}
 
-func (p *player) play(script Script) error {
+func (b *schemaBuilder) apply(script Script) error {
 	sql := script.SQL
 	for _, mark := range downMarks {
 		sql, _, _ = strings.Cut(sql, mark)
 	}
-	for _, s := range sqlparse.Split(sql, sqlparse.Dialect(p.dialect)) {
+	for _, s := range sqlparse.Split(sql, sqlparse.Dialect(b.dialect)) {
 		offset := s.Offset
 		var err error
 		switch s.Class {
 		case sqlparse.Setting:
-			p.path = s.SearchPath(p.path)
+			b.path = s.SearchPath(b.path)
 		case sqlparse.View, sqlparse.Routine, sqlparse.Build:
 			line, _ := textfile.Position(sql, s.Offset)
-			p.define(s, script.File, line)
+			b.define(s, script.File, line)
 		case sqlparse.CreateTable, sqlparse.Alter:
 			var syntax *sqlparse.Error
-			if p.tree, syntax = s.Parse(); syntax != nil {
-				offset, err = offset+syntax.Offset, syntax
+			b.tree, syntax = s.Parse()
+			if syntax != nil {
+				offset += syntax.Offset
+				err = syntax
 			} else if !s.Temporary {
-				err = p.statement(p.tree.Root)
+				err = b.statement(b.tree.Root)
 			}
 		case sqlparse.Query:
 			err = hiddenDDL(s)
@@ -98,7 +105,7 @@ func (p *player) play(script Script) error {
 		if err != nil {
 			line, column := textfile.Position(sql, offset)
 			return problem.At(fmt.Sprintf("%s:%d:%d", script.File, line, column), "%w", err).
-				Try("%s", cmp.Or(problem.Hint(err), "fix the statement, or set the dialect if it is not "+string(p.dialect)))
+				Try("%s", cmp.Or(problem.Hint(err), "fix the statement, or set the dialect if it is not "+string(b.dialect)))
 		}
 	}
 	return nil
@@ -121,102 +128,110 @@ func hiddenDDL(s sqlparse.Statement) error {
 	return nil
 }
 
-func (p *player) define(s sqlparse.Statement, file string, line int) {
+func (b *schemaBuilder) define(s sqlparse.Statement, file string, line int) {
 	if s.Temporary || len(s.Target) == 0 || !strings.EqualFold(s.Text[:min(6, len(s.Text))], "create") {
 		return // moving rows in a migration defines nothing
 	}
-	name := p.qualify(s.Target)
+	name := b.qualify(s.Target)
 	if s.Class != sqlparse.Routine { // which may be overloaded
-		p.undefine(name)
+		b.undefine(name)
 	}
-	p.Definitions = append(p.Definitions, Definition{Name: name, SQL: s.Text, File: file, Line: line})
+	b.Definitions = append(b.Definitions, Definition{Name: name, SQL: s.Text, File: file, Line: line})
 }
 
-func (p *player) undefine(name Name) {
-	p.Definitions = slices.DeleteFunc(p.Definitions, func(d Definition) bool { return d.Name == name })
+func (b *schemaBuilder) undefine(name Name) {
+	b.Definitions = slices.DeleteFunc(b.Definitions, func(d Definition) bool { return d.Name == name })
 }
 
-func (p *player) qualify(parts []string) Name {
-	if len(p.path) > 0 && len(parts) < 3 {
-		home := p.path[0]
+func (b *schemaBuilder) qualify(parts []string) Name {
+	if len(b.path) > 0 && len(parts) < 3 {
+		home := b.path[0]
 		parts = slices.Concat(home[:max(0, len(home)+1-len(parts))], parts)
 	}
 	return NameOf(parts...)
 }
 
 // find returns the position of a table, or -1.
-func (p *player) find(parts []string) int {
-	wanted := []Name{p.qualify(parts)}
+func (b *schemaBuilder) find(parts []string) int {
+	wanted := []Name{b.qualify(parts)}
 	if len(parts) == 1 {
-		for _, entry := range p.path {
+		for _, entry := range b.path {
 			wanted = append(wanted, NameOf(append(slices.Clone(entry), parts[0])...))
 		}
 	}
 	for _, name := range wanted {
-		if i := slices.IndexFunc(p.Tables, func(t Table) bool { return p.same(t.Name.Table, name.Table) && t.Name.Matches(name) }); i >= 0 {
+		isWanted := func(t Table) bool { return b.sameTable(t.Name.Table, name.Table) && t.Name.Matches(name) }
+		if i := slices.IndexFunc(b.Tables, isWanted); i >= 0 {
 			return i
 		}
 	}
 	return -1
 }
 
-func (p *player) same(a, b string) bool {
-	return a == b || p.dialect == SQLite && strings.EqualFold(a, b)
+func (b *schemaBuilder) sameTable(x, y string) bool {
+	return x == y || dialect.Of(b.dialect).TableNamesIgnoreCase && strings.EqualFold(x, y)
 }
 
 // ErrNoTable is in the error for DDL that alters or copies a table that it has not created.
 var ErrNoTable = errors.New("no earlier statement creates it")
 
-func (p *player) existing(v *pg.RangeVar) (*Table, error) {
-	parts := p.tree.Relation(v)
-	if i := p.find(parts); i >= 0 {
-		return &p.Tables[i], nil
+func (b *schemaBuilder) existing(v *pg.RangeVar) (*Table, error) {
+	parts := b.tree.Relation(v)
+	if i := b.find(parts); i >= 0 {
+		return &b.Tables[i], nil
 	}
 	return nil, problem.New("table %s is used, but %w", NameOf(parts...), ErrNoTable).Try("give the whole folder of migrations, or a dump")
 }
 
-func (p *player) statement(n *pg.Node) error {
+func (b *schemaBuilder) statement(n *pg.Node) error {
 	switch s := n.Node.(type) {
 	case *pg.Node_CreateStmt:
-		return p.create(s.CreateStmt)
+		return b.create(s.CreateStmt)
 	case *pg.Node_CreateForeignTableStmt:
-		return p.create(s.CreateForeignTableStmt.BaseStmt)
+		return b.create(s.CreateForeignTableStmt.BaseStmt)
 	case *pg.Node_CreateDomainStmt:
-		d := s.CreateDomainStmt
-		names := p.tree.Names(d.Domainname)
-		p.domains[names[len(names)-1]], _ = p.column(&pg.ColumnDef{TypeName: d.TypeName, CollClause: d.CollClause, Constraints: d.Constraints})
+		b.createDomain(s.CreateDomainStmt)
 	case *pg.Node_AlterTableStmt:
-		return p.alter(s.AlterTableStmt)
+		return b.alter(s.AlterTableStmt)
 	case *pg.Node_RenameStmt:
-		return p.rename(s.RenameStmt)
+		return b.rename(s.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
-		if i := p.find(p.tree.Relation(s.AlterObjectSchemaStmt.Relation)); i >= 0 {
-			p.Tables[i].Name.Schema = s.AlterObjectSchemaStmt.Newschema
+		if i := b.find(b.tree.Relation(s.AlterObjectSchemaStmt.Relation)); i >= 0 {
+			b.Tables[i].Name.Schema = s.AlterObjectSchemaStmt.Newschema
 		}
 	case *pg.Node_DropStmt:
-		p.drop(s.DropStmt)
+		b.drop(s.DropStmt)
 	}
 	return nil
 }
 
-func (p *player) drop(s *pg.DropStmt) {
+func (b *schemaBuilder) createDomain(d *pg.CreateDomainStmt) {
+	names := b.tree.Names(d.Domainname)
+	column, _ := b.column(&pg.ColumnDef{TypeName: d.TypeName, CollClause: d.CollClause, Constraints: d.Constraints})
+	b.domains[names[len(names)-1]] = column
+}
+
+func (b *schemaBuilder) drop(s *pg.DropStmt) {
 	for _, object := range s.Objects {
 		if s.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
-			schema := p.tree.Name(object.GetString_().GetSval())
-			p.Tables = slices.DeleteFunc(p.Tables, func(t Table) bool { return t.Name.Schema == schema })
-			p.Definitions = slices.DeleteFunc(p.Definitions, func(d Definition) bool { return d.Name.Schema == schema })
+			schema := b.tree.Name(object.GetString_().GetSval())
+			b.Tables = slices.DeleteFunc(b.Tables, func(t Table) bool { return t.Name.Schema == schema })
+			b.Definitions = slices.DeleteFunc(b.Definitions, func(d Definition) bool { return d.Name.Schema == schema })
 			continue
 		}
-		parts := p.tree.Names(slices.Concat(object.GetList().GetItems(), object.GetObjectWithArgs().GetObjname()))
+		parts := b.tree.Names(slices.Concat(object.GetList().GetItems(), object.GetObjectWithArgs().GetObjname()))
 		if len(parts) == 0 {
 			continue
 		}
-		p.undefine(p.qualify(parts))
+		b.undefine(b.qualify(parts))
 		isTable := s.RemoveType == pg.ObjectType_OBJECT_TABLE || s.RemoveType == pg.ObjectType_OBJECT_FOREIGN_TABLE
-		if i := p.find(parts); i >= 0 && isTable {
-			p.Tables = slices.Delete(p.Tables, i, i+1)
-		} else if isTable {
-			p.dropsUnknown = true
+		if !isTable {
+			continue
+		}
+		if i := b.find(parts); i >= 0 {
+			b.Tables = slices.Delete(b.Tables, i, i+1)
+		} else {
+			b.dropsUnknown = true
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 )
 
@@ -14,8 +15,8 @@ var shapesColumns = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull,
 }
 
-func (p *player) alter(s *pg.AlterTableStmt) error {
-	t, err := p.existing(s.Relation)
+func (b *schemaBuilder) alter(s *pg.AlterTableStmt) error {
+	t, err := b.existing(s.Relation)
 	for _, node := range s.Cmds {
 		command := node.GetAlterTableCmd()
 		if err != nil {
@@ -25,33 +26,35 @@ func (p *player) alter(s *pg.AlterTableStmt) error {
 			}
 			continue
 		}
-		if err := p.alterColumns(t, command); err != nil {
+		if err := b.alterColumns(t, command); err != nil {
 			return err
 		}
-		for _, child := range p.children(t, s.Relation) {
-			_ = p.alterColumns(child, command) // a child may have that column of its own
+		for _, child := range b.children(t, s.Relation) {
+			_ = b.alterColumns(child, command) // a child may have that column of its own
 		}
 	}
 	return nil
 }
 
-func (p *player) children(parent *Table, v *pg.RangeVar) []*Table {
+func (b *schemaBuilder) children(parent *Table, v *pg.RangeVar) []*Table {
 	var all []*Table
-	for i := range p.Tables {
-		if child := &p.Tables[i]; v.Inh && child != parent && slices.Contains(p.parents[child.Name], parent.Name) {
+	for i := range b.Tables {
+		child := &b.Tables[i]
+		if v.Inh && child != parent && slices.Contains(b.parents[child.Name], parent.Name) {
 			all = append(all, child)
 		}
 	}
 	return all
 }
 
-func (p *player) alterColumns(t *Table, command *pg.AlterTableCmd) error {
+func (b *schemaBuilder) alterColumns(t *Table, command *pg.AlterTableCmd) error {
 	switch command.Subtype {
 	case pg.AlterTableType_AT_AddColumn:
-		c, primary := p.column(command.Def.GetColumnDef())
+		c, primary := b.column(command.Def.GetColumnDef())
 		switch {
 		case t.position(c.Name) < 0:
-			if t.Columns = append(t.Columns, c); primary {
+			t.Columns = append(t.Columns, c)
+			if primary {
 				t.setKey([]string{c.Name})
 			}
 		case !command.MissingOk:
@@ -59,7 +62,7 @@ func (p *player) alterColumns(t *Table, command *pg.AlterTableCmd) error {
 		}
 	case pg.AlterTableType_AT_AddConstraint:
 		if c := command.Def.GetConstraint(); c.Contype == pg.ConstrType_CONSTR_PRIMARY {
-			t.setKey(p.tree.Names(c.Keys))
+			t.setKey(b.tree.Names(c.Keys))
 		}
 	case pg.AlterTableType_AT_DropConstraint:
 		if command.Name == t.Name.Table+"_pkey" {
@@ -68,9 +71,9 @@ func (p *player) alterColumns(t *Table, command *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_SetNotNull,
 		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity,
 		pg.AlterTableType_AT_SetOptions:
-		name := p.tree.Name(command.Name)
+		name := b.tree.Name(command.Name)
 		if i := t.position(name); i >= 0 {
-			p.alterColumn(t, i, command)
+			b.alterColumn(t, i, command)
 		} else if !command.MissingOk {
 			return fmt.Errorf("table %s has no column %q", t.Name, name)
 		}
@@ -78,7 +81,7 @@ func (p *player) alterColumns(t *Table, command *pg.AlterTableCmd) error {
 	return nil
 }
 
-func (p *player) alterColumn(t *Table, i int, command *pg.AlterTableCmd) {
+func (b *schemaBuilder) alterColumn(t *Table, i int, command *pg.AlterTableCmd) {
 	c := &t.Columns[i]
 	switch command.Subtype {
 	case pg.AlterTableType_AT_DropColumn:
@@ -87,15 +90,17 @@ func (p *player) alterColumn(t *Table, i int, command *pg.AlterTableCmd) {
 		}
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	case pg.AlterTableType_AT_AlterColumnType:
-		retyped, _ := p.column(command.Def.GetColumnDef())
+		retyped, _ := b.column(command.Def.GetColumnDef())
 		c.Type = retyped.Type
 	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
-		c.NotNull = command.Subtype == pg.AlterTableType_AT_SetNotNull || t.Dialect == MySQL && slices.Contains(t.PrimaryKey, c.Name)
+		keptByKey := dialect.Of(t.Dialect).KeysStayNotNull && slices.Contains(t.PrimaryKey, c.Name)
+		c.NotNull = command.Subtype == pg.AlterTableType_AT_SetNotNull || keptByKey
 	case pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity:
 		c.HasDefault = command.Def != nil
 	case pg.AlterTableType_AT_SetOptions:
 		option := command.Def.GetList().GetItems()[0].GetDefElem()
-		switch value := option.GetArg().GetString_().GetSval(); option.Defname {
+		value := option.GetArg().GetString_().GetSval()
+		switch option.Defname {
 		case sqlparse.RenameOption:
 			t.renameColumn(i, value)
 		case sqlparse.PositionOption:
@@ -113,28 +118,28 @@ func (t *Table) renameColumn(i int, name string) {
 	t.Columns[i].Name = name
 }
 
-func (p *player) rename(s *pg.RenameStmt) error {
+func (b *schemaBuilder) rename(s *pg.RenameStmt) error {
 	isTable := s.RenameType == pg.ObjectType_OBJECT_TABLE || s.RenameType == pg.ObjectType_OBJECT_FOREIGN_TABLE
 	if !isTable && s.RenameType != pg.ObjectType_OBJECT_COLUMN {
 		return nil
 	}
-	t, err := p.existing(s.Relation)
+	t, err := b.existing(s.Relation)
 	switch {
 	case err != nil && s.MissingOk:
 		return nil
 	case err != nil:
 		return err
 	case isTable:
-		t.Name.Table = p.tree.Name(s.Newname)
+		t.Name.Table = b.tree.Name(s.Newname)
 		return nil
 	}
-	name := p.tree.Name(s.Subname)
+	name := b.tree.Name(s.Subname)
 	if t.position(name) < 0 {
 		return fmt.Errorf("table %s has no column %q", t.Name, name)
 	}
-	for _, each := range append(p.children(t, s.Relation), t) {
+	for _, each := range append(b.children(t, s.Relation), t) {
 		if i := each.position(name); i >= 0 {
-			each.renameColumn(i, p.tree.Name(s.Newname))
+			each.renameColumn(i, b.tree.Name(s.Newname))
 		}
 	}
 	return nil

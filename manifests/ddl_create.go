@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 )
 
-func (p *player) create(s *pg.CreateStmt) error {
-	t := Table{Name: p.qualify(p.tree.Relation(s.Relation)), Dialect: p.dialect}
-	existing := slices.IndexFunc(p.Tables, func(o Table) bool { return o.Name == t.Name })
+func (b *schemaBuilder) create(s *pg.CreateStmt) error {
+	t := Table{Name: b.qualify(b.tree.Relation(s.Relation)), Dialect: b.dialect}
+	existing := slices.IndexFunc(b.Tables, func(o Table) bool { return o.Name == t.Name })
 	if existing >= 0 && s.IfNotExists {
 		return nil
 	}
@@ -19,19 +21,32 @@ func (p *player) create(s *pg.CreateStmt) error {
 		return fmt.Errorf("table %s takes its columns from a composite type, which is not followed", t.Name)
 	}
 	for _, node := range s.InhRelations {
-		parent, err := p.existing(node.GetRangeVar())
+		parent, err := b.existing(node.GetRangeVar())
 		if err != nil {
 			return err
 		}
 		t.inherit(parent.Columns)
-		p.parents[t.Name] = append(p.parents[t.Name], parent.Name)
+		b.parents[t.Name] = append(b.parents[t.Name], parent.Name)
 	}
+	if err := b.addElements(&t, s.TableElts); err != nil {
+		return err
+	}
+	if existing >= 0 {
+		b.Tables[existing] = t
+	} else {
+		b.Tables = append(b.Tables, t)
+	}
+	return nil
+}
+
+// addElements adds the columns, the key and the LIKE clauses of a CREATE TABLE to what t has inherited.
+func (b *schemaBuilder) addElements(t *Table, elements []*pg.Node) error {
 	inherited := len(t.Columns)
 	var key []string
-	for _, element := range s.TableElts {
+	for _, element := range elements {
 		switch e := element.Node.(type) {
 		case *pg.Node_ColumnDef:
-			c, primary := p.column(e.ColumnDef)
+			c, primary := b.column(e.ColumnDef)
 			if primary {
 				key = []string{c.Name}
 			}
@@ -45,10 +60,10 @@ func (p *player) create(s *pg.CreateStmt) error {
 			}
 		case *pg.Node_Constraint:
 			if e.Constraint.Contype == pg.ConstrType_CONSTR_PRIMARY {
-				key = p.tree.Names(e.Constraint.Keys)
+				key = b.tree.Names(e.Constraint.Keys)
 			}
 		case *pg.Node_TableLikeClause:
-			model, err := p.existing(e.TableLikeClause.Relation)
+			model, err := b.existing(e.TableLikeClause.Relation)
 			if err != nil {
 				return err
 			}
@@ -56,11 +71,6 @@ func (p *player) create(s *pg.CreateStmt) error {
 		}
 	}
 	t.setKey(key)
-	if existing >= 0 {
-		p.Tables[existing] = t
-	} else {
-		p.Tables = append(p.Tables, t)
-	}
 	return nil
 }
 
@@ -82,29 +92,33 @@ func (t *Table) inherit(columns []Column) {
 func (t *Table) setKey(key []string) {
 	t.PrimaryKey = key
 	for _, name := range key {
-		if i := t.position(name); i >= 0 && t.Dialect != SQLite { // whose keys may be NULL
+		i := t.position(name)
+		if i >= 0 && !dialect.Of(t.Dialect).KeysMayBeNull {
 			t.Columns[i].NotNull = true
 		}
 	}
 }
 
-func (p *player) column(def *pg.ColumnDef) (c Column, primary bool) {
-	c.Name = p.tree.Name(def.Colname)
+func (b *schemaBuilder) column(def *pg.ColumnDef) (c Column, primary bool) {
+	c.Name = b.tree.Name(def.Colname)
 	if def.TypeName == nil {
 		return c, false
 	}
-	names := p.tree.Names(def.TypeName.Names)
+	names := b.tree.Names(def.TypeName.Names)
 	name := names[len(names)-1]
-	if domain, ok := p.domains[name]; ok && len(def.TypeName.ArrayBounds) == 0 {
+	domain, ok := b.domains[name]
+	if ok && len(def.TypeName.ArrayBounds) == 0 {
 		c.Type, c.NotNull, c.HasDefault = domain.Type, domain.NotNull, domain.HasDefault
 	} else {
-		c.Type = ParseType(p.typeSpelling(names, def.TypeName), p.dialect)
+		c.Type = ParseType(b.typeSpelling(names, def.TypeName), b.dialect)
 	}
-	if collation := p.tree.Names(def.CollClause.GetCollname()); len(collation) > 0 && collation[len(collation)-1] != "default" {
+	collation := b.tree.Names(def.CollClause.GetCollname())
+	if len(collation) > 0 && collation[len(collation)-1] != "default" {
 		c.Type.Collation = collation[len(collation)-1]
 	}
 	if c.Type.Family == Integer && strings.Contains(strings.ToLower(name), "serial") {
-		c.NotNull, c.HasDefault = true, true
+		c.NotNull = true
+		c.HasDefault = true
 	}
 	for _, node := range def.Constraints {
 		switch node.GetConstraint().GetContype() {
@@ -115,19 +129,18 @@ func (p *player) column(def *pg.ColumnDef) (c Column, primary bool) {
 		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_GENERATED:
 			c.HasDefault = true
 		case pg.ConstrType_CONSTR_IDENTITY:
-			c.NotNull, c.HasDefault = true, true
+			c.NotNull = true
+			c.HasDefault = true
 		}
 	}
 	return c, primary
 }
 
-// usualNames undoes the parser's turning of standard type names into internal ones.
-var usualNames = map[string]string{"int2": "smallint", "int4": "integer", "int8": "bigint", "float4": "real",
-	"float8": "double precision", "bool": "boolean", "bpchar": "char"}
-
-func (p *player) typeSpelling(names []string, t *pg.TypeName) string {
+func (b *schemaBuilder) typeSpelling(names []string, t *pg.TypeName) string {
 	s := strings.TrimPrefix(strings.Join(names, "."), "pg_catalog.")
-	if usual, ok := usualNames[s]; ok && p.dialect == Postgres && (s != "bpchar" || len(t.Typmods) > 0) {
+	unboundedChar := s == "bpchar" && len(t.Typmods) == 0 // which char, meaning char(1), is not
+	usual, ok := dialect.Of(b.dialect).Types.UsualNames[s]
+	if ok && !unboundedChar {
 		s = usual
 	}
 	var modifiers []string
@@ -135,7 +148,7 @@ func (p *player) typeSpelling(names []string, t *pg.TypeName) string {
 		if constant := m.GetAConst(); constant != nil {
 			modifiers = append(modifiers, strconv.Itoa(int(constant.GetIval().GetIval())))
 		} else {
-			modifiers = append(modifiers, p.tree.Names(m.GetColumnRef().GetFields())...)
+			modifiers = append(modifiers, b.tree.Names(m.GetColumnRef().GetFields())...)
 		}
 	}
 	if len(modifiers) > 0 && s != "interval" { // whose modifiers are a bit mask

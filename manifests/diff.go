@@ -3,6 +3,8 @@ package manifests
 import (
 	"slices"
 	"strings"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 )
 
 // A Kind is a kind of change.
@@ -82,7 +84,8 @@ func Pair(before, after Table) []int {
 		olds := positions(before, key, func(i int) bool { return partner[i] < 0 })
 		for k, news := range positions(after, key, func(j int) bool { return !taken[j] }) {
 			if len(news) == 1 && len(olds[k]) == 1 {
-				partner[olds[k][0]], taken[news[0]] = news[0], true
+				partner[olds[k][0]] = news[0]
+				taken[news[0]] = true
 			}
 		}
 	}
@@ -91,7 +94,7 @@ func Pair(before, after Table) []int {
 	case !slices.Contains(partner, -1):
 	case before.Dialect != after.Dialect || before.Dialect == "":
 		pairBy(strings.ToLower)
-		longest := min(before.Dialect.longestName(), after.Dialect.longestName())
+		longest := min(dialect.Of(before.Dialect).LongestName, dialect.Of(after.Dialect).LongestName)
 		pairBy(func(name string) string { return looseKey(name, longest) })
 	case before.Dialect.IgnoresCase():
 		pairBy(strings.ToLower)
@@ -161,7 +164,8 @@ func reorder(t, after Table) []Column {
 	columns := slices.Clone(t.Columns)
 	for i, j := range partner {
 		if j >= 0 {
-			columns[i], ranks = t.Columns[slices.Index(partner, ranks[0])], ranks[1:]
+			columns[i] = t.Columns[slices.Index(partner, ranks[0])]
+			ranks = ranks[1:]
 		}
 	}
 	return columns

@@ -26,7 +26,8 @@ func TestDiff(t *testing.T) {
 		before, after Table
 		want          string
 	}{
-		{tableOf(Postgres, "a int, reg_country text"), tableOf(Postgres, "a int, country_code text"), "dropped reg_country country_code, added country_code"},
+		{tableOf(Postgres, "a int, reg_country text"), tableOf(Postgres, "a int, country_code text"),
+			"dropped reg_country country_code, added country_code"},
 		{tableOf(Postgres, "a int, fax text"), tableOf(Postgres, "a int, born date"), "dropped fax, added born"},
 		{tableOf(Postgres, "a int!, b int"), tableOf(Postgres, "b int!, a bigint"), "widened a, nullable a, reordered"},
 		{tableOf(Postgres, "a int"), tableOf(Postgres, "A int"), "dropped a A, added A"},
@@ -73,7 +74,8 @@ func TestManifestReadsBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := ParseManifest("m.toml", data, Postgres)
-	if want.Dialect = ""; err != nil || !cmp.Equal(got, want, cmp.AllowUnexported(Type{})) {
+	want.Dialect = ""
+	if err != nil || !cmp.Equal(got, want, cmp.AllowUnexported(Type{})) {
 		t.Errorf("got %+v, %v from\n%s", got, err, data)
 	}
 }
@@ -86,7 +88,8 @@ func TestBadManifests(t *testing.T) {
 		"table = 't'\n[[columns]]\nname = 'a'\ntype = 'int'\nnulable = true":       `m.toml:5: [columns] has the unknown key "nulable"`,
 		"table = 't'\nprimary_key = ['b']\ncolumns = [{name = 'a', type = 'int'}]": `m.toml:2: the primary key names "b"`,
 	} {
-		if _, err := ParseManifest("m.toml", []byte(text), ""); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ParseManifest("m.toml", []byte(text), "")
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}

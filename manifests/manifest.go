@@ -11,6 +11,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/tomlfile"
 )
 
@@ -49,6 +50,9 @@ func (s *scalar) UnmarshalTOML(value any) error {
 // ParseManifest reads a TOML manifest. Its types are in the dialect d, unless it names its own.
 // The file's name is for messages.
 func ParseManifest(file string, data []byte, d Dialect) (Table, error) {
+	if err := dialect.Check(d); err != nil {
+		return Table{}, err
+	}
 	f, err := tomlfile.Parse(file, data)
 	if err != nil {
 		return Table{}, err
@@ -65,7 +69,8 @@ func ParseManifest(file string, data []byte, d Dialect) (Table, error) {
 		return Table{}, problem.At(f.Place("table"), "%w", err)
 	}
 	for n, c := range m.Columns {
-		column := Column{Name: c.Name, Type: ParseType(c.Type, cmp.Or(m.Dialect, d)), NotNull: c.Nullable != nil && !*c.Nullable, Format: c.Format}
+		notNull := c.Nullable != nil && !*c.Nullable
+		column := Column{Name: c.Name, Type: ParseType(c.Type, cmp.Or(m.Dialect, d)), NotNull: notNull, Format: c.Format}
 		if c.Name == "" || c.Type == "" {
 			return Table{}, problem.At(f.PlaceOf(c.Name), "column %d %q lacks a name or a type", n+1, c.Name).Try("give every column both")
 		}

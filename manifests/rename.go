@@ -9,7 +9,7 @@ import (
 )
 
 // guessRenames gives each dropped column at most one added column that looks like it.
-// The types must be akin, and either the place or the name must be alike.
+// The types must be compatible, and either the place or the name must be alike.
 func guessRenames(before, after Table, partner, added []int) map[int]string {
 	type guess struct{ dropped, added, score int }
 	var guesses []guess
@@ -24,17 +24,19 @@ func guessRenames(before, after Table, partner, added []int) map[int]string {
 				score += 2
 			}
 			// A file's new column has only a guessed type, which says little.
-			akin := Compare(old.Type, now.Type) != Retyped || after.Dialect == "" && score > 2
-			if akin && score >= 2 {
+			compatible := Compare(old.Type, now.Type) != Retyped || after.Dialect == "" && score > 2
+			if compatible && score >= 2 {
 				guesses = append(guesses, guess{i, j, score})
 			}
 		}
 	}
 	slices.SortStableFunc(guesses, func(a, b guess) int { return b.score - a.score })
-	renamed, taken := map[int]string{}, map[int]bool{}
+	renamed := map[int]string{}
+	taken := map[int]bool{}
 	for _, g := range guesses {
 		if renamed[g.dropped] == "" && !taken[g.added] {
-			renamed[g.dropped], taken[g.added] = after.Columns[g.added].Name, true
+			renamed[g.dropped] = after.Columns[g.added].Name
+			taken[g.added] = true
 		}
 	}
 	return renamed
@@ -46,7 +48,8 @@ func nameLikeness(a, b string) int {
 		return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
 	as, bs := words(a), words(b)
-	if a, b := strings.Join(as, ""), strings.Join(bs, ""); problem.Distance(a, b)*4 <= min(len(a), len(b)) {
+	a, b = strings.Join(as, ""), strings.Join(bs, "")
+	if problem.Distance(a, b)*4 <= min(len(a), len(b)) {
 		return 3
 	}
 	if slices.ContainsFunc(as, func(w string) bool { return len(w) > 3 && slices.Contains(bs, w) }) {

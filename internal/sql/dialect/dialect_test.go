@@ -19,7 +19,8 @@ func TestEveryEntryIsComplete(t *testing.T) {
 		}
 		for _, spelling := range []string{d.Types.AnyDecimal, d.Types.ZonelessTimestamp} {
 			bare, _, _ := strings.Cut(spelling, "(")
-			if typ, known := d.Types.Lookup(bare); !known || typ.Zoned {
+			typ, known := d.Types.Lookup(bare)
+			if !known || typ.Zoned {
 				t.Errorf("%q declares columns as %q, which it reads as %+v", name, spelling, typ)
 			}
 		}
@@ -31,7 +32,8 @@ func TestEveryEntryIsComplete(t *testing.T) {
 
 func TestUnknownNameIsNoEngine(t *testing.T) {
 	err := dialect.Check("postgers")
-	if want := `unknown dialect "postgers"; did you mean "postgres"?`; err == nil || err.Error() != want {
+	const want = `unknown dialect "postgers"; did you mean "postgres"?`
+	if err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 	if got := dialect.Of("postgers"); got != dialect.Of("") {

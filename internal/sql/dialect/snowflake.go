@@ -28,7 +28,9 @@ var snowflake = Dialect{
 			"time":                                 {Family: timeOfDay, Size: 9},
 			"timestamp, datetime, timestamp_ntz, timestampntz, timestamp without time zone": {Family: timestamp, Size: 9},
 			"timestamp_tz, timestamptz, timestamp with time zone":                           {Family: timestamp, Size: 9, Zoned: true},
-			"timestamp_ltz, timestampltz, timestamp with local time zone":                   {Family: timestamp, Size: 9, Zoned: true, Variant: "local"},
+			"timestamp_ltz, timestampltz, timestamp with local time zone": {
+				Family: timestamp, Size: 9, Zoned: true, Variant: "local",
+			},
 			"json":   {Family: json},
 			"object": {Family: json, Variant: "object"},
 			"array":  {Family: json, Variant: "array"},
