@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -37,7 +38,7 @@ type catalog struct {
 }
 
 func newCatalog(c Catalog) *catalog {
-	cat := &catalog{byKey: map[string][]*entry{}, routines: map[string]bool{}, dialect: cmp.Or(c.Dialect, manifests.Postgres)}
+	cat := &catalog{byKey: map[string][]*entry{}, routines: map[string]bool{}, dialect: dialect.OrDefault(c.Dialect)}
 	for _, t := range c.Tables {
 		e := cat.add(t.Name)
 		e.id = columnID(cat.columns)
@@ -51,7 +52,8 @@ func newCatalog(c Catalog) *catalog {
 		}
 		cat.columns += 1 + len(e.columns)
 		e.base = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}}
-		fields, uses := make([]field, len(e.columns)), make([]use, len(e.columns))
+		fields := make([]field, len(e.columns))
+		uses := make([]use, len(e.columns))
 		for i, name := range e.columns {
 			uses[i].column = e.id + 1 + columnID(i)
 			fields[i] = field{name: name, from: uses[i : i+1 : i+1], loose: t.Dialect != cat.dialect, absent: i >= len(t.Columns)}
@@ -69,7 +71,7 @@ func (e *entry) followGenerated(t manifests.Table) {
 			continue
 		}
 		f := e.base.fields[i]
-		for _, s := range sqlparse.Split("SELECT "+column.Generated, sqlparse.Dialect(cmp.Or(t.Dialect, manifests.Postgres))) {
+		for _, s := range sqlparse.Split("SELECT "+column.Generated, sqlparse.Dialect(dialect.OrDefault(t.Dialect))) {
 			m := s.Mentions()
 			for j, input := range e.base.fields[:len(t.Columns)] {
 				if j != i && (column.Generated == "*" || m.Has(input.name)) {
@@ -82,7 +84,8 @@ func (e *entry) followGenerated(t manifests.Table) {
 
 func (c *catalog) add(name manifests.Name) *entry {
 	e := &entry{name: name, key: strings.ToLower(name.Table)}
-	c.entries, c.byKey[e.key] = append(c.entries, e), append(c.byKey[e.key], e)
+	c.entries = append(c.entries, e)
+	c.byKey[e.key] = append(c.byKey[e.key], e)
 	return e
 }
 
@@ -93,13 +96,14 @@ func (c *catalog) define(j *job) bool {
 		return false
 	}
 	candidates := c.byKey[strings.ToLower(j.target.Table)]
-	if j.entry = closest(candidates, j.target, j.script); j.entry == nil || j.Temporary && j.entry.private == nil {
-		if j.entry = c.add(j.target); j.Temporary {
+	j.entry = closest(candidates, j.target, j.script)
+	if j.entry == nil || j.Temporary && j.entry.private == nil {
+		j.entry = c.add(j.target)
+		if j.Temporary {
 			j.entry.private = j.script
 		}
 	}
-	if j.script.dialect == manifests.Snowflake && j.Class == sqlparse.View && j.target.Schema != "" {
-		// Snowflake looks for a view's tables in the view's own schema.
+	if dialect.Of(j.script.dialect).ViewsSearchOwnSchema && j.Class == sqlparse.View && j.target.Schema != "" {
 		j.path = append([][]string{manifests.NameOf(j.target.Database, j.target.Schema).Parts()}, j.path...)
 	}
 	j.entry.definitions = append(j.entry.definitions, j)
@@ -115,13 +119,15 @@ func closest(candidates []*entry, name manifests.Name, s *script) *entry {
 			continue
 		}
 		score := 1
-		for i, exact := range [...]bool{e.name.Database == name.Database, e.name.Schema == name.Schema, e.name.Table == name.Table, e.private != nil} {
-			if exact {
+		merits := [...]bool{e.name.Database == name.Database, e.name.Schema == name.Schema, e.name.Table == name.Table, e.private != nil}
+		for i, has := range merits { // each outweighs all those before it
+			if has {
 				score += 1 << i
 			}
 		}
 		if score > bestScore {
-			best, bestScore = e, score
+			best = e
+			bestScore = score
 		}
 	}
 	return best
@@ -136,24 +142,34 @@ func (c *catalog) find(parts []string, j *job) []*entry {
 	name := manifests.NameOf(parts...)
 	if len(parts) < 3 {
 		for i := range j.path {
-			if e := closest(candidates, qualify(parts, j.path[i:i+1]), j.script); e != nil && j.path[i][0] != "$user" {
+			e := closest(candidates, qualify(parts, j.path[i:i+1]), j.script)
+			if e != nil && j.path[i][0] != "$user" {
 				return []*entry{e}
 			}
 		}
 		if len(j.path) > 0 && len(parts) == 1 {
-			if j.script.dialect != manifests.Snowflake {
+			fallback := dialect.Of(j.script.dialect).FallbackSchema
+			if fallback == "" {
 				return nil
 			}
-			name = manifests.NameOf(qualify(parts, j.path).Database, "PUBLIC", parts[0])
+			name = manifests.NameOf(qualify(parts, j.path).Database, fallback, parts[0])
 		}
 	}
-	best := closest(candidates, name, j.script)
+	return closestAndRivals(candidates, name, j.script)
+}
+
+// closestAndRivals returns the entry that a name most likely means, and after it any that it could mean as well.
+func closestAndRivals(candidates []*entry, name manifests.Name, s *script) []*entry {
+	best := closest(candidates, name, s)
 	if best == nil {
 		return nil
 	}
 	found := []*entry{best}
+	if best.name == name || best.private != nil {
+		return found
+	}
 	for _, e := range candidates {
-		if e != best && best.name != name && e.private == nil && best.private == nil && e.name.Table == best.name.Table && e.name.Matches(name) {
+		if e != best && e.private == nil && e.name.Table == best.name.Table && e.name.Matches(name) {
 			found = append(found, e)
 		}
 	}
@@ -166,7 +182,8 @@ func (c *catalog) relation(e *entry) *relation {
 		return c.project.relation(e)
 	}
 	if !e.started {
-		e.started, e.built = true, e.base
+		e.started = true
+		e.built = e.base
 		for _, j := range e.definitions {
 			j.run(c)
 			e.built = e.extend(j.output)
@@ -182,7 +199,7 @@ func (e *entry) extend(output *relation) *relation {
 	merged.fields = slices.Clone(merged.fields)
 	merged.open = merged.open || output.open && e.base == nil
 	merged.rows = union(merged.rows, through(output.rows, name))
-	merged.beyond = union(merged.beyond, through(output.beyond, name))
+	merged.unlisted = union(merged.unlisted, through(output.unlisted, name))
 	for _, f := range output.fields {
 		next := *f
 		next.from = through(f.from, name+"."+f.name)
@@ -203,15 +220,4 @@ func through(uses []use, step string) []use {
 		out[i].via = out[i].via.then(step)
 	}
 	return out
-}
-
-// isSystem recognises the engines' own catalogues, which no feed loads.
-func isSystem(parts []string) bool {
-	name := manifests.NameOf(parts...)
-	table := strings.ToLower(name.Table)
-	switch strings.ToLower(name.Schema) {
-	case "information_schema", "pg_catalog", "account_usage", "performance_schema", "mysql", "sys":
-		return true
-	}
-	return name.Schema == "" && (table == "dual" || strings.HasPrefix(table, "pg_") || strings.HasPrefix(table, "sqlite_"))
 }

@@ -57,14 +57,16 @@ type ColumnChange struct {
 }
 
 func (c *ModelChange) add(t ChangeType, category Category) {
-	if c.Category = c.Category.or(category); !slices.Contains(c.Types, t) {
+	c.Category = c.Category.or(category)
+	if !slices.Contains(c.Types, t) {
 		c.Types = append(c.Types, t)
 	}
 }
 
 func (c *ModelChange) addRows(t ChangeType, reason string) {
 	c.add(t, Breaking)
-	c.Rows, c.Reason = true, cmp.Or(c.Reason, reason)
+	c.Rows = true
+	c.Reason = cmp.Or(c.Reason, reason)
 }
 
 // edited reports whether anyone has touched the model.
@@ -102,9 +104,9 @@ func differences(was, now *node, d manifests.Dialect) ModelChange {
 		if len(now.output.repeated()) > len(was.output.repeated()) {
 			c.addRows(SQLLogicChanged, "two of its columns now have one name, which no table can")
 		}
-		if was.output.meaning != now.output.meaning || was.output.open != now.output.open {
+		if was.output.logic != now.output.logic || was.output.open != now.output.open {
 			c.addRows(SQLLogicChanged, "what decides its rows changed")
-		} else if rewritten && c.Category == Metadata && was.whole != now.whole {
+		} else if rewritten && c.Category == Metadata && was.allLogic != now.allLogic {
 			c.addRows(SQLLogicChanged, "its logic changed, in a part that no output was traced to")
 		}
 	}
@@ -131,7 +133,8 @@ func keyed(rel *relation, d manifests.Dialect) (keys []string, byKey map[string]
 		for n, name := 2, key; byKey[key] != nil; n++ {
 			key = name + "\x00" + strconv.Itoa(n)
 		}
-		keys, byKey[key] = append(keys, key), f
+		keys = append(keys, key)
+		byKey[key] = f
 	}
 	return keys, byKey
 }
@@ -144,12 +147,13 @@ func (c *ModelChange) compareColumns(was, now *relation, d manifests.Dialect) {
 		c.add(change.Type, category)
 	}
 	for _, key := range oldKeys {
-		switch a, b := olds[key], news[key]; {
+		a, b := olds[key], news[key]
+		switch {
 		case b == nil:
 			note(ColumnChange{a.name, ColumnRemoved, a.typ, ""}, Breaking)
 		case a.typ != b.typ && manifests.Compare(manifests.ParseType(a.typ, d), manifests.ParseType(b.typ, d)) != "":
 			note(ColumnChange{a.name, ColumnTypeChanged, a.typ, b.typ}, Breaking)
-		case a.meaning != b.meaning:
+		case a.logic != b.logic:
 			note(ColumnChange{Column: a.name, Type: SQLLogicChanged}, Breaking)
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-
-	"github.com/feedgate/feedgate/manifests"
 )
 
 type cte struct {
@@ -28,8 +26,7 @@ func (r *resolver) with(clause *pg.WithClause, outer *scope) *scope {
 	for i, n := range clause.Ctes {
 		node := n.GetCommonTableExpr()
 		c := &cte{name: r.tree.Name(node.Ctename), node: node, scope: sc}
-		// Snowflake and SQLite recurse without being told to.
-		c.recursive = clause.Recursive || r.dialect == manifests.Snowflake || r.dialect == manifests.SQLite
+		c.recursive = clause.Recursive || r.dialect.RecursesImplicitly
 		if !clause.Recursive {
 			c.scope = &scope{parent: outer, ctes: sc.ctes[:i]}
 		}
@@ -68,8 +65,9 @@ func (r *resolver) resolveCTE(c *cte) *relation {
 	c.result = r.shapeCTE(c, anchor)
 	inner := &scope{parent: anchorScope, ctes: []*cte{c}}
 	// Each round can move a column's origins one field along, so go round until nothing new arrives.
-	for size := -1; size != sizeOf(c.result) && r.spend(1); {
-		size, c.looped = sizeOf(c.result), false
+	for size := -1; size != sizeOf(c.result) && r.spendWork(1); {
+		size = sizeOf(c.result)
+		c.looped = false
 		c.result = r.shapeCTE(c, r.setOperation(s, anchor, inner))
 		if !c.looped {
 			break
@@ -78,8 +76,9 @@ func (r *resolver) resolveCTE(c *cte) *relation {
 	ordered := &scope{parent: inner, frames: []frame{frameOf(&item{relation: anchor})}}
 	r.expression(ordered, Order, s.SortClause...)
 	r.expression(ordered, Filter, s.LimitCount, s.LimitOffset)
-	if r.sense.rows(s, c.result); c.looped && r.sense != nil { // any column may feed any other
-		r.decideByAll(c.result)
+	r.hasher.rows(s, c.result)
+	if c.looped && r.hasher != nil { // any column may feed any other
+		r.affectRowsByAll(c.result)
 	}
 	return c.result
 }
@@ -96,7 +95,7 @@ func sizeOf(rel *relation) int {
 func (r *resolver) shapeCTE(c *cte, rel *relation) *relation {
 	out := *r.renamed(rel, r.tree.Names(c.node.Aliascolnames), c.node.Location)
 	search, cycle := c.node.SearchClause, c.node.CycleClause
-	out.meaning += r.sense.of(search) + r.sense.of(cycle)
+	out.logic += r.hasher.of(search) + r.hasher.of(cycle)
 	for _, name := range [...]string{search.GetSearchSeqColumn(), cycle.GetCycleMarkColumn(), cycle.GetCyclePathColumn()} {
 		if name != "" {
 			out.fields = append(slices.Clip(out.fields), &field{name: name})

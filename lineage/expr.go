@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/feedgate/feedgate/internal/sqlparse"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // A walker gathers the references in one expression.
@@ -45,7 +44,8 @@ func (r *resolver) joinCondition(sc *scope, n *pg.Node) []use {
 		return distinct(uses)
 	}
 	w := walker{resolver: r, scope: sc}
-	if w.walk(mode{role: Filter}, n); n.GetSubLink() == nil {
+	w.walk(mode{role: Filter}, n)
+	if n.GetSubLink() == nil {
 		markJoin(w.hits, w.hits)
 	}
 	return r.commit(w.hits...)
@@ -144,14 +144,14 @@ func (w *walker) add(m mode, s slot, how How, location int32) {
 	w.hits = append(w.hits, hit{s.field, s.item, m.role, how, m.indirect, location})
 }
 
-// bind gives a node the meaning of the hits that it has made since start.
+// bind gives a node the logic of the hits that it has made since start.
 func (w *walker) bind(n proto.Message, start int) {
-	if w.sense != nil && len(w.hits) > start {
-		m := w.hits[start].field.meaning
+	if w.hasher != nil && len(w.hits) > start {
+		m := w.hits[start].field.logic
 		for _, h := range w.hits[start+1:] {
-			m = m.and(h.field.meaning)
+			m = m.and(h.field.logic)
 		}
-		w.sense.bind(n, m)
+		w.hasher.bind(n, m)
 	}
 }
 
@@ -173,8 +173,7 @@ func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
 // indirection takes (t).column for t.column, rather than for the whole row.
 func (w *walker) indirection(m mode, e *pg.A_Indirection) {
 	ref := e.Arg.GetColumnRef()
-	if names := w.tree.Names(ref.GetFields()); len(names) == 1 && e.Indirection[0].GetString_() != nil && w.item(w.scope, names) != nil &&
-		w.known(w.scope.frames, names[0], false) == nil {
+	if e.Indirection[0].GetString_() != nil && w.namesTable(ref) {
 		start := len(w.hits)
 		w.columnRef(m, &pg.ColumnRef{Fields: []*pg.Node{ref.Fields[0], e.Indirection[0]}, Location: ref.Location})
 		w.bind(ref, start)
@@ -182,6 +181,12 @@ func (w *walker) indirection(m mode, e *pg.A_Indirection) {
 		w.walk(m, e.Arg)
 	}
 	w.walk(mode{m.role, true}, e.Indirection...)
+}
+
+// namesTable reports whether a reference is the bare name of a FROM item, and of no column.
+func (w *walker) namesTable(ref *pg.ColumnRef) bool {
+	names := w.tree.Names(ref.GetFields())
+	return len(names) == 1 && w.item(w.scope, names) != nil && w.known(w.scope.frames, names[0], false) == nil
 }
 
 var calculations = []string{"+", "-", "*", "/", "%", "^", "||", "->", "->>", "#>", "#>>", "&", "|"}
@@ -231,10 +236,11 @@ func (w *walker) call(m mode, n *pg.Node) {
 	w.aggregates = w.aggregates || isAggregate || call.Over != nil
 	w.groups = w.groups || isAggregate && call.Over == nil
 	w.expands = w.expands || returnsRows(name)
+	countsStar := name == "count" && !call.AggDistinct && len(call.Args) == 1 && isStar(call.Args[0].GetColumnRef())
 	switch {
-	case name == "count" && w.dialect == manifests.Postgres && !call.AggDistinct && len(call.Args) == 1 && isStar(call.Args[0].GetColumnRef()):
+	case countsStar && w.dialect.RowsAreValues:
 		w.star(w.scope, call.Args[0].GetColumnRef())
-	case call.AggStar && name != "count" && w.dialect == manifests.Snowflake:
+	case call.AggStar && name != "count" && w.dialect.StarArgumentIsColumns:
 		w.add(m, slot{field: w.wholeRow(flatten(w.scope.frames...), call.Location)}, ByStar, call.Location)
 	default:
 		w.walk(mode{m.role, m.indirect || isAggregate && !keepsValue}, call.Args...)
@@ -255,7 +261,9 @@ func (w *walker) window(def *pg.WindowDef, depth int) {
 	w.walk(mode{Order, true}, def.OrderClause...)
 	w.walk(mode{Order, true}, def.StartOffset, def.EndOffset)
 	for _, n := range w.scope.windows {
-		if named := n.GetWindowDef(); named != def && (named.Name == def.Refname || depth == 0 && named.Name == def.Name) {
+		named := n.GetWindowDef()
+		referred := named.Name == def.Refname || depth == 0 && named.Name == def.Name
+		if referred && named != def {
 			w.window(named, depth+1)
 		}
 	}
@@ -267,8 +275,9 @@ func (w *walker) subLink(m mode, link *pg.SubLink) {
 	middle := len(w.hits)
 	rel := w.query(link.Subselect, w.scope)
 	it := &item{relation: rel}
-	if w.sense.bind(link.Subselect.GetSelectStmt(), rel.meaning); link.SubLinkType != pg.SubLinkType_EXISTS_SUBLINK {
-		w.sense.bind(link.Subselect.GetSelectStmt(), rel.meaning.and(rel.fieldMeanings()))
+	w.hasher.bind(link.Subselect.GetSelectStmt(), rel.logic)
+	if link.SubLinkType != pg.SubLinkType_EXISTS_SUBLINK {
+		w.hasher.bind(link.Subselect.GetSelectStmt(), rel.logic.and(rel.fieldLogic()))
 		for _, f := range w.consume(rel, ByShape|ByPosition, link.Location).fields {
 			w.add(m, slot{f, it}, ByStar, link.Location)
 		}
@@ -289,7 +298,8 @@ func (w *walker) joinAnywhere(m mode, start, middle int) {
 			h.role = Filter
 			w.hits = append(w.hits, h)
 		}
-		start, middle = end, end+middle-start
+		middle += end - start
+		start = end
 	}
 	markJoin(w.hits[start:middle], w.hits[middle:])
 }

@@ -7,19 +7,20 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/manifests"
 )
 
 // A fromClause builds the frames of one query's scope.
 type fromClause struct {
 	*resolver
-	scope    *scope
-	out      *relation // whose rows the tables and joins decide
-	pending  []condition
-	admitted int
+	scope     *scope
+	out       *relation // whose rows the tables and joins decide
+	pending   []condition
+	itemCount int
 }
 
-// A condition is an ON. It waits for the select list, whose aliases Snowflake lets it use.
+// A condition is an ON. It waits for the select list, whose aliases some dialects let it use.
 type condition struct {
 	node  *pg.Node
 	sides []frame
@@ -35,11 +36,11 @@ func (r *resolver) from(nodes []*pg.Node, sc *scope, out *relation) *fromClause 
 
 func (f *fromClause) conditions() {
 	parent := f.scope
-	if f.dialect == manifests.Postgres { // where an ON sees only its own two sides
+	if f.dialect.OnSeesOnlyItsSides {
 		parent = f.scope.parent
 	}
 	for _, c := range f.pending {
-		f.decide(f.out, f.joinCondition(&scope{parent: parent, frames: c.sides}, c.node))
+		f.affectRows(f.out, f.joinCondition(&scope{parent: parent, frames: c.sides}, c.node))
 	}
 }
 
@@ -48,40 +49,44 @@ func (f *fromClause) entry(n *pg.Node, left []frame) frame {
 	lateral := &scope{parent: f.scope.parent, frames: left}
 	switch e := n.GetNode().(type) {
 	case *pg.Node_RangeVar:
-		return f.admit(f.table(e.RangeVar, f.scope.parent), e.RangeVar.Alias, e.RangeVar.Location)
+		return f.addItem(f.table(e.RangeVar, f.scope.parent), e.RangeVar.Alias, e.RangeVar.Location)
 	case *pg.Node_JoinExpr:
 		return f.join(e.JoinExpr, left)
 	case *pg.Node_RangeSubselect:
-		sub, sc := e.RangeSubselect, f.scope.parent
+		sub := e.RangeSubselect
+		sc := f.scope.parent
 		if sub.Lateral {
 			sc = lateral
 		}
-		return f.admit(&item{relation: f.query(sub.Subquery, sc)}, sub.Alias, firstLocation(sub.Subquery.GetSelectStmt()))
+		return f.addItem(&item{relation: f.query(sub.Subquery, sc)}, sub.Alias, firstLocation(sub.Subquery.GetSelectStmt()))
 	case *pg.Node_RangeFunction:
-		return f.admit(f.function(e.RangeFunction, lateral), e.RangeFunction.Alias, 0)
+		return f.addItem(f.function(e.RangeFunction, lateral), e.RangeFunction.Alias, 0)
 	case *pg.Node_RangeTableSample:
 		f.expression(lateral, Filter, e.RangeTableSample.Args...)
 		return f.entry(e.RangeTableSample.Relation, left)
 	case *pg.Node_RangeTableFunc: // XMLTABLE
 		uses := f.expression(lateral, Select, n)
-		return f.admit(&item{relation: &relation{open: true, beyond: uses, rows: uses}}, e.RangeTableFunc.Alias, 0)
+		return f.addItem(&item{relation: &relation{open: true, unlisted: uses, rows: uses}}, e.RangeTableFunc.Alias, 0)
 	}
 	f.fail(0, "a FROM item is not understood")
 	return frameOf(&item{relation: &relation{open: true}})
 }
 
-// admit gives an item its alias and lets it decide the query's rows.
-func (f *fromClause) admit(it *item, alias *pg.Alias, location int32) frame {
+// addItem gives an item its alias and lets it decide the query's rows.
+func (f *fromClause) addItem(it *item, alias *pg.Alias, location int32) frame {
 	if alias != nil {
-		it.alias, it.table = f.tree.Name(alias.Aliasname), manifests.Name{}
+		it.alias = f.tree.Name(alias.Aliasname)
+		it.table = manifests.Name{}
 		it.relation = f.renamed(it.relation, f.tree.Names(alias.Colnames), location)
 	}
-	if f.admitted++; f.sense != nil {
-		it.place = meaning(f.admitted).and(meaning(f.scope.depth()))
-		it.relation, f.out.meaning = f.sense.place(it.relation, it.place), f.out.meaning.and(it.meaning)
+	f.itemCount++
+	if f.hasher != nil {
+		it.place = logicHash(f.itemCount).and(logicHash(f.scope.depth()))
+		it.relation = f.hasher.place(it.relation, it.place)
+		f.out.logic = f.out.logic.and(it.logic)
 	}
-	f.decide(f.out, it.rows)
-	f.spend(len(it.fields))
+	f.affectRows(f.out, it.rows)
+	f.spendWork(len(it.fields))
 	return frameOf(it)
 }
 
@@ -97,10 +102,10 @@ func (r *resolver) renamed(rel *relation, names []string, location int32) *relat
 	out.rows = union(out.rows, byPosition(out.fields[:known])) // whichever column comes to stand there loses its own name
 	for i, name := range names {
 		if i >= known {
-			out.fields = append(out.fields, &field{name: name, from: rel.beyond, meaning: meaning(i + 1)})
+			out.fields = append(out.fields, &field{name: name, from: rel.unlisted, logic: logicHash(i + 1)})
 		} else {
 			f := out.fields[i]
-			out.fields[i] = &field{name: name, from: union(f.from, rel.beyond), typ: f.typ, meaning: cmp.Or(f.meaning, meaningOf(f.name))}
+			out.fields[i] = &field{name: name, from: union(f.from, rel.unlisted), typ: f.typ, logic: cmp.Or(f.logic, hashOf(f.name))}
 		}
 	}
 	return &out
@@ -111,7 +116,8 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 	parts := r.tree.Relation(v)
 	it := &item{alias: parts[len(parts)-1], table: manifests.NameOf(parts...)}
 	if len(parts) == 1 {
-		if it.relation = r.findCTE(sc, parts[0]); it.relation != nil {
+		it.relation = r.findCTE(sc, parts[0])
+		if it.relation != nil {
 			return it
 		}
 	}
@@ -121,14 +127,17 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 	}
 	switch {
 	case len(found) == 0:
-		if it.relation = (&relation{open: true}); !isSystem(parts) {
+		it.relation = &relation{open: true}
+		if !dialect.IsSystemTable(it.table.Schema, it.table.Table) {
 			r.fail(v.Location, "table %s is not known", it.table)
 		}
 		return it
 	case len(found) > 1:
 		r.fail(v.Location, "table %s could be %s or %s; set the search path", it.table, found[0].name, found[1].name)
 	}
-	if it.table, it.relation = found[0].name, r.cat.relation(found[0]); found[0].base != nil {
+	it.table = found[0].name
+	it.relation = r.cat.relation(found[0])
+	if found[0].base != nil {
 		it.base = found[0]
 	}
 	r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
@@ -141,13 +150,15 @@ func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
 	it := &item{alias: f.tree.Name(name), relation: &relation{rows: uses}}
 	columns, known := tableFunctions[strings.ToLower(name)]
 	for _, def := range e.Coldeflist {
-		columns, known = append(slices.Clip(columns), def.GetColumnDef().GetColname()), true
+		columns = append(slices.Clip(columns), def.GetColumnDef().GetColname())
+		known = true
 	}
 	for _, column := range columns {
 		it.fields = append(it.fields, &field{name: f.builtIn(column), from: uses})
 	}
 	if !known {
-		it.open, it.beyond = true, uses
+		it.open = true
+		it.unlisted = uses
 		if len(e.Alias.GetColnames()) == 0 && (name == "unnest" || name == "generate_series") { // the alias names its one column
 			it.fields = []*field{{name: cmp.Or(e.Alias.GetAliasname(), name), from: uses}}
 		}

@@ -25,7 +25,10 @@ func returnsRows(name string) bool {
 	case "unnest", "generate_series", "generate_subscripts", "regexp_split_to_table", "regexp_matches", "string_to_table":
 		return true
 	}
-	return strings.HasPrefix(name, "json") && (strings.Contains(name, "_each") || strings.Contains(name, "_elements") || strings.HasSuffix(name, "_keys"))
+	if !strings.HasPrefix(name, "json") {
+		return false
+	}
+	return strings.Contains(name, "_each") || strings.Contains(name, "_elements") || strings.HasSuffix(name, "_keys")
 }
 
 // tableFunctions lists the columns of the table functions that have fixed ones.

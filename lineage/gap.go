@@ -3,6 +3,8 @@ package lineage
 import (
 	"cmp"
 	"slices"
+
+	"github.com/feedgate/feedgate/internal/sqlparse"
 )
 
 // assumeTheWorst makes a gap protect whatever its text might name. It returns what readers of the
@@ -10,10 +12,10 @@ import (
 func (r *resolver) assumeTheWorst(partial *relation) *relation {
 	output := relation{open: true}
 	if partial != nil {
-		output.rows, output.beyond = doubted(partial.rows), doubted(partial.beyond)
+		output.rows, output.unlisted = asUnsure(partial.rows), asUnsure(partial.unlisted)
 		for _, f := range partial.fields {
 			unsure := *f
-			unsure.from = doubted(f.from)
+			unsure.from = asUnsure(f.from)
 			output.fields = append(output.fields, &unsure)
 		}
 	}
@@ -22,7 +24,8 @@ func (r *resolver) assumeTheWorst(partial *relation) *relation {
 	}
 	possible := r.possibleUses()
 	for _, u := range possible {
-		if _, followed := r.readOf[u.column]; !followed || partial == nil {
+		_, followed := r.readOf[u.column]
+		if !followed || partial == nil {
 			output.rows = append(output.rows, u)
 		}
 	}
@@ -32,7 +35,7 @@ func (r *resolver) assumeTheWorst(partial *relation) *relation {
 	return &output
 }
 
-func doubted(uses []use) []use {
+func asUnsure(uses []use) []use {
 	out := slices.Clone(uses)
 	for i := range out {
 		out[i].unsure = true
@@ -40,43 +43,60 @@ func doubted(uses []use) []use {
 	return out
 }
 
+// possibleUses lists every use that the statement's words allow.
 func (r *resolver) possibleUses() []use {
 	m := r.job.Mentions()
 	m.AnyColumn = m.AnyColumn || r.job.script.Unreadable != ""
+	var uses []use
+	for _, e := range r.cat.entries {
+		named := m.Has(e.key)
+		hidden := e == r.job.entry || e.private != nil && e.private != r.job.script
+		if hidden || !named && !m.AnyTable {
+			continue
+		}
+		rel := r.cat.relation(e)
+		columns := possibleColumnUses(rel, m)
+		if !named && len(columns) == 0 {
+			continue
+		}
+		uses = append(uses, columns...)
+		for _, u := range slices.Concat(rel.rows, rel.unlisted) {
+			u.role = cmp.Or(u.role, Select)
+			uses = append(uses, u)
+		}
+	}
+	return asUnsure(distinct(uses))
+}
+
+func possibleColumnUses(rel *relation, m sqlparse.Mentions) (uses []use) {
 	roles := Select | Filter
 	if m.Joins {
 		roles |= Join
 	}
-	var uses []use
-	for _, e := range r.cat.entries {
-		named := m.Has(e.key)
-		if !named && !m.AnyTable || e == r.job.entry || e.private != nil && e.private != r.job.script {
+	for _, f := range rel.fields {
+		how := possibleHow(f, m)
+		if how == 0 {
 			continue
 		}
-		rel, before := r.cat.relation(e), len(uses)
-		for _, f := range rel.fields {
-			var how How
-			if f.mentionedIn(m) {
-				how = ByName
-			}
-			if m.AnyColumn && !f.absent {
-				if how |= ByStar; m.Rigid {
-					how |= ByShape | ByPosition
-				}
-			}
-			for _, u := range f.from {
-				if how != 0 {
-					u.role, u.how = u.role|roles, u.how|how
-					uses = append(uses, u)
-				}
-			}
-		}
-		if named || len(uses) > before {
-			for _, u := range slices.Concat(rel.rows, rel.beyond) {
-				u.role = cmp.Or(u.role, Select)
-				uses = append(uses, u)
-			}
+		for _, u := range f.from {
+			u.role |= roles
+			u.how |= how
+			uses = append(uses, u)
 		}
 	}
-	return doubted(distinct(uses))
+	return uses
+}
+
+// possibleHow returns the ways in which a statement with these words may depend on a field.
+func possibleHow(f *field, m sqlparse.Mentions) (how How) {
+	if f.mentionedIn(m) {
+		how = ByName
+	}
+	if m.AnyColumn && !f.absent {
+		how |= ByStar
+		if m.Rigid {
+			how |= ByShape | ByPosition
+		}
+	}
+	return how
 }

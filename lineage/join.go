@@ -16,12 +16,14 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 		f.pending = append(f.pending, condition{j.Quals, []frame{left, right}})
 	}
 	joined := frame{items: slices.Concat(left.items, right.items), slots: slices.Concat(left.slots, right.slots)}
-	f.spend(len(joined.slots))
+	f.spendWork(len(joined.slots))
 	location := j.Rarg.GetRangeVar().GetLocation()
 
-	shared, how := f.tree.Names(j.UsingClause), ByName
+	shared := f.tree.Names(j.UsingClause)
+	how := ByName
 	if j.IsNatural {
-		shared, how = f.commonNames(left, right, location), ByShape
+		shared = f.commonNames(left, right, location)
+		how = ByShape
 	}
 	merged := &item{alias: f.tree.Name(j.JoinUsingAlias.GetAliasname()), relation: &relation{}}
 	for _, name := range shared {
@@ -32,9 +34,11 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 				f.fail(location, "column %q in USING is not in any known table", name)
 			}
 			for _, s := range found {
-				f.decide(f.out, f.commit(hit{field: s.field, role: Join, how: how, location: location}))
-				key.meaning, f.out.meaning = key.meaning.and(s.field.meaning), f.out.meaning.and(s.field.meaning)
-				key.from, key.loose = union(key.from, asNamed(s.field.from, how)), key.loose || s.field.loose
+				f.affectRows(f.out, f.commit(hit{field: s.field, role: Join, how: how, location: location}))
+				key.logic = key.logic.and(s.field.logic)
+				f.out.logic = f.out.logic.and(s.field.logic)
+				key.from = union(key.from, asNamed(s.field.from, how))
+				key.loose = key.loose || s.field.loose
 				joined.slots = slices.DeleteFunc(joined.slots, func(o slot) bool { return o.field == s.field })
 			}
 		}
@@ -45,7 +49,7 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 		joined.items = append(joined.items, merged)
 	}
 	if j.Alias != nil {
-		return f.admit(&item{relation: flatten(joined)}, j.Alias, location)
+		return f.addItem(&item{relation: flatten(joined)}, j.Alias, location)
 	}
 	return joined
 }

@@ -1,11 +1,11 @@
 package lineage
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -34,15 +34,20 @@ type ModelDef struct {
 
 // ParseModels returns the models in a file. A bare query is a model named after the file, a CREATE from a query is one
 // named after what it creates, and a CREATE TABLE with columns declares a source.
+// In a dialect that it does not know, the file is one model that is unreadable.
 func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
-	d = cmp.Or(d, manifests.Postgres)
+	d = dialect.OrDefault(d)
 	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
 	own := ModelDef{Name: strings.TrimSuffix(base, path.Ext(base)), File: file}
-	if own.Table, _ = manifests.ParseName(own.Name, d); own.Table.Table == "" {
+	own.Table, _ = manifests.ParseName(own.Name, d)
+	if own.Table.Table == "" {
 		own.Table = manifests.NameOf(own.Name)
 	}
+	if err := dialect.Check(d); err != nil {
+		return own.unreadable(sql, err)
+	}
 	statements := sqlparse.Split(sql, sqlparse.Dialect(d))
-	if len(statements) == 1 && statements[0].Class == sqlparse.Query { // as most are, and there is nothing to deal out
+	if len(statements) == 1 && statements[0].Class == sqlparse.Query { // as most are, and there is nothing to divide
 		own.SQL = statements[0].Lead + statements[0].Text + "\n;"
 		return []ModelDef{own}
 	}
@@ -50,8 +55,7 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 	if slices.ContainsFunc(statements, func(s sqlparse.Statement) bool { return s.Class == sqlparse.CreateTable && !s.Temporary }) {
 		schema, err := manifests.ParseDDL([]manifests.Script{{File: file, SQL: sql}}, d, nil)
 		if err != nil {
-			own.SQL, own.Unreadable = sql, err.Error()
-			return []ModelDef{own}
+			return own.unreadable(sql, err)
 		}
 		for _, t := range schema.Tables {
 			models = append(models, ModelDef{Name: t.Name.String(), Table: t.Name, File: file, Source: true, Columns: t.Columns})
@@ -59,14 +63,20 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 	}
 	f := modelFile{own: own, models: models, declares: models != nil, current: -1, seen: map[int]int{}}
 	for i, s := range statements {
-		if a := (action{job: &job{Statement: s}, Footprint: s.Footprint()}); !makesWay(a, statements[i+1:]) {
+		if a := (action{job: &job{Statement: s}, Footprint: s.Footprint()}); !dropsToRecreate(a, statements[i+1:]) {
 			f.add(a)
 		}
 	}
 	return f.finish()
 }
 
-// A modelFile deals a file's statements out to its models.
+func (m ModelDef) unreadable(sql string, cause error) []ModelDef {
+	m.SQL = sql
+	m.Unreadable = cause.Error()
+	return []ModelDef{m}
+}
+
+// A modelFile divides a file's statements among its models.
 type modelFile struct {
 	own      ModelDef // for what belongs to no other
 	models   []ModelDef
@@ -81,11 +91,13 @@ type modelFile struct {
 }
 
 func (f *modelFile) add(a action) {
-	text, target := a.Lead+a.Text+"\n;", a.Target
+	text := a.Lead + a.Text + "\n;"
+	target := a.Target
 	if target == nil && a.Class == sqlparse.Inert && len(a.Changes) > 0 { // as for TRUNCATE
 		target = a.Changes[0]
 	}
-	name, qualified := manifests.NameOf(target...), qualify(target, f.path)
+	name := manifests.NameOf(target...)
+	qualified := qualify(target, f.path)
 	named := slices.IndexFunc(f.models, func(m ModelDef) bool {
 		return a.Defines == "" && (m.Table == name || m.Table == qualified)
 	})
@@ -107,11 +119,12 @@ func (f *modelFile) add(a action) {
 	case named >= 0:
 		f.current = named
 	case defines(a) && a.Class == sqlparse.Query:
-		if f.current = slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Name == f.own.Name }); f.current < 0 {
-			f.current, f.models = len(f.models), append(f.models, f.own)
+		f.current = slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Name == f.own.Name })
+		if f.current < 0 {
+			f.current = f.start(f.own)
 		}
 	case defines(a):
-		f.current, f.models = len(f.models), append(f.models, ModelDef{Name: name.String(), Table: name, File: f.own.File})
+		f.current = f.start(ModelDef{Name: name.String(), Table: name, File: f.own.File})
 	case f.current < 0:
 		f.waiting += text
 		return
@@ -119,9 +132,17 @@ func (f *modelFile) add(a action) {
 	f.give(f.current, text)
 }
 
+// start adds a model, and returns its position.
+func (f *modelFile) start(m ModelDef) int {
+	f.models = append(f.models, m)
+	return len(f.models) - 1
+}
+
 func (f *modelFile) give(i int, text string) {
 	f.models[i].SQL += f.session[f.seen[i]:] + f.waiting + text
-	f.models[i].Source, f.seen[i], f.waiting = false, len(f.session), ""
+	f.models[i].Source = false
+	f.seen[i] = len(f.session)
+	f.waiting = ""
 }
 
 // finish finds a home for statements that no model has taken.
@@ -131,19 +152,20 @@ func (f *modelFile) finish() []ModelDef {
 	}
 	i := slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Table.Table == f.own.Table.Table })
 	if i < 0 {
-		i, f.models = len(f.models), append(f.models, f.own)
+		i = f.start(f.own)
 	}
 	f.give(i, "")
 	return f.models
 }
 
-// makesWay reports whether a statement only drops what later ones create, and could not create if it were still there.
-func makesWay(a action, later []sqlparse.Statement) bool {
+// dropsToRecreate reports whether a statement only drops what later ones create, and could not create if it were still there.
+func dropsToRecreate(a action, later []sqlparse.Statement) bool {
 	dropped := a.Changes
 	if dropped == nil {
 		dropped = [][]string{a.Target}
 	}
-	return a.Class == sqlparse.Alter && strings.HasPrefix(a.Logic, "drop ") && !slices.ContainsFunc(dropped, func(name []string) bool {
+	isDrop := a.Class == sqlparse.Alter && strings.HasPrefix(a.Logic, "drop ")
+	return isDrop && !slices.ContainsFunc(dropped, func(name []string) bool {
 		i := slices.IndexFunc(later, func(s sqlparse.Statement) bool {
 			return s.Class != sqlparse.Alter && manifests.NameOf(s.Target...).Matches(manifests.NameOf(name...))
 		})
@@ -158,5 +180,6 @@ func makesWay(a action, later []sqlparse.Statement) bool {
 // defines reports whether a statement gives a model its columns and rows.
 func defines(a action) bool {
 	creates := (a.Class == sqlparse.View || a.Class == sqlparse.Build) && strings.HasPrefix(a.Logic, "create ")
-	return a.Class == sqlparse.Query && !runsCode.MatchString(a.Logic) && !setting.MatchString(a.Logic) || creates && !a.Temporary && len(a.Target) > 0
+	selects := a.Class == sqlparse.Query && !runsCode.MatchString(a.Logic) && !setting.MatchString(a.Logic)
+	return selects || creates && !a.Temporary && len(a.Target) > 0
 }

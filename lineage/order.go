@@ -2,9 +2,9 @@ package lineage
 
 import "slices"
 
-// guess finds what a node may read beyond what was resolved: the tables that its unfollowed text names,
+// guessReads finds what a node may read beyond what was resolved: the tables that its unfollowed text names,
 // and the namesakes of those that it reads.
-func (p *Project) guess(n *node) {
+func (p *Project) guessReads(n *node) {
 	var guesses []*node
 	for _, a := range n.actions {
 		if a.job == n.job && a.gap == nil || a.declares || a.harmless() {
@@ -14,23 +14,23 @@ func (p *Project) guess(n *node) {
 			if a.job == n.job {
 				guesses = append(guesses, other)
 			} else {
-				n.suspect(other)
+				n.addPossibleRead(other)
 			}
 		}
 	}
 	for _, read := range n.reads {
-		guesses = append(guesses, p.namesakes(read)...)
+		guesses = append(guesses, p.sameNamedModels(read)...)
 	}
 	for _, name := range n.DependsOn {
 		guesses = append(guesses, p.byName[name])
 	}
 	for _, other := range guesses {
 		if other != nil && !other.reaches(n, false, map[*node]bool{}) { // a query cannot read what is known to read it
-			n.suspect(other)
+			n.addPossibleRead(other)
 		}
 	}
 	for _, t := range n.writes {
-		n.suspect(t)
+		n.addPossibleRead(t)
 	}
 }
 
@@ -51,18 +51,19 @@ func (p *Project) mentioned(a action) []*node {
 	return found
 }
 
-// namesakes lists the models that an undeclared table may be, since a file does not say its model's schema.
-func (p *Project) namesakes(t *node) (models []*node) {
+// sameNamedModels lists the models that an undeclared table may be, since a file does not say its model's schema.
+func (p *Project) sameNamedModels(t *node) (models []*node) {
 	for _, e := range p.cat.byKey[t.entry.key] {
-		if other := p.byEntry[e]; !t.declared && !other.Source {
+		other := p.byEntry[e]
+		if !t.declared && !other.Source {
 			models = append(models, other)
 		}
 	}
 	return models
 }
 
-// awaitWriters makes a node depend on the models that change it, and on those that change a table that it reads.
-func (p *Project) awaitWriters(n *node) {
+// dependOnWriters makes a node depend on the models that change it, and on those that change a table that it reads.
+func (p *Project) dependOnWriters(n *node) {
 	tables := n.upstream()
 	for _, t := range p.written {
 		if slices.ContainsFunc(tables, func(read *node) bool { return !read.declared && read.entry.key == t.entry.key }) {
@@ -73,21 +74,22 @@ func (p *Project) awaitWriters(n *node) {
 		for _, w := range t.writers {
 			// Those that change one table run in the order of their names.
 			if !n.hasTemporary(t.entry.key) && (w.Name < n.Name || !slices.Contains(n.writes, t)) {
-				n.suspect(w)
+				n.addPossibleRead(w)
 			}
 		}
 	}
 	for _, w := range n.writers {
-		n.suspect(w)
+		n.addPossibleRead(w)
 	}
 }
 
-// suspect notes that any change to other may alter n. It builds other first, unless that would make a cycle.
-func (n *node) suspect(other *node) {
+// addPossibleRead notes that any change to other may alter n. It builds other first, unless that would make a cycle.
+func (n *node) addPossibleRead(other *node) {
 	if other == n || slices.Contains(n.mayRead, other) {
 		return
 	}
-	if n.mayRead = append(n.mayRead, other); !other.reaches(n, true, map[*node]bool{}) {
+	n.mayRead = append(n.mayRead, other)
+	if !other.reaches(n, true, map[*node]bool{}) {
 		n.follows = append(n.follows, other)
 	}
 }

@@ -56,7 +56,8 @@ func (s *sharedSQL) scan(sql string, d manifests.Dialect) []scanned {
 	}
 	s.mu.Lock()
 	scan, again := s.waiting[sql]
-	if delete(s.waiting, sql); !again {
+	delete(s.waiting, sql)
+	if !again {
 		scan = sync.OnceValue(fresh)
 		s.waiting[sql] = scan
 	}

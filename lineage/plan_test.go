@@ -28,11 +28,18 @@ func project(tb testing.TB, d manifests.Dialect, files ...string) *Project {
 	return p
 }
 
+// planFor compares two projects in PostgreSQL's dialect.
+func planFor(t *testing.T, before, after []string) *Plan {
+	t.Helper()
+	return Compare(project(t, manifests.Postgres, before...), project(t, manifests.Postgres, after...), nil)
+}
+
 // verdict sums up a change as its category, what happened to each column, and whether its rows changed.
 func verdict(c ModelChange) string {
+	signs := map[ChangeType]string{ColumnAdded: "+", ColumnRemoved: "-", ColumnTypeChanged: "::", SQLLogicChanged: "~"}
 	text := string(c.Category)
 	for _, column := range c.Columns {
-		text += " " + map[ChangeType]string{ColumnAdded: "+", ColumnRemoved: "-", ColumnTypeChanged: "::", SQLLogicChanged: "~"}[column.Type] + strings.ToLower(column.Column)
+		text += " " + signs[column.Type] + strings.ToLower(column.Column)
 	}
 	return text + map[bool]string{true: " rows"}[c.Rows]
 }
@@ -54,7 +61,8 @@ func TestAPairIsPlannedAsTwoProjectsAre(t *testing.T) {
 	}
 	oldAlone, _ := LoadProject(c, before)
 	nextAlone, _ := LoadProject(c, after)
-	if got, want := Compare(old, next, nil).Rebuild, Compare(oldAlone, nextAlone, nil).Rebuild; len(got) != 60 || !reflect.DeepEqual(got, want) {
+	got, want := Compare(old, next, nil).Rebuild, Compare(oldAlone, nextAlone, nil).Rebuild
+	if len(got) != 60 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want these 60: %v", got, want)
 	}
 }
@@ -63,7 +71,8 @@ func TestOneModelsChange(t *testing.T) {
 	for d, cases := range map[manifests.Dialect][][3]string{
 		manifests.Postgres: {
 			{"SELECT a FROM t WHERE b = 1", "-- why\nselect  X.A\nfrom PUBLIC.T as x where (x.b = 1);", "METADATA"},
-			{"WITH p AS (SELECT a + 1 AS q FROM t) SELECT q AS n FROM p", "WITH r (s) AS (SELECT a + 1 FROM t) SELECT r.s AS n FROM r", "METADATA"},
+			{"WITH p AS (SELECT a + 1 AS q FROM t) SELECT q AS n FROM p",
+				"WITH r (s) AS (SELECT a + 1 FROM t) SELECT r.s AS n FROM r", "METADATA"},
 			{"SELECT a::int, count(*) FROM t GROUP BY 1", "SELECT CAST(a AS int4), COUNT(*) FROM t GROUP BY a::integer", "METADATA"},
 			{"SELECT o.z FROM unknown o", "SELECT z FROM unknown", "METADATA"},
 			{"SELECT a FROM t", "SELECT b, a, rank() OVER (ORDER BY c) FROM t", "NON_BREAKING +b +rank"},
@@ -84,17 +93,20 @@ func TestOneModelsChange(t *testing.T) {
 			{"SELECT a FROM t WHERE b = {{ var('x') }}", "SELECT a FROM t WHERE b = {{ var('y') }}", "BREAKING rows"},
 			{"SELECT * FROM {{ ref('t') }}", "SELECT *  FROM {{ ref('t') }}", "BREAKING rows"},
 			{"CREATE VIEW m AS SELECT a FROM t", "DROP TABLE IF EXISTS m; CREATE TABLE m AS SELECT a FROM t", "NON_BREAKING"},
-			{"CREATE TABLE m AS SELECT a FROM t; DELETE FROM m WHERE a = 1", "CREATE TABLE m AS SELECT a FROM t; DELETE FROM m WHERE a = 2", "BREAKING rows"},
+			{"CREATE TABLE m AS SELECT a FROM t; DELETE FROM m WHERE a = 1",
+				"CREATE TABLE m AS SELECT a FROM t; DELETE FROM m WHERE a = 2", "BREAKING rows"},
 			{"CREATE TABLE m (a int, b text)", "CREATE TABLE m (a bigint, b varchar, c date)", "BREAKING ::a +c"},
 		},
 		manifests.Snowflake: {
-			{"SELECT a:x::string AS p FROM t s QUALIFY rank() OVER (ORDER BY b) = 1", "select A:x::STRING p from T qualify RANK() over (order by B) = 1", "METADATA"},
+			{"SELECT a:x::string AS p FROM t s QUALIFY rank() OVER (ORDER BY b) = 1",
+				"select A:x::STRING p from T qualify RANK() over (order by B) = 1", "METADATA"},
 			{"SELECT a:x AS p FROM t", "SELECT a:x AS p, a:y.z AS q FROM t", "NON_BREAKING +q"},
 			{"SELECT a:x AS p, b FROM t", "SELECT a:X AS p, b FROM t", "BREAKING ~p"},
 			{"SELECT dateadd(day, 1, a) AS p, b FROM t", "SELECT dateadd(month, 1, a) AS p, b FROM t", "BREAKING ~p"},
 			{"SELECT lag(a) OVER (ORDER BY b) AS p FROM t", "SELECT lag(a) IGNORE NULLS OVER (ORDER BY b) AS p FROM t", "BREAKING ~p"},
 			{"SELECT a FROM t SAMPLE (10)", "SELECT a FROM t SAMPLE (20)", "BREAKING rows"},
-			{"SELECT a FROM t QUALIFY rank() OVER (ORDER BY b) = 1", "SELECT a FROM t QUALIFY rank() OVER (ORDER BY b) = 2", "BREAKING rows"},
+			{"SELECT a FROM t QUALIFY rank() OVER (ORDER BY b) = 1",
+				"SELECT a FROM t QUALIFY rank() OVER (ORDER BY b) = 2", "BREAKING rows"},
 			{"SELECT a, sum(c) AS n FROM t GROUP BY ALL", "SELECT a, b, sum(c) AS n FROM t GROUP BY ALL", "BREAKING +b rows"},
 			{"SELECT * EXCLUDE (b, c) FROM t", "SELECT * EXCLUDE c FROM t", "NON_BREAKING +b"},
 			{"SELECT a::number(9,2) AS p FROM t", "SELECT try_cast(a AS number(9,2)) AS p FROM t", "BREAKING ~p"},
@@ -111,7 +123,8 @@ func TestOneModelsChange(t *testing.T) {
 
 func TestWhatIsRebuilt(t *testing.T) {
 	downstream := []string{
-		"a_only: SELECT a FROM m", "b_only: SELECT b FROM m", "star: SELECT * FROM m", "star_b: SELECT b FROM star", "counts: SELECT count(*) FROM m",
+		"a_only: SELECT a FROM m", "b_only: SELECT b FROM m", "star: SELECT * FROM m",
+		"star_b: SELECT b FROM star", "counts: SELECT count(*) FROM m",
 		"elsewhere: SELECT a FROM analytics.m", "unparsed: SELECT FROM FROM a_only", "apart: SELECT x FROM u", "outside: SELECT z FROM w",
 	}
 	for edit, want := range map[string]string{
@@ -124,7 +137,7 @@ func TestWhatIsRebuilt(t *testing.T) {
 		"m: select a,b from t":                                  "",
 	} {
 		var got []string
-		for _, r := range Compare(project(t, "postgres", append(downstream, "m: SELECT a, b FROM t")...), project(t, "postgres", append(downstream, edit)...), nil).Rebuild {
+		for _, r := range planFor(t, append(downstream, "m: SELECT a, b FROM t"), append(downstream, edit)).Rebuild {
 			got = append(got, r.Model)
 		}
 		if strings.Join(got, " ") != want {
@@ -145,7 +158,9 @@ func TestACycleIsAnErrorThatNamesIt(t *testing.T) {
 
 func TestASourceWithAModelsNameIsNoCycle(t *testing.T) {
 	for _, d := range []manifests.Dialect{manifests.Postgres, manifests.Snowflake} {
-		p, err := LoadProject(Catalog{Dialect: d}, append(ParseModels("orders.sql", "SELECT id FROM staged", d), ParseModels("staged.sql", "SELECT id FROM raw.orders", d)...))
+		orders := ParseModels("orders.sql", "SELECT id FROM staged", d)
+		staged := ParseModels("staged.sql", "SELECT id FROM raw.orders", d)
+		p, err := LoadProject(Catalog{Dialect: d}, append(orders, staged...))
 		if err != nil || p.order[0].Name != "staged" {
 			t.Errorf("%s: %v", d, err)
 		}
@@ -164,32 +179,53 @@ func TestReformattingIsMetadataAndNoLiteralIs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		before, reformatted := project(t, "postgres", "m: "+sql), "/* tidied */"
+		before := project(t, "postgres", "m: "+sql)
+		planTo := func(edited string) *Plan { return Compare(before, project(t, "postgres", "m: "+edited), nil) }
 		for _, token := range scanned.Tokens {
-			text := sql[token.Start:token.End]
-			switch token.Token {
-			case pg.Token_SQL_COMMENT, pg.Token_C_COMMENT:
+			if !isLiteral(token) {
 				continue
-			case pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST:
-				changed := map[bool]string{true: text[:len(text)-1] + "1'", false: "1" + strings.Replace(text, ".", "1.", 1)}[token.Token == pg.Token_SCONST]
-				literals++
-				if Compare(before, project(t, "postgres", "m: "+sql[:token.Start]+changed+sql[token.End:]), nil).Category() == Metadata {
-					t.Errorf("%s: changing %s at byte %d is only metadata", file, text, token.Start)
-				}
-			default:
-				if strings.HasSuffix(reformatted, " :") { // a placeholder
-					reformatted += text
-					continue
-				}
-				if text[0] != '"' {
-					text = strings.ToUpper(text)
-				}
 			}
-			reformatted += "\n  " + text
+			literals++
+			text := sql[token.Start:token.End]
+			if planTo(sql[:token.Start]+otherLiteral(token, text)+sql[token.End:]).Category() == Metadata {
+				t.Errorf("%s: changing %s at byte %d is only metadata", file, text, token.Start)
+			}
 		}
-		if plan := Compare(before, project(t, "postgres", "m: "+reformatted), nil); plan.Category() != Metadata || len(plan.Modified) == 0 {
+		plan := planTo(reformat(sql, scanned.Tokens))
+		if plan.Category() != Metadata || len(plan.Modified) == 0 {
 			t.Errorf("%s: reformatting gives %+v", file, plan.Modified)
 		}
 	}
 	t.Logf("%d reports, %d literals", len(files)+len(more), literals)
+}
+
+func isLiteral(token *pg.ScanToken) bool {
+	return token.Token == pg.Token_ICONST || token.Token == pg.Token_FCONST || token.Token == pg.Token_SCONST
+}
+
+func otherLiteral(token *pg.ScanToken, text string) string {
+	if token.Token == pg.Token_SCONST {
+		return text[:len(text)-1] + "1'"
+	}
+	return "1" + strings.Replace(text, ".", "1.", 1)
+}
+
+// reformat puts each token on a line of its own, in upper case where case means nothing, and replaces the comments.
+func reformat(sql string, tokens []*pg.ScanToken) string {
+	out := "/* tidied */"
+	for _, token := range tokens {
+		text := sql[token.Start:token.End]
+		switch {
+		case token.Token == pg.Token_SQL_COMMENT, token.Token == pg.Token_C_COMMENT:
+		case isLiteral(token):
+			out += "\n  " + text
+		case strings.HasSuffix(out, " :"): // a placeholder
+			out += text
+		case text[0] == '"':
+			out += "\n  " + text
+		default:
+			out += "\n  " + strings.ToUpper(text)
+		}
+	}
+	return out
 }

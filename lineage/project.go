@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -43,11 +43,11 @@ type node struct {
 	writers  []*node  // other models that change it
 	fills    []fill
 
-	output         *relation
-	rest           columnID // stands for the columns that are not known, if it has such
-	named          map[string]columnID
-	whole, storage meaning
-	opaque         bool // nothing is known of it but its text
+	output            *relation
+	rest              columnID // stands for the columns that are not known, if it has such
+	named             map[string]columnID
+	allLogic, storage logicHash
+	opaque            bool // nothing is known of it but its text
 }
 
 // An origin is a column of a node. With no name it is the node's rows, or the rest of its columns.
@@ -59,11 +59,21 @@ type origin struct {
 }
 
 // LoadProject resolves models, in the catalogue's dialect and search path. The catalogue's tables are further sources.
-// SQL that cannot be followed is no error, but a cycle is, and so are two models of one name.
+// SQL that cannot be followed is no error, but a cycle is, and so are two models of one name and an unknown dialect.
 func LoadProject(c Catalog, models []ModelDef) (*Project, error) { return loadProject(c, models, nil) }
 
 func loadProject(c Catalog, models []ModelDef, shared *sharedSQL) (*Project, error) {
-	p := &Project{settings: c, shared: shared, cat: newCatalog(Catalog{Dialect: c.Dialect}), byName: map[string]*node{}, byEntry: map[*entry]*node{}, undeclared: map[manifests.Name]*entry{}}
+	if err := dialect.Check(c.Dialect); err != nil {
+		return nil, err
+	}
+	p := &Project{
+		settings:   c,
+		shared:     shared,
+		cat:        newCatalog(Catalog{Dialect: c.Dialect}),
+		byName:     map[string]*node{},
+		byEntry:    map[*entry]*node{},
+		undeclared: map[manifests.Name]*entry{},
+	}
 	p.cat.project = p
 	nodes := make([]*node, len(models))
 	for i, m := range models {
@@ -71,7 +81,8 @@ func loadProject(c Catalog, models []ModelDef, shared *sharedSQL) (*Project, err
 			return nil, problem.At(m.File, "the model %s is also defined in %s", m.Name, other.File).Try("rename one of them")
 		}
 		nodes[i] = p.add(m)
-		nodes[i].declared, p.byName[m.Name] = true, nodes[i]
+		nodes[i].declared = true
+		p.byName[m.Name] = nodes[i]
 	}
 	for _, t := range c.Tables {
 		if closest(p.cat.byKey[strings.ToLower(t.Name.Table)], t.Name, nil) == nil {
@@ -88,10 +99,10 @@ func loadProject(c Catalog, models []ModelDef, shared *sharedSQL) (*Project, err
 	slices.SortFunc(nodes, func(a, b *node) int { return strings.Compare(a.Name, b.Name) })
 	p.link(nodes)
 	for _, n := range nodes {
-		p.guess(n)
+		p.guessReads(n)
 	}
 	for _, n := range nodes {
-		p.awaitWriters(n)
+		p.dependOnWriters(n)
 	}
 	p.sort(nodes)
 	return p, p.cycle
@@ -107,7 +118,7 @@ func (p *Project) add(m ModelDef) *node {
 }
 
 // find picks from the entries that a name may mean. A project need not declare its sources, so with none it makes one.
-// A model whose schema is not known is no sure match for a name that has one, and is left to [Project.guess].
+// A model whose schema is not known is no sure match for a name that has one, and is left to [Project.guessReads].
 func (p *Project) find(found []*entry, parts []string, j *job) []*entry {
 	found = slices.DeleteFunc(found, func(e *entry) bool { return len(parts) > 1 && e.name.Schema == "" && !p.byEntry[e].Source })
 	if len(found) > 0 {
@@ -116,9 +127,12 @@ func (p *Project) find(found []*entry, parts []string, j *job) []*entry {
 	name := qualify(parts, j.path)
 	if p.undeclared[name] == nil {
 		e := &entry{name: name, key: strings.ToLower(name.Table)}
-		if p.undeclared[name], p.byEntry[e] = e, (&node{ModelDef: ModelDef{Name: name.String(), Table: name, Source: true}, entry: e}); name == qualify(parts[len(parts)-1:], j.path) {
-			p.byEntry[e].Name = name.Table
+		source := ModelDef{Name: name.String(), Table: name, Source: true}
+		if onPath := name == qualify(parts[len(parts)-1:], j.path); onPath {
+			source.Name = name.Table
 		}
+		p.undeclared[name] = e
+		p.byEntry[e] = &node{ModelDef: source, entry: e}
 	}
 	return []*entry{p.undeclared[name]}
 }
@@ -135,16 +149,20 @@ func (p *Project) parse(n *node) {
 		if stmt.Class == sqlparse.Setting {
 			path = stmt.SearchPath(path)
 		}
-		a := action{job: &job{Statement: stmt.Statement, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}, Footprint: stmt.footprint}
+		j := &job{Statement: stmt.Statement, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}
+		a := action{job: j, Footprint: stmt.footprint}
 		a.declares = n.Source || n.Columns != nil && a.Class == sqlparse.CreateTable && !a.Temporary && a.target.Table == n.Table.Table
-		if n.actions = append(n.actions, a); defines(a) {
+		n.actions = append(n.actions, a)
+		if defines(a) {
 			n.job = a.job
 		} else if a.Class == sqlparse.Query && runsCode.MatchString(a.Logic) {
 			code = a.job
 		}
 	}
-	if n.job = cmp.Or(n.job, code); n.job != nil && n.Unreadable == "" {
-		n.job.tree, n.job.syntax = statements[slices.IndexFunc(n.actions, func(a action) bool { return a.job == n.job })].parse()
+	n.job = cmp.Or(n.job, code)
+	if n.job != nil && n.Unreadable == "" {
+		i := slices.IndexFunc(n.actions, func(a action) bool { return a.job == n.job })
+		n.job.tree, n.job.syntax = statements[i].parse()
 	}
 }
 
@@ -153,13 +171,9 @@ func (p *Project) relation(e *entry) *relation {
 	n := p.byEntry[e]
 	if i := slices.Index(p.open, n); i >= 0 {
 		if (i < len(p.open)-1 || !n.Incremental) && p.cycle == nil {
-			var names []string
-			for _, each := range append(slices.Clone(p.open[i:]), n) {
-				names = append(names, each.Name)
-			}
-			p.cycle = problem.At(n.File, "the models form a cycle: %s", strings.Join(names, " → ")).Try("each of these reads the next; qualify a name that is meant to be a source")
+			p.cycle = cycleError(p.open[i:])
 		}
-		return &relation{open: true, meaning: meaningOf(n.Name)}
+		return &relation{open: true, logic: hashOf(n.Name)}
 	}
 	if len(p.open) > 0 {
 		if reader := p.open[len(p.open)-1]; !slices.Contains(reader.reads, n) {
@@ -168,62 +182,70 @@ func (p *Project) relation(e *entry) *relation {
 	}
 	if !e.started {
 		p.parse(n)
-		e.started, p.open = true, append(p.open, n)
+		e.started = true
+		p.open = append(p.open, n)
 		p.resolve(n)
 		p.open = p.open[:len(p.open)-1]
-		p.publish(n)
+		p.exposeAsTable(n)
 	}
 	return e.built
+}
+
+// cycleError describes models each of which reads the next, and the last the first.
+func cycleError(cycle []*node) error {
+	var names []string
+	for _, n := range cycle {
+		names = append(names, n.Name)
+	}
+	names = append(names, cycle[0].Name)
+	return problem.At(cycle[0].File, "the models form a cycle: %s", strings.Join(names, " → ")).
+		Try("each of these reads the next; qualify a name that is meant to be a source")
 }
 
 func (p *Project) resolve(n *node) {
 	n.output = &relation{open: n.Columns == nil}
 	for _, c := range n.Columns {
-		n.output.fields = append(n.output.fields, &field{name: c.Name, typ: c.Type.String(), loose: c.Type.Dialect() != p.cat.dialect})
+		declared := &field{name: c.Name, typ: c.Type.String(), loose: c.Type.Dialect() != p.cat.dialect}
+		n.output.fields = append(n.output.fields, declared)
 	}
 	if j := n.job; j != nil {
 		j.entry = n.entry
 		r := newResolver(p.cat, j)
 		if j.tree != nil {
-			r.sense = &sense{tree: j.tree, residue: j.Residue(j.tree), bound: map[proto.Message]meaning{}}
+			r.hasher = &hasher{tree: j.tree, residue: j.Residue(j.tree), bound: map[proto.Message]logicHash{}}
 		}
-		if out := r.guarded(); out == nil || j.tree.Root.GetSelectStmt() == nil && j.Class == sqlparse.Query {
+		out := r.resolveOrRecover()
+		if out == nil || j.tree.Root.GetSelectStmt() == nil && j.Class == sqlparse.Query {
 			n.opaque = true
 		} else {
-			n.output, n.whole = new(*out), r.sense.whole
-			n.output.meaning = n.output.meaning.and(meaningOf(r.sense.residue.Unclaimed()))
+			n.output = new(*out)
+			n.allLogic = r.hasher.allLogic
+			n.output.logic = n.output.logic.and(hashOf(r.hasher.residue.Unclaimed()))
 			if j.tree.Root.GetCreateTableAsStmt().GetInto().GetSkipData() { // WITH NO DATA
-				n.output.meaning++
+				n.output.logic++
 			}
-			n.storage = r.sense.wrapper(j.tree.Root)
+			n.storage = r.hasher.createClause(j.tree.Root)
 		}
-		j.conclude(r)
+		j.keepResult(r)
 	}
-	n.surround()
+	n.hashSideStatements()
 	n.opaque = n.opaque || n.Unreadable != ""
 }
 
-// wrapper is the meaning of the CREATE around a query.
-func (s *sense) wrapper(root *pg.Node) meaning {
-	if query := cmp.Or(root.GetViewStmt().GetQuery(), root.GetCreateTableAsStmt().GetQuery()); query != nil {
-		s.bind(query.GetSelectStmt(), 0)
-		return s.of(root)
-	}
-	return 0
-}
-
-// publish numbers a node's columns, and makes it a table to its readers.
-func (p *Project) publish(n *node) {
+// exposeAsTable numbers a node's columns, and makes it a table to its readers.
+func (p *Project) exposeAsTable(n *node) {
 	e := n.entry
 	e.id = p.number(origin{node: n, from: n.output.rows})
-	e.built = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}, open: n.output.open, meaning: meaningOf(strings.ToLower(n.Name))}
+	rows := []use{{column: e.id, role: Select, how: ByName}}
+	e.built = &relation{rows: rows, open: n.output.open, logic: hashOf(strings.ToLower(n.Name))}
 	for _, f := range n.output.fields {
 		id := p.number(origin{node: n, name: f.name, from: f.from})
 		e.built.fields = append(e.built.fields, &field{name: f.name, typ: f.typ, loose: f.loose, from: []use{{column: id}}})
 	}
 	if n.output.open {
-		n.rest, n.named = p.number(origin{node: n, from: n.output.beyond, rest: true}), map[string]columnID{}
-		e.built.beyond = []use{{column: n.rest}}
+		n.rest = p.number(origin{node: n, from: n.output.unlisted, rest: true})
+		n.named = map[string]columnID{}
+		e.built.unlisted = []use{{column: n.rest}}
 	}
 }
 
@@ -233,13 +255,14 @@ func (p *Project) number(o origin) columnID {
 }
 
 // name narrows what lies behind an open relation to the column that a query has named.
-func (p *Project) name(beyond []use, name string) []use {
+func (p *Project) name(unlisted []use, name string) []use {
 	if p == nil {
-		return beyond
+		return unlisted
 	}
-	named := slices.Clone(beyond)
+	named := slices.Clone(unlisted)
 	for i, u := range named {
-		if o := p.origins[u.column]; o.rest && o.name == "" {
+		o := p.origins[u.column]
+		if o.rest && o.name == "" {
 			if _, ok := o.node.named[name]; !ok {
 				o.node.named[name] = p.number(origin{node: o.node, name: name, from: p.name(o.from, name), rest: true})
 			}

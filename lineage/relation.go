@@ -10,12 +10,12 @@ import (
 
 // A relation is a table or a query's result, in terms of the catalogue's columns. It is never changed once shared.
 type relation struct {
-	fields []*field
-	rows   []use // what decides which rows it has
-	open   bool  // it has columns that are not known
-	beyond []use // what lies behind those
+	fields   []*field
+	rows     []use // what decides which rows it has
+	open     bool  // it has columns that are not known
+	unlisted []use // what lies behind those
 
-	meaning meaning // of its rows; only in a model
+	logic logicHash // of its rows; only in a model
 }
 
 // A field is one column of a relation.
@@ -25,8 +25,8 @@ type field struct {
 	loose  bool // its name came from a file or another engine, so neither case nor space against underscore counts
 	absent bool // see Catalog.Absent
 
-	meaning meaning // these two only in a model
-	typ     string
+	logic logicHash // these two only in a model
+	typ   string
 }
 
 func (f *field) is(name string) bool {

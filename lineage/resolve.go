@@ -13,6 +13,7 @@ import (
 )
 
 // Resolve works out what each source reads. It uses all cores, and equal input gives an equal list.
+// A source in a dialect that it does not know is a gap.
 func Resolve(c Catalog, sources []Source) *List {
 	cat := newCatalog(c)
 	scripts, distinct := distinctScripts(sources)
@@ -52,7 +53,8 @@ func distinctScripts(sources []Source) (bySource, distinct []*script) {
 		}
 		if s == nil {
 			s = &script{Source: src, sameSQL: first[src.SQL]}
-			first[src.SQL], distinct = s, append(distinct, s)
+			first[src.SQL] = s
+			distinct = append(distinct, s)
 		}
 		bySource[i] = s
 	}
@@ -120,14 +122,17 @@ func (a *assembler) add(r run) {
 	key := consumerKey{kind: c.Kind, name: c.Name}
 	if c.Name == "" {
 		c = r.job.consumer(r.source.File)
-		if key = (consumerKey{kind: c.Kind, name: c.Name}); c.Kind == Report || c.Kind == Extract {
+		key = consumerKey{kind: c.Kind, name: c.Name}
+		if c.Kind == Report || c.Kind == Extract {
 			key = consumerKey{name: c.Name, file: r.source.File}
 		}
 	}
 	i, ok := a.consumers[key]
 	if !ok {
 		i = len(a.runs)
-		a.consumers[key], a.runs, a.list.Consumers = i, append(a.runs, nil), append(a.list.Consumers, &c)
+		a.consumers[key] = i
+		a.runs = append(a.runs, nil)
+		a.list.Consumers = append(a.list.Consumers, &c)
 	}
 	if c.Kind == Report { // a file that ends in a query is a report, whatever it builds on the way
 		a.list.Consumers[i].Kind = Report
@@ -141,9 +146,11 @@ func (j *job) consumer(file string) Consumer {
 	c := Consumer{Name: cmp.Or(j.title, strings.TrimSuffix(base, path.Ext(base))), Kind: Extract, Owner: j.owner}
 	switch {
 	case j.routine != nil:
-		c.Name, c.Kind = j.routine.name.String(), Routine
+		c.Name = j.routine.name.String()
+		c.Kind = Routine
 	case j.Class == sqlparse.View && !j.Temporary && j.target != manifests.Name{}:
-		c.Name, c.Kind = j.target.String(), View
+		c.Name = j.target.String()
+		c.Kind = View
 	case j.Class == sqlparse.Query:
 		c.Kind = Report
 	}

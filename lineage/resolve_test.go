@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -8,7 +9,8 @@ import (
 )
 
 func testCatalog(tb testing.TB, d manifests.Dialect) Catalog {
-	schema, err := manifests.ParseDDL([]manifests.Script{{SQL: "CREATE TABLE t (id int, a int, b int, c int); CREATE TABLE u (id int, x int, y int)"}}, d, []string{"public"})
+	const ddl = "CREATE TABLE t (id int, a int, b int, c int); CREATE TABLE u (id int, x int, y int)"
+	schema, err := manifests.ParseDDL([]manifests.Script{{SQL: ddl}}, d, []string{"public"})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -39,7 +41,8 @@ func checkReads(t *testing.T, d manifests.Dialect, cases [][2]string) {
 	catalog := testCatalog(t, d)
 	for _, c := range cases {
 		l := Resolve(catalog, []Source{{SQL: c[0], File: "report.sql"}})
-		if got := reads(l); got != c[1] || (len(l.Gaps) > 0) != strings.Contains(c[1], "?") {
+		got := reads(l)
+		if got != c[1] || (len(l.Gaps) > 0) != strings.Contains(c[1], "?") {
 			t.Errorf("%.200s\n got %s %v\nwant %s", c[0], got, l.Gaps, c[1])
 		}
 	}
@@ -90,11 +93,13 @@ func TestSnowflake(t *testing.T) {
 		{"SELECT v FROM t UNPIVOT (v FOR k IN (a, b))", "t.a:s t.b:s"},
 		{"SELECT 1 FROM t ASOF JOIN u MATCH_CONDITION (a >= x) ON t.id = u.id", "t.id:j t.a:j u.id:j u.x:j"},
 		{"SELECT level FROM t START WITH a = 1 CONNECT BY b = PRIOR id", "t.id:j t.a:f t.b:j"},
-		{"SELECT n FROM t MATCH_RECOGNIZE (PARTITION BY id ORDER BY a MEASURES max(b) AS n PATTERN (up+) DEFINE up AS c > 0)", "t.id:sg t.a:o t.b:s t.c:f"},
-		{"SELECT TOP 5 lag(a) IGNORE NULLS OVER (ORDER BY b) FROM t SAMPLE (10) MINUS SELECT x FROM u AT (OFFSET => -60)", "t.a:s t.b:o u.x:s"},
+		{"SELECT n FROM t MATCH_RECOGNIZE (PARTITION BY id ORDER BY a MEASURES max(b) AS n PATTERN (up+) DEFINE up AS c > 0)",
+			"t.id:sg t.a:o t.b:s t.c:f"},
+		{"SELECT TOP 5 lag(a) IGNORE NULLS OVER (ORDER BY b) FROM t SAMPLE (10) MINUS SELECT x FROM u AT (OFFSET => -60)",
+			"t.a:s t.b:o u.x:s"},
 		{`SELECT IDENTIFIER('a'), $1 FROM IDENTIFIER('t') WHERE "B" = 'it\'s'`, "t.id:s t.a:s t.b:f"},
 		{"SELECT filter(a, c -> c > 0), dateadd(y, 1, b) AS user, user + 1 FROM db.public.t", "t.a:s t.b:s"},
-		{"SELECT a AS " + strings.Repeat("n", 70) + "1, b AS " + strings.Repeat("n", 70) + "2 FROM t ORDER BY " + strings.Repeat("n", 70) + "2", "t.a:s t.b:so"},
+		{fmt.Sprintf("SELECT a AS %[1]s1, b AS %[1]s2 FROM t ORDER BY %[1]s2", strings.Repeat("n", 70)), "t.a:s t.b:so"},
 		{`SELECT "a" FROM t`, "t.a:sf?"},
 	})
 }
@@ -102,6 +107,21 @@ func TestSnowflake(t *testing.T) {
 func TestMySQLAndSQLite(t *testing.T) {
 	checkReads(t, manifests.MySQL, [][2]string{{"SELECT `A` FROM t WHERE b = \"c\" LIMIT 1, 2 # id", "t.a:s t.b:f"}})
 	checkReads(t, manifests.SQLite, [][2]string{{"SELECT [a], `b` FROM T WHERE c == 1 LIMIT 1, 2", "t.a:s t.b:s t.c:f"}})
+}
+
+func TestAnUnknownDialectIsNotTakenForAnother(t *testing.T) {
+	const want = `unknown dialect "postgers"`
+	list := Resolve(testCatalog(t, manifests.Postgres), []Source{{SQL: "SELECT a FROM t", File: "report.sql", Dialect: "postgers"}})
+	if len(list.Gaps) != 1 || !strings.Contains(list.Gaps[0].Reason, want) {
+		t.Errorf("the gaps are %v", list.Gaps)
+	}
+	if got := ParseModels("m.sql", "SELECT 1", "postgers")[0].Unreadable; !strings.Contains(got, want) {
+		t.Errorf("the model is unreadable for %q", got)
+	}
+	_, err := LoadProject(Catalog{Dialect: "postgers"}, nil)
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("loading a project gives %v", err)
+	}
 }
 
 // These would overflow the C parser's stack.
@@ -119,11 +139,16 @@ func TestHugeStatementsStillProtectTheirColumns(t *testing.T) {
 // FuzzResolve covers the lexer, the rewriter and the resolver, for every dialect.
 func FuzzResolve(f *testing.F) {
 	for _, seed := range []string{
-		"SELECT TOP 1 * EXCLUDE (a) REPLACE (b + 1 AS b), x:y[0], {'k': c}, FROM t AT (OFFSET => 1) ASOF JOIN u MATCH_CONDITION (a > x) QUALIFY 1 = 1",
-		"WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL BY NAME SELECT n FROM r) SELECT $1 FROM r PIVOT (sum(n) FOR n IN (ANY)) p, TABLE(FLATTEN(n)) GROUP BY ALL",
-		"SELECT 1 FROM t MATCH_RECOGNIZE (ORDER BY a MEASURES b AS n ALL ROWS PER MATCH PATTERN (x*) DEFINE x AS c) UNPIVOT (v FOR k IN (a)) CONNECT BY PRIOR a = b",
-		"CREATE FUNCTION f(n int) RETURNS int AS $$ SELECT a FROM t $$; CREATE VIEW v (p) AS SELECT `a` FROM t LIMIT 1, 2; USE x; ALTER TABLE t MODIFY a int",
-		"MERGE INTO t USING u ON a = x WHEN NOT MATCHED THEN INSERT VALUES ({{ v }}, :p); \\copy t to x\nINSERT INTO t VALUES (1) ON CONFLICT (a) DO NOTHING",
+		"SELECT TOP 1 * EXCLUDE (a) REPLACE (b + 1 AS b), x:y[0], {'k': c}, FROM t AT (OFFSET => 1) " +
+			"ASOF JOIN u MATCH_CONDITION (a > x) QUALIFY 1 = 1",
+		"WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL BY NAME SELECT n FROM r) " +
+			"SELECT $1 FROM r PIVOT (sum(n) FOR n IN (ANY)) p, TABLE(FLATTEN(n)) GROUP BY ALL",
+		"SELECT 1 FROM t MATCH_RECOGNIZE (ORDER BY a MEASURES b AS n ALL ROWS PER MATCH PATTERN (x*) DEFINE x AS c) " +
+			"UNPIVOT (v FOR k IN (a)) CONNECT BY PRIOR a = b",
+		"CREATE FUNCTION f(n int) RETURNS int AS $$ SELECT a FROM t $$; " +
+			"CREATE VIEW v (p) AS SELECT `a` FROM t LIMIT 1, 2; USE x; ALTER TABLE t MODIFY a int",
+		"MERGE INTO t USING u ON a = x WHEN NOT MATCHED THEN INSERT VALUES ({{ v }}, :p); " +
+			"\\copy t to x\nINSERT INTO t VALUES (1) ON CONFLICT (a) DO NOTHING",
 	} {
 		for d := range uint8(4) {
 			f.Add(seed, d)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // A resolver walks one statement and records what it reads.
@@ -15,9 +15,9 @@ type resolver struct {
 	cat     *catalog
 	job     *job
 	tree    *sqlparse.Tree
-	dialect manifests.Dialect
+	dialect *dialect.Dialect
 	anyCase bool
-	sense   *sense
+	hasher  *hasher
 
 	reads   []read
 	readOf  map[columnID]int
@@ -36,8 +36,9 @@ type read struct {
 }
 
 func newResolver(cat *catalog, j *job) *resolver {
-	d := j.script.dialect
-	return &resolver{cat: cat, job: j, dialect: d, anyCase: d.IgnoresCase() || d != cat.dialect, readOf: make(map[columnID]int, 32)}
+	d := dialect.Of(j.script.dialect)
+	anyCase := d.ColumnNamesIgnoreCase || j.script.dialect != cat.dialect
+	return &resolver{cat: cat, job: j, dialect: d, anyCase: anyCase, readOf: make(map[columnID]int, 32)}
 }
 
 func (r *resolver) fail(location int32, format string, args ...any) {
@@ -49,8 +50,9 @@ func (r *resolver) fail(location int32, format string, args ...any) {
 // maxWork bounds the walk, since a few lines of stars or recursion can ask for exponentially much.
 const maxWork = 5_000_000
 
-func (r *resolver) spend(work int) bool {
-	if r.work += work; r.work > maxWork {
+func (r *resolver) spendWork(work int) bool {
+	r.work += work
+	if r.work > maxWork {
 		r.fail(0, "too intricate to resolve")
 	}
 	return r.work <= maxWork
@@ -60,25 +62,32 @@ func (r *resolver) spend(work int) bool {
 func (r *resolver) record(u use, role Roles, offset int) {
 	i, ok := r.readOf[u.column]
 	if !ok {
-		r.readOf[u.column], r.reads = len(r.reads), append(r.reads, read{u.column, role, u.how, u.unsure, u.via, offset})
+		r.readOf[u.column] = len(r.reads)
+		r.reads = append(r.reads, read{u.column, role, u.how, u.unsure, u.via, offset})
 		return
 	}
 	old := &r.reads[i]
 	old.roles |= role
 	old.how |= u.how
-	if old.unsure && !u.unsure || old.unsure == u.unsure && cmp.Or(u.via.len()-old.via.len(), offset-old.line) < 0 {
-		old.unsure, old.via, old.line = u.unsure, u.via, offset
+	surer := old.unsure && !u.unsure
+	nearer := old.unsure == u.unsure && cmp.Or(u.via.len()-old.via.len(), offset-old.line) < 0
+	if surer || nearer {
+		old.unsure = u.unsure
+		old.via = u.via
+		old.line = offset
 	}
 }
 
 // finish turns the reads' offsets into lines.
 func (r *resolver) finish() []read {
 	slices.SortFunc(r.reads, func(a, b read) int { return a.line - b.line })
-	line, done := r.job.line, 0
+	line := r.job.line
+	done := 0
 	for i := range r.reads {
 		offset := min(r.reads[i].line, len(r.job.Text))
 		line += strings.Count(r.job.Text[done:offset], "\n")
-		r.reads[i].line, done = line, offset
+		r.reads[i].line = line
+		done = offset
 	}
 	return slices.Clip(r.reads)
 }
@@ -97,7 +106,7 @@ type hit struct {
 func (r *resolver) commit(hits ...hit) []use {
 	var uses []use
 	for _, h := range hits {
-		if !r.spend(1 + len(h.field.from)) {
+		if !r.spendWork(1 + len(h.field.from)) {
 			break
 		}
 		offset := r.tree.Offset(h.location)
@@ -107,7 +116,8 @@ func (r *resolver) commit(hits ...hit) []use {
 			}
 			u.indirect = u.indirect || h.indirect
 			if u.role == 0 && h.role != Select {
-				if u.role = h.role; u.role == Join && u.indirect {
+				u.role = h.role
+				if u.role == Join && u.indirect {
 					u.role = Filter
 				}
 			}
@@ -130,18 +140,18 @@ func (r *resolver) consume(rel *relation, how How, location int32) *relation {
 	return &out
 }
 
-// decide adds uses to those that decide rel's rows. Only a definition has any need of them.
-func (r *resolver) decide(rel *relation, uses []use) {
-	if r.job.entry != nil && r.spend(len(rel.rows)) {
+// affectRows adds uses to those that decide rel's rows. Only a definition has any need of them.
+func (r *resolver) affectRows(rel *relation, uses []use) {
+	if r.job.entry != nil && r.spendWork(len(rel.rows)) {
 		rel.rows = union(rel.rows, uses)
 	}
 }
 
-// decideByAll is for DISTINCT and its like, where every field decides the rows.
-func (r *resolver) decideByAll(rel *relation) {
-	rel.meaning = rel.meaning.and(rel.fieldMeanings())
+// affectRowsByAll is for DISTINCT and its like, where every field decides the rows.
+func (r *resolver) affectRowsByAll(rel *relation) {
+	rel.logic = rel.logic.and(rel.fieldLogic())
 	for _, f := range rel.fields {
-		r.decide(rel, f.from)
+		r.affectRows(rel, f.from)
 	}
 }
 
@@ -149,7 +159,7 @@ func (r *resolver) same(a, b string) bool { return a == b || r.anyCase && string
 
 // builtIn spells a name that the engine makes up, such as column1.
 func (r *resolver) builtIn(name string) string {
-	if r.dialect == manifests.Snowflake {
+	if r.dialect.UnquotedCase == dialect.Upper {
 		return strings.ToUpper(name)
 	}
 	return name

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -16,8 +17,8 @@ type item struct {
 	table manifests.Name // if it is a table without an alias, and so may be qualified further
 	*relation
 
-	base  *entry  // if it is a table of the catalogue
-	place meaning // in its statement
+	base  *entry    // if it is a table of the catalogue
+	place logicHash // in its statement
 }
 
 // A slot is a field as a bare name or a * finds it.
@@ -48,7 +49,8 @@ func flatten(frames ...frame) *relation {
 			rel.fields = append(rel.fields, s.field)
 		}
 		for _, it := range f.items {
-			rel.open, rel.beyond = rel.open || it.open, union(rel.beyond, it.beyond)
+			rel.open = rel.open || it.open
+			rel.unlisted = union(rel.unlisted, it.unlisted)
 		}
 	}
 	return rel
@@ -81,7 +83,7 @@ func (r *resolver) column(sc *scope, names []string, location int32) []slot {
 		found = r.bareColumn(sc, name, location)
 	} else if it := r.item(sc, names[:len(names)-1]); it != nil {
 		found = r.columnOf([]frame{frameOf(it)}, name, location)
-		if found == nil && r.dialect == manifests.Postgres && r.cat.routines[strings.ToLower(name)] { // t.f is another way to write f(t)
+		if found == nil && r.dialect.RowsAreValues && r.cat.routines[strings.ToLower(name)] { // t.f is another way to write f(t)
 			found = []slot{{r.wholeRow(it.relation, location), it}}
 		}
 	}
@@ -108,7 +110,8 @@ func (r *resolver) bareColumn(sc *scope, name string, location int32) []slot {
 			fallback = r.columnOf(s.frames, name, location)
 		}
 	}
-	if it := r.item(sc, []string{name}); it != nil && r.dialect == manifests.Postgres && (fallback == nil || !it.open) {
+	it := r.item(sc, []string{name})
+	if it != nil && r.dialect.RowsAreValues && (fallback == nil || !it.open) {
 		return []slot{{r.wholeRow(it.relation, location), it}}
 	}
 	return fallback
@@ -132,23 +135,31 @@ func (r *resolver) known(frames []frame, name string, absent bool) []slot {
 	spaced := strings.Contains(name, " ")
 	for _, f := range frames {
 		for _, s := range f.slots {
-			if (len(s.field.name) >= len(name) || spaced) && s.field.absent == absent && r.answersTo(s.field, name) {
-				if n := len(found) - 1; n >= 0 && found[n].item == s.item && found[n].field.name != s.field.name {
-					if s.field.name != name {
-						continue
-					}
-					found = found[:n]
-				}
-				found = append(found, s)
+			longEnough := len(s.field.name) >= len(name) || spaced
+			if longEnough && s.field.absent == absent && r.answersTo(s.field, name) {
+				found = addMatch(found, s, name)
 			}
 		}
 	}
 	return found
 }
 
+// addMatch adds a slot that answers to name. Of two spellings in one item, the exact one wins, and otherwise the first.
+func addMatch(found []slot, s slot, name string) []slot {
+	last := len(found) - 1
+	rivals := last >= 0 && found[last].item == s.item && found[last].field.name != s.field.name
+	if !rivals {
+		return append(found, s)
+	}
+	if s.field.name == name {
+		found[last] = s
+	}
+	return found
+}
+
 func (r *resolver) answersTo(f *field, name string) bool {
-	if len(f.name) != len(name) { // the spaces differ, or PostgreSQL has cut the name and a manifest has not
-		cut := len(name) >= 60 && len(f.name) > len(name) && r.dialect == manifests.Postgres
+	if len(f.name) != len(name) { // the spaces differ, or the engine has cut the name and a manifest has not
+		cut := r.dialect.CutsLongNames && len(f.name) > len(name) && len(name) > r.dialect.LongestName-utf8.UTFMax
 		return f.loose && (f.is(name) || cut && strings.EqualFold(f.name[:len(name)], name))
 	}
 	return f.is(name) || r.same(f.name, name)
@@ -161,7 +172,8 @@ func (r *resolver) columnOf(frames []frame, name string, location int32) []slot 
 			return found
 		}
 	}
-	if n, err := strconv.Atoi(strings.TrimPrefix(name, "$")); err == nil && name[0] == '$' && len(frames) > 0 {
+	n, ok := dollarPosition(name)
+	if ok && len(frames) > 0 {
 		if f := r.nth(flatten(frames...), n, location); f != nil {
 			return []slot{{f, frames[0].items[0]}}
 		}
@@ -170,11 +182,23 @@ func (r *resolver) columnOf(frames []frame, name string, location int32) []slot 
 	for _, f := range frames {
 		for _, it := range f.items {
 			if it.open {
-				found = append(found, slot{&field{name: name, from: r.cat.project.name(it.beyond, name), meaning: meaningOf(strings.ToLower(name)).and(it.place)}, it})
+				unknown := &field{name: name, from: r.cat.project.name(it.unlisted, name)}
+				unknown.logic = hashOf(strings.ToLower(name)).and(it.place)
+				found = append(found, slot{unknown, it})
 			}
 		}
 	}
 	return found
+}
+
+// dollarPosition reads a name such as $2.
+func dollarPosition(name string) (int, bool) {
+	digits, found := strings.CutPrefix(name, "$")
+	if !found {
+		return 0, false
+	}
+	n, err := strconv.Atoi(digits)
+	return n, err == nil
 }
 
 // nth returns the field at a position from 1. Every field up to it is read, since losing one would shift it.
@@ -192,7 +216,8 @@ func (r *resolver) nth(rel *relation, n int, location int32) *field {
 func byPosition(fields []*field) (uses []use) {
 	for _, f := range fields {
 		for _, u := range f.from {
-			if u.indirect = true; u.how&ByPosition != 0 {
+			u.indirect = true
+			if u.how&ByPosition != 0 {
 				uses = append(uses, u)
 			}
 		}
@@ -202,7 +227,7 @@ func byPosition(fields []*field) (uses []use) {
 
 // wholeRow is a relation's row used as one value.
 func (r *resolver) wholeRow(rel *relation, location int32) *field {
-	row := &field{from: rel.beyond, meaning: rel.fieldMeanings()}
+	row := &field{from: rel.unlisted, logic: rel.fieldLogic()}
 	for _, f := range r.consume(rel, ByShape|ByPosition, location).fields {
 		row.from = append(slices.Clip(row.from), f.from...)
 	}
@@ -226,15 +251,12 @@ func (r *resolver) item(sc *scope, qualifier []string) *item {
 
 func (r *resolver) isPseudoColumn(sc *scope, names []string) bool {
 	name := strings.ToLower(names[len(names)-1])
-	if rt := r.job.routine; rt != nil && slices.ContainsFunc(rt.parameters, func(p string) bool { return strings.EqualFold(p, name) || strings.EqualFold(p, names[0]) }) {
+	isNamed := func(parameter string) bool {
+		return strings.EqualFold(parameter, name) || strings.EqualFold(parameter, names[0])
+	}
+	if r.job.routine != nil && slices.ContainsFunc(r.job.routine.parameters, isNamed) {
 		return true
 	}
-	switch r.dialect {
-	case manifests.Postgres:
-		return slices.Contains([]string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}, name)
-	case manifests.Snowflake:
-		return strings.HasPrefix(name, "metadata$") || name == "nextval" || name == "level" && sc != nil && sc.levels
-	default:
-		return slices.Contains([]string{"rowid", "_rowid_", "_rowid", "oid"}, name)
-	}
+	isLevel := r.dialect.HasConnectBy && name == "level" && sc != nil && sc.levels
+	return isLevel || r.dialect.PseudoColumns.Has(name)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/manifests"
@@ -50,7 +51,12 @@ type gap struct {
 }
 
 func (s *script) split(c Catalog) {
-	s.dialect = cmp.Or(s.Dialect, c.Dialect, manifests.Postgres)
+	s.dialect = dialect.OrDefault(cmp.Or(s.Dialect, c.Dialect))
+	if err := dialect.Check(s.dialect); err != nil {
+		unreadable := *s.Source // the caller's stays as it is
+		unreadable.Unreadable = err.Error()
+		s.Source = &unreadable
+	}
 	entries := s.SearchPath
 	if len(entries) == 0 {
 		entries = c.SearchPath
@@ -69,7 +75,8 @@ func (s *script) split(c Catalog) {
 			s.addRoutine(j)
 		default:
 			next := j
-			if next.target = qualify(stmt.Target, j.path); n == len(statements)-1 && s.Builds != (manifests.Name{}) {
+			next.target = qualify(stmt.Target, j.path)
+			if n == len(statements)-1 && s.Builds != (manifests.Name{}) {
 				next.target = s.Builds
 			}
 			s.jobs = append(s.jobs, &next)
@@ -88,7 +95,8 @@ func (s *script) addRoutine(j job) {
 		if stmt.Class != sqlparse.Inert && stmt.Class != sqlparse.Setting && stmt.Class != sqlparse.Alter {
 			inner := j
 			inner.line += strings.Count(s.SQL[j.Offset:min(stmt.Offset, len(s.SQL))], "\n")
-			inner.Statement, inner.target = stmt, qualify(stmt.Target, j.path)
+			inner.Statement = stmt
+			inner.target = qualify(stmt.Target, j.path)
 			s.jobs = append(s.jobs, &inner)
 		}
 	}
@@ -114,8 +122,9 @@ func parsePath(entries []string, d manifests.Dialect) [][]string {
 			path = append(path, []string{entry})
 		}
 	}
-	if path == nil && d == manifests.Postgres {
-		return [][]string{{"public"}}
+	schema := dialect.Of(d).DefaultSchema
+	if path == nil && schema != "" {
+		return [][]string{{schema}}
 	}
 	return path
 }
@@ -139,17 +148,18 @@ func (j *job) parse() {
 // run resolves the statement.
 func (j *job) run(cat *catalog) {
 	r := newResolver(cat, j)
-	output := r.guarded()
+	output := r.resolveOrRecover()
 	if r.failure != nil {
 		output = r.assumeTheWorst(output)
 	}
-	if j.conclude(r); j.entry != nil {
+	j.keepResult(r)
+	if j.entry != nil {
 		j.output = output
 	}
 }
 
-// conclude keeps what the resolver found, and lets go of the tree.
-func (j *job) conclude(r *resolver) {
+// keepResult keeps what the resolver found, and lets go of the tree.
+func (j *job) keepResult(r *resolver) {
 	if r.failure != nil {
 		line, column := textfile.Position(j.Text, r.failure.Offset)
 		if line == 1 {
@@ -158,21 +168,24 @@ func (j *job) conclude(r *resolver) {
 		}
 		j.gap = &gap{j.line + line - 1, column, r.failure.Reason}
 	}
-	j.reads, j.tree = r.finish(), nil
+	j.reads = r.finish()
+	j.tree = nil
 }
 
 // faultPrefix starts the reason for a gap that is this package's own fault.
 const faultPrefix = "internal error: "
 
-// guarded turns a fault in this package into a gap, so that one odd statement cannot stop the gate.
-func (r *resolver) guarded() (output *relation) {
+// resolveOrRecover turns a fault in this package into a gap, so that one odd statement cannot stop the gate.
+func (r *resolver) resolveOrRecover() (output *relation) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			r.failure, output = &sqlparse.Error{Reason: fmt.Sprint(faultPrefix, fault)}, nil
+			r.failure = &sqlparse.Error{Reason: fmt.Sprint(faultPrefix, fault)}
+			output = nil
 		}
 	}()
 	r.job.parse()
-	switch r.tree = r.job.tree; {
+	r.tree = r.job.tree
+	switch {
 	case r.job.unreadable != "":
 		r.failure = &sqlparse.Error{Reason: r.job.unreadable}
 	case r.job.syntax != nil:

@@ -8,7 +8,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sqlparse"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // selectStmt resolves a SELECT, a VALUES or a set operation. What its stars take in is not yet read.
@@ -17,7 +16,7 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 	var out *relation
 	sc := &scope{parent: outer, windows: s.WindowClause}
 	switch {
-	case !r.spend(1):
+	case !r.spendWork(1):
 		return &relation{open: true}
 	case s.Larg != nil:
 		out = r.setOperation(s, r.selectStmt(s.Larg, outer), outer)
@@ -29,10 +28,10 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 		out = r.selectCore(s, sc)
 	}
 	for _, n := range s.SortClause {
-		r.decide(out, r.key(sc, out, Order, n.GetSortBy().GetNode()))
+		r.affectRows(out, r.key(sc, out, Order, n.GetSortBy().GetNode()))
 	}
-	r.decide(out, r.expression(sc, Filter, s.LimitCount, s.LimitOffset))
-	r.sense.rows(s, out)
+	r.affectRows(out, r.expression(sc, Filter, s.LimitCount, s.LimitOffset))
+	r.hasher.rows(s, out)
 	return out
 }
 
@@ -51,29 +50,31 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 		case sqlparse.Filter, sqlparse.Connect, sqlparse.Top, sqlparse.ByName:
 			conditions = append(conditions, target.Val)
 		default:
-			if before := len(out.fields); !r.target(sc, target, out) {
+			before := len(out.fields)
+			aggregates := r.target(sc, target, out)
+			if !aggregates {
 				plain = append(plain, out.fields[before:]...)
 			}
 		}
 	}
 	from.conditions()
-	r.decide(out, r.expression(sc, Filter, s.WhereClause, s.HavingClause))
+	r.affectRows(out, r.expression(sc, Filter, s.WhereClause, s.HavingClause))
 	for _, n := range conditions {
 		role := Filter
 		if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.Connect {
 			role = Join // of a table to itself
 		}
-		r.decide(out, r.expression(sc, role, n))
-		out.meaning = out.meaning.and(r.sense.of(n))
+		r.affectRows(out, r.expression(sc, role, n))
+		out.logic = out.logic.and(r.hasher.of(n))
 	}
 	if sc.groups && len(s.GroupClause) == 0 { // then it has one row
-		out.meaning++
+		out.logic++
 	}
 	for _, n := range s.GroupClause {
 		if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.All {
-			r.decide(out, r.allKeys(out, plain, Group, n))
+			r.affectRows(out, r.allKeys(out, plain, Group, n))
 		} else {
-			r.decide(out, r.key(sc, out, Group, n))
+			r.affectRows(out, r.key(sc, out, Group, n))
 		}
 	}
 	for _, n := range s.WindowClause {
@@ -88,9 +89,9 @@ func (r *resolver) distinctOn(s *pg.SelectStmt, sc *scope, out *relation) *relat
 	for _, n := range s.DistinctClause {
 		if n.GetNode() == nil { // plain DISTINCT
 			out = r.consume(out, ByShape, firstLocation(s))
-			r.decideByAll(out)
+			r.affectRowsByAll(out)
 		} else {
-			r.decide(out, r.key(sc, out, Group, n))
+			r.affectRows(out, r.key(sc, out, Group, n))
 		}
 	}
 	return out
@@ -109,24 +110,29 @@ func firstLocation(s *pg.SelectStmt) int32 {
 // target adds one entry of a select list to out, and reports whether it aggregates.
 func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 	if star := r.starTarget(sc, target.Val); star != nil {
-		if r.spend(len(star.fields)) {
+		if r.spendWork(len(star.fields)) {
 			out.fields = append(out.fields, star.fields...)
-			out.open, out.beyond = out.open || star.open, union(out.beyond, star.beyond)
+			out.open = out.open || star.open
+			out.unlisted = union(out.unlisted, star.unlisted)
 		}
-		if m := r.sense.target(target); star.open { // nothing else would tell which columns it has
-			out.meaning = out.meaning.and(m)
+		m := r.hasher.target(target)
+		if star.open { // nothing else would tell which columns it has
+			out.logic = out.logic.and(m)
 		}
 		return false
 	}
 	w := walker{resolver: r, scope: sc}
 	w.walk(mode{role: Select}, target.Val)
 	f := &field{name: cmp.Or(r.tree.Name(target.Name), r.impliedName(target.Val), "?column?"), from: r.commit(w.hits...)}
-	f.meaning, f.typ, sc.groups = r.sense.target(target), r.sense.typeOf(target.Val, w.hits), sc.groups || w.groups
-	if out.fields = append(out.fields, f); w.expands {
-		r.decide(out, f.from)
-		out.meaning = out.meaning.and(f.meaning)
+	f.logic = r.hasher.target(target)
+	f.typ = r.hasher.typeOf(target.Val, w.hits)
+	sc.groups = sc.groups || w.groups
+	out.fields = append(out.fields, f)
+	if w.expands {
+		r.affectRows(out, f.from)
+		out.logic = out.logic.and(f.logic)
 	}
-	if r.dialect != manifests.Postgres && target.Name != "" {
+	if r.dialect.ReusesAliases && target.Name != "" {
 		sc.aliases = append(sc.aliases, f)
 	}
 	return w.aggregates
@@ -142,7 +148,7 @@ func (r *resolver) impliedName(n *pg.Node) string {
 	case *pg.Node_TypeCast:
 		return cmp.Or(r.impliedName(e.TypeCast.Arg), lastName(e.TypeCast.TypeName.Names))
 	}
-	if r.dialect != manifests.Postgres {
+	if !r.dialect.NamesOutputsByFunction {
 		return ""
 	}
 	switch e := n.GetNode().(type) {
@@ -161,10 +167,22 @@ func (r *resolver) impliedName(n *pg.Node) string {
 	case *pg.Node_AExpr:
 		return map[pg.A_Expr_Kind]string{pg.A_Expr_Kind_AEXPR_NULLIF: "nullif"}[e.AExpr.Kind]
 	case *pg.Node_SubLink:
-		if targets := e.SubLink.Subselect.GetSelectStmt().GetTargetList(); e.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(targets) > 0 {
-			return cmp.Or(targets[0].GetResTarget().GetName(), r.impliedName(targets[0].GetResTarget().GetVal()))
+		return r.subqueryName(e.SubLink)
+	}
+	return ""
+}
+
+func (r *resolver) subqueryName(link *pg.SubLink) string {
+	switch link.SubLinkType {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		return "exists"
+	case pg.SubLinkType_ARRAY_SUBLINK:
+		return "array"
+	case pg.SubLinkType_EXPR_SUBLINK:
+		if targets := link.Subselect.GetSelectStmt().GetTargetList(); len(targets) > 0 {
+			first := targets[0].GetResTarget()
+			return cmp.Or(first.GetName(), r.impliedName(first.GetVal()))
 		}
-		return map[pg.SubLinkType]string{pg.SubLinkType_EXISTS_SUBLINK: "exists", pg.SubLinkType_ARRAY_SUBLINK: "array"}[e.SubLink.SubLinkType]
 	}
 	return ""
 }
@@ -178,7 +196,7 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 	switch e := n.GetNode().(type) {
 	case *pg.Node_AConst:
 		if f := r.nth(out, int(e.AConst.GetIval().GetIval()), e.AConst.Location); f != nil {
-			r.sense.bind(e.AConst, f.meaning)
+			r.hasher.bind(e.AConst, f.logic)
 			return r.commit(hit{field: f, role: role, how: ByStar, location: e.AConst.Location})
 		}
 	case *pg.Node_GroupingSet:
@@ -197,7 +215,7 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 			}
 		}
 		if hits != nil {
-			r.sense.bind(e.ColumnRef, hits[0].field.meaning)
+			r.hasher.bind(e.ColumnRef, hits[0].field.logic)
 			return r.commit(hits...)
 		}
 	}
@@ -215,7 +233,7 @@ func (r *resolver) keys(sc *scope, out *relation, role Roles, nodes []*pg.Node) 
 func (r *resolver) allKeys(out *relation, fields []*field, role Roles, n *pg.Node) []use {
 	var hits []hit
 	for _, f := range (&relation{fields: fields}).present() {
-		out.meaning = out.meaning.and(f.meaning)
+		out.logic = out.logic.and(f.logic)
 		hits = append(hits, hit{field: f, role: role, how: ByStar | ByShape, location: n.GetFuncCall().GetLocation()})
 	}
 	return r.commit(hits...)
@@ -226,7 +244,7 @@ func (r *resolver) values(rows []*pg.Node, sc *scope) *relation {
 	for _, row := range rows {
 		for i, value := range row.GetList().GetItems() {
 			if i == len(out.fields) {
-				out.fields = append(out.fields, &field{name: r.builtIn("column" + strconv.Itoa(i+1)), meaning: meaning(i + 1)})
+				out.fields = append(out.fields, &field{name: r.builtIn("column" + strconv.Itoa(i+1)), logic: logicHash(i + 1)})
 			}
 			out.fields[i].from = union(out.fields[i].from, r.expression(sc, Select, value))
 		}

@@ -13,36 +13,40 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 	if isByName(s.Rarg) {
 		return left
 	}
-	byName, how := isByName(s.Larg.GetRarg()), ByShape|ByPosition
+	byName := isByName(s.Larg.GetRarg())
+	how := ByShape | ByPosition
 	if byName {
 		how = ByShape
 	}
 	out := r.consume(left, how, firstLocation(s.Larg))
 	right := r.consume(r.selectStmt(s.Rarg, outer), how, firstLocation(s.Rarg))
 	unsure := out.open || right.open // then no position can be trusted
-	out.beyond, out.meaning = union(out.beyond, right.beyond), out.meaning.and(right.meaning)
+	out.unlisted = union(out.unlisted, right.unlisted)
+	out.logic = out.logic.and(right.logic)
 	if unsure {
-		out.meaning = out.meaning.and(out.fieldMeanings()).and(right.fieldMeanings())
+		out.logic = out.logic.and(out.fieldLogic()).and(right.fieldLogic())
 	}
 	for position, f := range right.fields {
 		switch {
 		case byName:
-			if position = slices.IndexFunc(out.fields, func(o *field) bool { return r.answersTo(o, f.name) }); position < 0 {
+			position = slices.IndexFunc(out.fields, func(o *field) bool { return r.answersTo(o, f.name) })
+			if position < 0 {
 				out.fields = append(out.fields, f)
 				continue
 			}
 		case unsure:
-			r.decide(out, f.from)
-			out.beyond = union(out.beyond, f.from)
+			r.affectRows(out, f.from)
+			out.unlisted = union(out.unlisted, f.from)
 		}
 		if position < len(out.fields) {
 			merged := out.fields[position]
-			merged.from, merged.meaning = union(merged.from, f.from), merged.meaning.and(f.meaning)
+			merged.from = union(merged.from, f.from)
+			merged.logic = merged.logic.and(f.logic)
 		}
 	}
-	r.decide(out, right.rows)
+	r.affectRows(out, right.rows)
 	if !s.All || s.Op != pg.SetOperation_SETOP_UNION {
-		r.decideByAll(out)
+		r.affectRowsByAll(out)
 	}
 	return out
 }

@@ -23,14 +23,15 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 		return r.modifiedStar(sc, args)
 	}
 	if e := n.GetAIndirection(); e != nil && e.Indirection[len(e.Indirection)-1].GetAStar() != nil { // (composite).*
-		return &relation{open: true, beyond: r.expression(sc, Select, e.Arg)}
+		return &relation{open: true, unlisted: r.expression(sc, Select, e.Arg)}
 	}
 	return nil
 }
 
 // star returns the fields of * or t.*, without reading them.
 func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
-	if r.sense.bind(ref, 0); len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
+	r.hasher.bind(ref, 0)
+	if len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
 		for _, f := range sc.frames {
 			r.noteStar(ref, f.items...)
 		}
@@ -43,8 +44,8 @@ func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 		return &relation{open: true}
 	}
 	r.noteStar(ref, it)
-	r.sense.bind(ref, it.place)
-	return &relation{fields: it.fields, open: it.open, beyond: it.beyond}
+	r.hasher.bind(ref, it.place)
+	return &relation{fields: it.fields, open: it.open, unlisted: it.unlisted}
 }
 
 // noteStar marks the tables that a * stands on. Even one that reads few columns needs the privilege to read them all.
@@ -72,11 +73,11 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 			}
 		case marker == sqlparse.Rename && len(operands) == 2:
 			r.editField(out, operands[0], func(f field) *field {
-				return &field{name: r.impliedName(operands[1]), from: f.from, meaning: f.meaning}
+				return &field{name: r.impliedName(operands[1]), from: f.from, logic: f.logic}
 			})
 		case marker == sqlparse.Replace && len(operands) == 2:
 			r.editField(out, operands[1], func(f field) *field {
-				return &field{name: f.name, from: r.expression(sc, Select, operands[0]), meaning: r.sense.of(operands[0])}
+				return &field{name: f.name, from: r.expression(sc, Select, operands[0]), logic: r.hasher.of(operands[0])}
 			})
 		default:
 			r.fail(modifier.GetFuncCall().GetLocation(), "a modifier of * is not understood")
@@ -87,13 +88,18 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 
 // editField reads the fields of rel that ref names, and replaces each with what edit returns, if anything.
 func (r *resolver) editField(rel *relation, ref *pg.Node, edit func(field) *field) {
-	name, location, found := r.impliedName(ref), ref.GetColumnRef().GetLocation(), rel.open
+	name := r.impliedName(ref)
+	location := ref.GetColumnRef().GetLocation()
+	found := rel.open
 	for i, f := range rel.fields {
 		if r.answersTo(f, name) {
-			rel.fields[i], found = edit(field{name: f.name, meaning: f.meaning, from: r.commit(hit{field: f, role: Select, how: ByName, location: location})}), true
+			from := r.commit(hit{field: f, role: Select, how: ByName, location: location})
+			rel.fields[i] = edit(field{name: f.name, logic: f.logic, from: from})
+			found = true
 		}
 	}
-	if rel.fields = slices.DeleteFunc(rel.fields, func(f *field) bool { return f == nil }); !found {
+	rel.fields = slices.DeleteFunc(rel.fields, func(f *field) bool { return f == nil })
+	if !found {
 		r.fail(location, "column %q is not in any known table", name)
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // topLevel resolves a whole statement, and returns the relation that it shows or defines.
@@ -13,7 +11,7 @@ func (r *resolver) topLevel(n *pg.Node) *relation {
 	switch s := n.GetNode().(type) {
 	case *pg.Node_ViewStmt:
 		var how How
-		if r.dialect == manifests.Snowflake { // which fixes a view's columns, and expands its * anew at each use
+		if r.dialect.ViewsExpandStarAtUse {
 			how = ByShape | ByPosition
 		}
 		return r.create(s.ViewStmt.Query, how, s.ViewStmt.Aliases)
@@ -65,8 +63,8 @@ func (r *resolver) output(n *pg.Node, how How) *relation {
 
 // query resolves anything that can stand in a CTE.
 func (r *resolver) query(n *pg.Node, outer *scope) *relation {
-	if r.sense != nil && n.GetSelectStmt() == nil {
-		r.sense.whole += r.sense.of(n)
+	if r.hasher != nil && n.GetSelectStmt() == nil {
+		r.hasher.allLogic += r.hasher.of(n)
 	}
 	switch s := n.GetNode().(type) {
 	case *pg.Node_SelectStmt:

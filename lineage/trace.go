@@ -29,17 +29,19 @@ type Dependency struct {
 func (p *Project) Dependencies(c ModelColumn) ([]Dependency, error) {
 	names := slices.Sorted(maps.Keys(p.byName))
 	n := p.byName[c.Model]
-	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, c.Model) }); n == nil && i >= 0 {
+	if n == nil {
+		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, c.Model) })
+		if i < 0 {
+			return nil, problem.New("there is no model %q", c.Model).Try("%s", problem.Suggest(c.Model, names))
+		}
 		n = p.byName[names[i]]
-	} else if n == nil {
-		return nil, problem.New("there is no model %q", c.Model).Try("%s", problem.Suggest(c.Model, names))
 	}
 	shape := n.shape()
 	var queue []origin
 	if i := shape.Find(c.Column); i >= 0 {
 		queue = []origin{p.origins[int(n.entry.id)+1+i]}
 	} else if n.output.open {
-		queue = []origin{{node: n, name: c.Column, from: n.output.beyond, rest: true}}
+		queue = []origin{{node: n, name: c.Column, from: n.output.unlisted, rest: true}}
 	} else {
 		return nil, problem.New("the model %s has no column %q", n.Name, c.Column).Try("%s", problem.Suggest(c.Column, n.output.names()))
 	}
@@ -51,7 +53,8 @@ func (p *Project) Dependencies(c ModelColumn) ([]Dependency, error) {
 				step.From = append(step.From, o.column())
 			}
 			if !seen[o.column()] {
-				seen[o.column()], queue = true, append(queue, o)
+				seen[o.column()] = true
+				queue = append(queue, o)
 			}
 		}
 		steps = append(steps, step)

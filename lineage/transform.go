@@ -15,8 +15,9 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	}
 	call := fn.Functions[0].GetList().GetItems()[0]
 	sc := &scope{parent: f.scope.parent, frames: []frame{input}}
-	out, location := flatten(input), call.GetFuncCall().GetLocation()
-	out.meaning = out.fieldMeanings()
+	out := flatten(input)
+	location := call.GetFuncCall().GetLocation()
+	out.logic = out.fieldLogic()
 	switch marker, args := sqlparse.MarkerOf(call); {
 	case marker == sqlparse.Pivot && len(args) >= 2:
 		f.pivot(sc, out, args, location)
@@ -29,7 +30,7 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	default:
 		return frame{}, false
 	}
-	return f.admit(&item{alias: input.items[0].alias, relation: out}, fn.Alias, location), true
+	return f.addItem(&item{alias: input.items[0].alias, relation: out}, fn.Alias, location), true
 }
 
 // takeOut reads nodes, and removes from rel the fields that they name.
@@ -45,7 +46,8 @@ func (f *fromClause) takeOut(sc *scope, rel *relation, role Roles, nodes ...*pg.
 // pivot groups by every column that it does not name. Its new columns are named by data, so they stay open.
 func (f *fromClause) pivot(sc *scope, out *relation, args []*pg.Node, location int32) {
 	cells := union(f.takeOut(sc, out, Select, args[0]), f.takeOut(sc, out, Filter, args[1:]...))
-	out.open, out.beyond = true, union(out.beyond, cells)
+	out.open = true
+	out.unlisted = union(out.unlisted, cells)
 	for _, key := range out.present() {
 		out.rows = union(out.rows, f.commit(hit{field: key, role: Group, how: ByStar | ByShape, location: location}))
 	}

@@ -11,14 +11,15 @@ import (
 // insert returns the rows that go in, under the target's column names, and the RETURNING list.
 func (r *resolver) insert(s *pg.InsertStmt, outer *scope) (inserted, returned *relation) {
 	outer = r.with(s.WithClause, outer)
-	target, location := r.insertTarget(s.Relation), s.Relation.Location
+	target := r.insertTarget(s.Relation)
+	location := s.Relation.Location
 	inserted = &relation{}
 	if s.SelectStmt != nil {
 		inserted = r.consume(r.query(s.SelectStmt, outer), ByShape|ByPosition, firstLocation(s.SelectStmt.GetSelectStmt()))
 	}
 	names := r.insertColumns(target, s.Cols, len(inserted.fields), location)
 	if len(names) == 0 && len(inserted.fields) > 0 { // nobody knows what the columns are called
-		inserted = &relation{open: true, rows: inserted.rows, beyond: r.wholeRow(inserted, location).from}
+		inserted = &relation{open: true, rows: inserted.rows, unlisted: r.wholeRow(inserted, location).from}
 	}
 	inserted = r.renamed(inserted, names, location)
 
@@ -64,7 +65,8 @@ func (r *resolver) insertColumns(target *item, listed []*pg.Node, values int, lo
 		names = append(names, r.tree.Name(column.Name))
 		r.name(target, r.tree.Name(column.Name), Select, column.Location)
 	}
-	if fields := target.present(); len(listed) == 0 {
+	fields := target.present()
+	if len(listed) == 0 {
 		for _, f := range r.consume(&relation{fields: fields[:min(values, len(fields))]}, ByShape|ByPosition, location).fields {
 			names = append(names, f.name)
 		}
@@ -112,7 +114,8 @@ func (r *resolver) merge(s *pg.MergeStmt, outer *scope) {
 	sc, target := r.writeScope(s.Relation, r.with(s.WithClause, outer), []*pg.Node{s.SourceRelation})
 	r.joinCondition(sc, s.JoinCondition)
 	for _, n := range s.MergeWhenClauses {
-		when, visible := n.GetMergeWhenClause(), sc
+		when := n.GetMergeWhenClause()
+		visible := sc
 		if !when.Matched { // then there is no target row, so a bare name means the source's
 			visible = &scope{parent: sc, frames: sc.frames[1:]}
 		}
