@@ -4,6 +4,7 @@
 // The first two lines of every alert carry the whole decision.
 //
 // A notifier tries once. Retrying, and remembering what was sent, are the caller's.
+// It uses Go's default HTTP transport, unless [WithClient] gives it a client.
 package alerts
 
 import (
@@ -74,11 +75,13 @@ type Route struct {
 
 // Takes reports whether the alert should go this way.
 func (r Route) Takes(a Alert) bool {
-	if !slices.Contains(r.Bands, a.Band) && (len(r.Bands) > 0 || a.Band < grader.Warning) {
+	byDefault := len(r.Bands) == 0 && a.Band >= grader.Warning
+	if !byDefault && !slices.Contains(r.Bands, a.Band) {
 		return false
 	}
-	return len(r.Owners)+len(r.ReportOwners) == 0 || slices.Contains(r.Owners, a.Owner) ||
-		slices.ContainsFunc(a.reportOwners(), func(owner string) bool { return slices.Contains(r.ReportOwners, owner) })
+	takesAll := len(r.Owners)+len(r.ReportOwners) == 0
+	ownsReport := func(owner string) bool { return slices.Contains(r.ReportOwners, owner) }
+	return takesAll || slices.Contains(r.Owners, a.Owner) || slices.ContainsFunc(a.reportOwners(), ownsReport)
 }
 
 func (a Alert) reportOwners() []string {

@@ -3,6 +3,7 @@ package alerts
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -25,14 +26,20 @@ func notifiers(url string) map[string]Notifier {
 
 // stop is a hold for some dropped columns, each read by the same reports.
 func stop(columns, reports int, title string) Alert {
-	a := Alert{ID: "fg_1", Kind: Verdict, Band: grader.Stop, Feed: "orders", Held: true, Command: "feedgate clear orders", Link: "https://example.com/run"}
+	a := Alert{
+		ID: "fg_1", Kind: Verdict, Band: grader.Stop, Feed: "orders", Held: true,
+		Command: "feedgate clear orders", Link: "https://example.com/run",
+	}
 	var readers []grader.Reader
 	for i := range reports {
 		readers = append(readers, grader.Reader{Name: fmt.Sprint(title, i), Kind: lineage.Report, Certain: true, At: "r.sql:1"})
 	}
 	for i := range columns {
 		column := fmt.Sprint("column_", i)
-		a.Findings = append(a.Findings, grader.Finding{Rule: "read-column-dropped", Band: grader.Stop, Kind: manifests.Dropped, Column: column, Message: column + " dropped", Consumers: readers})
+		a.Findings = append(a.Findings, grader.Finding{
+			Rule: "read-column-dropped", Band: grader.Stop, Kind: manifests.Dropped,
+			Column: column, Message: column + " dropped", Consumers: readers,
+		})
 	}
 	return a
 }
@@ -48,7 +55,8 @@ func TestAHugeAlertIsOneMessageWithinEachServicesLimits(t *testing.T) {
 				t.Fatalf("%s: %d messages, %v", name, len(got), err)
 			}
 			m := got[0]
-			if !strings.HasPrefix(m.Text, a.Headline()+"\n") || !strings.HasSuffix(m.Text, a.Command) || m.Link != a.Link || !strings.Contains(m.Headline, "Read by 200 reports") {
+			framed := strings.HasPrefix(m.Text, a.Headline()+"\n") && strings.HasSuffix(m.Text, a.Command)
+			if !framed || m.Link != a.Link || !strings.Contains(m.Headline, "Read by 200 reports") {
 				t.Errorf("%s lost part of the decision:\n%.400s", name, m.Text)
 			}
 			if !strings.Contains(m.Text, "column_299 dropped") && !strings.Contains(m.Text, " more; see feedgate status") {
@@ -73,7 +81,8 @@ func TestFailuresAreClassifiedAndHoldNoSecret(t *testing.T) {
 			inbox.Reply(name, c.status)
 			_, err := n.Notify(t.Context(), stop(1, 1, "r"))
 			retry, retries := errors.AsType[*RetryError](err)
-			if err == nil || retries != c.retry || retries && retry.After != c.after || strings.Contains(fmt.Sprintf("%+v %#v", err, n), "s3cr3t") {
+			leaks := strings.Contains(fmt.Sprintf("%+v %#v", err, n), "s3cr3t")
+			if err == nil || retries != c.retry || retries && retry.After != c.after || leaks {
 				t.Errorf("%s at %s, %d: %v", name, c.url, c.status, err)
 			}
 		}
@@ -82,7 +91,8 @@ func TestFailuresAreClassifiedAndHoldNoSecret(t *testing.T) {
 
 func TestSlackRefusesWithA200(t *testing.T) {
 	_, err := SlackBot(testbed.SlackToken, "nowhere", testbed.NewInbox(t).URL+"/bot/bot").Notify(t.Context(), stop(1, 1, "r"))
-	if _, retries := errors.AsType[*RetryError](err); err == nil || retries || !strings.Contains(err.Error(), "channel_not_found") {
+	_, retries := errors.AsType[*RetryError](err)
+	if err == nil || retries || !strings.Contains(err.Error(), "channel_not_found") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -90,7 +100,32 @@ func TestSlackRefusesWithA200(t *testing.T) {
 func TestAWarningNeverPages(t *testing.T) {
 	inbox, a := testbed.NewInbox(t), stop(1, 1, "r")
 	a.Band = grader.Warning
-	if _, err := notifiers(inbox.URL)["pagerduty"].Notify(t.Context(), a); err != nil || len(inbox.Take()) > 0 {
+	_, err := notifiers(inbox.URL)["pagerduty"].Notify(t.Context(), a)
+	if err != nil || len(inbox.Take()) > 0 {
 		t.Errorf("it paged, or failed: %v", err)
+	}
+}
+
+type countingTransport struct{ requests int }
+
+func (c *countingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	c.requests++
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func TestEveryNotifierUsesTheClientThatItIsGiven(t *testing.T) {
+	inbox := testbed.NewInbox(t)
+	all := notifiers(inbox.URL)
+	all["heartbeat"] = Heartbeat(inbox.URL + "/heartbeat/heartbeat")
+	for name, n := range all {
+		transport := &countingTransport{}
+		client := &http.Client{Transport: transport}
+		_, err := WithClient(n, client).Notify(t.Context(), stop(1, 1, "r"))
+		if err != nil || transport.requests != 1 {
+			t.Errorf("%s: %d requests, %v", name, transport.requests, err)
+		}
+		if client.Transport != transport || client.CheckRedirect != nil {
+			t.Errorf("%s changed the caller's client", name)
+		}
 	}
 }

@@ -12,7 +12,9 @@ func ExampleAlert_Headline() {
 	now := time.Date(2027, 3, 9, 2, 40, 0, 0, time.UTC)
 	a := alerts.Alert{
 		Kind: alerts.Verdict, Band: grader.Stop, Feed: "orders", Held: true, At: now, LastCleanLoad: now.Add(-time.Hour),
-		Findings: []grader.Finding{{Band: grader.Stop, Message: "total dropped", Consumers: []grader.Reader{{Name: "Sales", Certain: true}}}},
+		Findings: []grader.Finding{{
+			Band: grader.Stop, Message: "total dropped", Consumers: []grader.Reader{{Name: "Sales", Certain: true}},
+		}},
 	}
 	if (alerts.Route{Bands: []grader.Band{grader.Stop}}).Takes(a) {
 		fmt.Println(a.Headline()) // or alerts.SlackWebhook(url).Notify(ctx, a)

@@ -3,7 +3,6 @@ package alerts
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"strings"
 
@@ -16,7 +15,7 @@ type pagerDuty struct{ key, url hidden }
 // PagerDuty sends Events v2. It triggers only for a Stop or a test, and resolves on the all-clear.
 // An empty url means PagerDuty's own.
 func PagerDuty(routingKey, url string) Notifier {
-	return pagerDuty{hide(routingKey), hide(cmp.Or(url, "https://events.pagerduty.com/v2/enqueue"))}
+	return newNotifier(pagerDuty{hide(routingKey), hide(cmp.Or(url, "https://events.pagerduty.com/v2/enqueue"))})
 }
 
 type pagerEvent struct {
@@ -41,34 +40,28 @@ type pagerLink struct {
 	Text string `json:"text"`
 }
 
-func (p pagerDuty) Notify(ctx context.Context, a Alert) (string, error) {
+func (p pagerDuty) send(ctx context.Context, client *http.Client, a Alert) (string, error) {
+	post := func(event pagerEvent) error { return postJSON(ctx, client, p.url, event, p.key) }
 	event := pagerEvent{RoutingKey: p.key(), Action: "trigger", DedupKey: cmp.Or(a.Incident, a.ID)}
 	switch {
 	case a.Kind == AllClear:
 		event.Action = "resolve"
-		return "", p.send(ctx, event)
+		return "", post(event)
 	case a.Outdated, a.Band != grader.Stop && a.Kind != Test:
 		return "", nil
 	}
-	event.Payload = &pagerPayload{Summary: words.Cut(strings.ReplaceAll(a.Headline(), "\n", " "), 1024), Source: "feedgate", Severity: "critical"}
+	summary := words.Cut(strings.ReplaceAll(a.Headline(), "\n", " "), 1024)
+	event.Payload = &pagerPayload{Summary: summary, Source: "feedgate", Severity: "critical"}
 	event.Payload.Details.Alert = a.text(60_000)
 	if a.Link != "" {
 		event.Links = []pagerLink{{a.Link, "Open"}}
 	}
 	if a.Kind != Test {
-		return "", p.send(ctx, event)
+		return "", post(event)
 	}
 	event.Payload.Severity = "info"
-	if err := p.send(ctx, event); err != nil {
+	if err := post(event); err != nil {
 		return "", err
 	}
-	return "", p.send(ctx, pagerEvent{RoutingKey: event.RoutingKey, Action: "resolve", DedupKey: event.DedupKey})
-}
-
-func (p pagerDuty) send(ctx context.Context, event pagerEvent) error {
-	body, err := json.Marshal(event)
-	if err != nil {
-		return err
-	}
-	return send(ctx, http.MethodPost, p.url, body, nil, p.key)
+	return "", post(pagerEvent{RoutingKey: event.RoutingKey, Action: "resolve", DedupKey: event.DedupKey})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -22,7 +23,8 @@ var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 func slackBlocks(a Alert) []slack.Block {
 	var blocks []slack.Block
 	size := func(s string) int { return len(escape(s)) }
-	headline, closing := strings.Split(a.Headline(), "\n"), a.closing()
+	headline := strings.Split(a.Headline(), "\n")
+	closing := a.closing()
 	budget := slackMessage - size(a.Headline()) - size(strings.Join(closing, ""))
 	for _, lines := range [][]string{headline, a.fit(budget, size), closing} {
 		for len(lines) > 0 {
@@ -30,7 +32,8 @@ func slackBlocks(a Alert) []slack.Block {
 			for ; n < len(lines) && len(text)+1+size(lines[n]) <= slackBlock; n++ {
 				text += "\n" + escape(lines[n])
 			}
-			blocks, lines = append(blocks, slack.NewSectionBlock(plainText(text), nil, nil)), lines[n:]
+			blocks = append(blocks, slack.NewSectionBlock(plainText(text), nil, nil))
+			lines = lines[n:]
 		}
 	}
 	if a.Link != "" && len(a.Link) <= slackBlock {
@@ -46,15 +49,18 @@ func plainText(s string) *slack.TextBlockObject {
 type slackWebhook struct{ url hidden }
 
 // SlackWebhook posts to a Slack incoming webhook.
-func SlackWebhook(url string) Notifier { return slackWebhook{hide(url)} }
+func SlackWebhook(url string) Notifier { return newNotifier(slackWebhook{hide(url)}) }
 
-func (s slackWebhook) Notify(ctx context.Context, a Alert) (string, error) {
+func (s slackWebhook) send(ctx context.Context, client *http.Client, a Alert) (string, error) {
 	if err := checkURL(s.url); err != nil {
 		return "", err
 	}
 	message := &slack.WebhookMessage{Text: escape(a.Headline()), Blocks: &slack.Blocks{BlockSet: slackBlocks(a)}}
 	return "", classify(slack.PostWebhookCustomHTTPContext(ctx, s.url(), client, message), s.url)
 }
+
+// slackTransient lists the refusals after which trying again may work.
+var slackTransient = []string{"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 type slackBot struct {
 	token, api hidden
@@ -63,23 +69,29 @@ type slackBot struct {
 
 // SlackBot posts to a channel with a bot token, and can reply in threads. An empty apiURL means Slack's own.
 func SlackBot(token, channel, apiURL string) Notifier {
-	return slackBot{hide(token), hide(strings.TrimSuffix(cmp.Or(apiURL, slack.APIURL), "/") + "/"), channel}
+	api := strings.TrimSuffix(cmp.Or(apiURL, slack.APIURL), "/") + "/"
+	return newNotifier(slackBot{hide(token), hide(api), channel})
 }
 
-func (s slackBot) Notify(ctx context.Context, a Alert) (string, error) {
+func (s slackBot) send(ctx context.Context, client *http.Client, a Alert) (string, error) {
 	if err := checkURL(s.api); err != nil {
 		return "", err
 	}
-	options := []slack.MsgOption{slack.MsgOptionText(escape(a.Headline()), false), slack.MsgOptionBlocks(slackBlocks(a)...), slack.MsgOptionDisableMarkdown()}
+	options := []slack.MsgOption{
+		slack.MsgOptionText(escape(a.Headline()), false),
+		slack.MsgOptionBlocks(slackBlocks(a)...),
+		slack.MsgOptionDisableMarkdown(),
+	}
 	if a.Thread != "" {
-		if options = append(options, slack.MsgOptionTS(a.Thread)); a.Kind != AllClear {
+		options = append(options, slack.MsgOptionTS(a.Thread))
+		if a.Kind != AllClear {
 			options = append(options, slack.MsgOptionBroadcast()) // a reply alone would reach nobody
 		}
 	}
 	api := slack.New(s.token(), slack.OptionAPIURL(s.api()), slack.OptionHTTPClient(client))
 	_, receipt, err := api.PostMessageContext(ctx, s.channel, options...)
-	var refusal slack.SlackErrorResponse
-	if errors.As(err, &refusal) && !slices.Contains([]string{"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}, refusal.Err) {
+	refusal, refused := errors.AsType[slack.SlackErrorResponse](err)
+	if refused && !slices.Contains(slackTransient, refusal.Err) {
 		return "", errors.Unwrap(classify(err, s.token))
 	}
 	return receipt, classify(err, s.token)

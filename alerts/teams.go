@@ -14,7 +14,7 @@ const teamsMessage = 24_000
 type teams struct{ url hidden }
 
 // Teams posts an Adaptive Card to a Microsoft Teams workflow.
-func Teams(url string) Notifier { return teams{hide(url)} }
+func Teams(url string) Notifier { return newNotifier(teams{hide(url)}) }
 
 // A cardElement is a RichTextBlock or one of its TextRuns. Unlike a TextBlock, these take no Markdown.
 type cardElement struct {
@@ -43,11 +43,16 @@ type teamsAttachment struct {
 	Content     card    `json:"content"`
 }
 
+type teamsEnvelope struct {
+	Type        string            `json:"type"`
+	Attachments []teamsAttachment `json:"attachments"`
+}
+
 func paragraph(text, weight string) cardElement {
 	return cardElement{Type: "RichTextBlock", Inlines: []cardElement{{Type: "TextRun", Text: text, Weight: weight}}}
 }
 
-func (t teams) Notify(ctx context.Context, a Alert) (string, error) {
+func (t teams) send(ctx context.Context, client *http.Client, a Alert) (string, error) {
 	size := func(line string) int {
 		encoded, _ := json.Marshal(paragraph(line, ""))
 		return len(encoded)
@@ -60,12 +65,6 @@ func (t teams) Notify(ctx context.Context, a Alert) (string, error) {
 	if a.Link != "" {
 		c.Actions = []cardAction{{"Action.OpenUrl", "Open", a.Link}}
 	}
-	body, err := json.Marshal(struct {
-		Type        string            `json:"type"`
-		Attachments []teamsAttachment `json:"attachments"`
-	}{"message", []teamsAttachment{{ContentType: "application/vnd.microsoft.card.adaptive", Content: c}}})
-	if err != nil {
-		return "", err
-	}
-	return "", send(ctx, http.MethodPost, t.url, body, nil)
+	attachment := teamsAttachment{ContentType: "application/vnd.microsoft.card.adaptive", Content: c}
+	return "", postJSON(ctx, client, t.url, teamsEnvelope{"message", []teamsAttachment{attachment}})
 }

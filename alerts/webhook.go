@@ -20,15 +20,18 @@ const webhookFindings = 256 << 10
 type webhook struct{ url, secret hidden }
 
 // Webhook posts the alert as JSON, signed as Standard Webhooks if there is a secret ("whsec_" and base64).
-func Webhook(url, secret string) Notifier { return webhook{hide(url), hide(secret)} }
+func Webhook(url, secret string) Notifier { return newNotifier(webhook{hide(url), hide(secret)}) }
 
-func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
-	headline, text, all := a.Headline(), a.text(60_000), a.Findings
+func (w webhook) send(ctx context.Context, client *http.Client, a Alert) (string, error) {
+	headline := a.Headline()
+	text := a.text(60_000)
+	all := a.Findings
 	a.Findings = []grader.Finding{}
 	for size := 0; len(a.Findings) < len(all) && size < webhookFindings; {
 		next := all[len(a.Findings)]
 		encoded, _ := json.Marshal(next)
-		a.Findings, size = append(a.Findings, next), size+len(encoded)
+		a.Findings = append(a.Findings, next)
+		size += len(encoded)
 	}
 	body, err := json.Marshal(struct {
 		Version int `json:"version"`
@@ -52,14 +55,5 @@ func (w webhook) Notify(ctx context.Context, a Alert) (string, error) {
 		mac.Write(body)
 		header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	}
-	return "", send(ctx, http.MethodPost, w.url, body, header, w.secret)
-}
-
-type heartbeat struct{ url hidden }
-
-// Heartbeat fetches a URL, whatever the alert, to tell a monitor that the sender is alive.
-func Heartbeat(url string) Notifier { return heartbeat{hide(url)} }
-
-func (h heartbeat) Notify(ctx context.Context, _ Alert) (string, error) {
-	return "", send(ctx, http.MethodGet, h.url, nil, nil)
+	return "", request{method: http.MethodPost, url: w.url, header: header, body: body, secrets: []hidden{w.secret}}.do(ctx, client)
 }

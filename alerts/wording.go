@@ -34,7 +34,8 @@ func (a Alert) Headline() string { return a.firstLine() + "\n" + a.secondLine() 
 func (a Alert) Text() string { return a.text(1 << 30) }
 
 func (a Alert) text(budget int) string {
-	return strings.Join(slices.Concat([]string{a.Headline()}, a.fit(budget, func(s string) int { return len(s) }), a.closing()), "\n")
+	details := a.fit(budget, func(s string) int { return len(s) })
+	return strings.Join(slices.Concat([]string{a.Headline()}, details, a.closing()), "\n")
 }
 
 var labels = map[Kind]string{Failure: "CANNOT CHECK", Reminder: "STILL HELD", AllClear: "ALL CLEAR", Escalation: "NOT LOOKED AT",
@@ -118,42 +119,54 @@ func (a Alert) secondLine() string {
 	if a.Watch != "" {
 		clean = strings.Replace(clean, "load", "inspection", 1)
 	}
-	return strings.TrimSpace(a.whoIsHit() + " " + clean)
+	return strings.TrimSpace(a.affectedReaders() + " " + clean)
 }
 
-// whoIsHit names the readers of the findings in the leading band. Views count only if nothing is built on them.
-func (a Alert) whoIsHit() string {
+// affectedReaders names the readers of the findings in the leading band. Views count only if nothing is built on them.
+func (a Alert) affectedReaders() string {
 	if len(a.Findings) == 0 {
 		return ""
 	}
-	var ends, views []string
-	certain, lead := false, a.Findings[0]
+	var reports, views []string
+	certain := false
+	lead := a.Findings[0]
 	seen := map[string]bool{}
 	for _, f := range a.Findings {
 		for _, c := range f.Consumers {
 			if f.Band < lead.Band || seen[c.Name] {
 				continue
 			}
-			seen[c.Name], certain = true, certain || c.Certain
+			seen[c.Name] = true
+			certain = certain || c.Certain
 			if c.Kind == lineage.View || c.Kind == lineage.Model {
 				views = append(views, name(c.Name))
 			} else {
-				ends = append(ends, name(c.Name))
+				reports = append(reports, name(c.Name))
 			}
 		}
 	}
 	noun := "report"
-	if len(ends) == 0 {
-		ends, noun = views, "view"
+	if len(reports) == 0 {
+		reports = views
+		noun = "view"
 	}
-	verb := map[bool]string{true: "Read by", false: "Possibly read by"}[certain]
-	if lead.Kind == manifests.Added || lead.Kind == manifests.Reordered {
-		verb = map[bool]string{true: "Breaks", false: "May break"}[certain]
-	}
-	if len(ends) == 0 {
+	if len(reports) == 0 {
 		return words.Cut(words.Plain(lead.Note), longestMessage)
 	}
-	return fmt.Sprintf("%s %s: %s.", verb, words.Count(len(ends), noun), words.List(ends, 2))
+	return fmt.Sprintf("%s %s: %s.", effectOnReaders(lead.Kind, certain), words.Count(len(reports), noun), words.List(reports, 2))
+}
+
+func effectOnReaders(kind manifests.Kind, certain bool) string {
+	breaks := kind == manifests.Added || kind == manifests.Reordered
+	switch {
+	case breaks && certain:
+		return "Breaks"
+	case breaks:
+		return "May break"
+	case certain:
+		return "Read by"
+	}
+	return "Possibly read by"
 }
 
 // fit returns the lines after the headline: notes, then findings and the paths behind them, within a budget.
@@ -165,7 +178,8 @@ func (a Alert) fit(budget int, size func(string) int) []string {
 			return "", false
 		}
 		line = words.Cut(words.Plain(line), longestLine)
-		if budget -= size(line) + 1; budget < 0 {
+		budget -= size(line) + 1
+		if budget < 0 {
 			return "", false
 		}
 		return line, true

@@ -33,7 +33,8 @@ func (w Window) check(f *tomlfile.File, feeds []string) error {
 	}
 	for _, pattern := range w.Feeds {
 		if !slices.ContainsFunc(feeds, func(feed string) bool { return matchesAny([]string{pattern}, feed) }) {
-			return problem.At(place, "the calendar window %q names %q, which is no feed", w.Name, pattern).Try("%s", problem.Suggest(pattern, feeds))
+			return problem.At(place, "the calendar window %q names %q, which is no feed", w.Name, pattern).
+				Try("%s", problem.Suggest(pattern, feeds))
 		}
 	}
 	return checkRuleIDs(f, maps.Keys(w.Rules), false, "calendar", "rules")

@@ -20,14 +20,20 @@ type Edit struct {
 
 // mend edits a copy of the policy until the change stops, or no longer does. It returns no edits if it cannot.
 func (p Policy) mend(c Past, stop, byColumn bool) (Policy, []Edit) {
-	p.Calendar, p.Feeds = slices.Clone(p.Calendar), with(p.Feeds, c.Feed, p.Feeds[c.Feed])
+	p.Calendar = slices.Clone(p.Calendar)
+	p.Feeds = with(p.Feeds, c.Feed, p.Feeds[c.Feed])
+	band := Warning
+	if stop {
+		band = Stop
+	}
 	var edits []Edit
 	for range 6 {
 		finding, window := p.grade(c.Feed, c.At, c.Observation)
 		if (finding.Band == Stop) == stop {
 			return p, edits
 		}
-		band, feed, edit := map[bool]Band{true: Stop, false: Warning}[stop], p.Feeds[c.Feed], Edit{Feed: c.Feed}
+		feed := p.Feeds[c.Feed]
+		edit := Edit{Feed: c.Feed}
 		if i := slices.IndexFunc(p.Calendar, func(w Window) bool { return w.Name == window }); i >= 0 {
 			p.Calendar[i].Rules = with(p.Calendar[i].Rules, finding.Rule, band)
 			edit = Edit{Window: window, Setting: inlineTable("rules", p.Calendar[i].Rules, Band.setting)}
@@ -36,7 +42,8 @@ func (p Policy) mend(c Past, stop, byColumn bool) (Policy, []Edit) {
 			p.Feeds[c.Feed] = feed
 		}
 		key, _, _ := strings.Cut(edit.Setting, " ")
-		edits = append(slices.DeleteFunc(edits, func(e Edit) bool { return e.Window == edit.Window && strings.HasPrefix(e.Setting, key) }), edit)
+		superseded := func(e Edit) bool { return e.Window == edit.Window && strings.HasPrefix(e.Setting, key) }
+		edits = append(slices.DeleteFunc(edits, superseded), edit)
 	}
 	return p, nil
 }
@@ -47,6 +54,7 @@ func (f *Feed) edit(o Observation, rule string, band Band, byColumn bool) string
 	isColumn := func(pattern string) bool { return matchesAny([]string{pattern}, o.Column) }
 	declared := slices.ContainsFunc(f.JoinKeys, isColumn)
 	threshold, counted := f.Thresholds[rule]
+	keyWouldStop := rule != usageUnknown && (o.Kind.ChangesType() || o.Kind == manifests.Dropped)
 	switch {
 	case f.Ignores(o.Column):
 		f.Ignore = slices.DeleteFunc(slices.Clone(f.Ignore), isColumn)
@@ -57,7 +65,7 @@ func (f *Feed) edit(o Observation, rule string, band Band, byColumn bool) string
 	case byColumn && declared && band < Stop:
 		f.JoinKeys = slices.DeleteFunc(slices.Clone(f.JoinKeys), isColumn)
 		return list("join_keys", f.JoinKeys)
-	case byColumn && !declared && band == Stop && rule != usageUnknown && (o.Kind.ChangesType() || o.Kind == manifests.Dropped), rule == "":
+	case byColumn && !declared && band == Stop && keyWouldStop, rule == "":
 		f.JoinKeys = append(slices.Clip(f.JoinKeys), o.Column)
 		return list("join_keys", f.JoinKeys)
 	case counted && threshold.ErrorIf.holds(o.Rows) != (band == Stop):

@@ -13,7 +13,8 @@ import (
 func ExamplePolicy_Grade() {
 	before := manifests.Table{Name: manifests.NameOf("orders"), Columns: []manifests.Column{{Name: "id"}, {Name: "total"}, {Name: "fax"}}}
 	after := manifests.Table{Columns: before.Columns[:1]}
-	list := lineage.Resolve(lineage.Catalog{Tables: []manifests.Table{before}}, []lineage.Source{{File: "sales.sql", SQL: "SELECT sum(total) FROM orders"}})
+	reports := []lineage.Source{{File: "sales.sql", SQL: "SELECT sum(total) FROM orders"}}
+	list := lineage.Resolve(lineage.Catalog{Tables: []manifests.Table{before}}, reports)
 
 	usage := grader.Usage{Before: new(list.Table(before.Name))}
 	var seen []grader.Observation

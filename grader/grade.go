@@ -64,7 +64,8 @@ func Readers(refs []lineage.Reference) []Reader {
 	readers := make([]Reader, len(refs))
 	for i, r := range refs {
 		c := r.Consumer
-		if readers[i] = (Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun}); r.Via == nil {
+		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun}
+		if r.Via == nil {
 			readers[i].Via = []string{}
 		}
 	}
@@ -76,7 +77,8 @@ func rank(r lineage.Reference) int {
 	if !r.Certain {
 		n = 2
 	}
-	if kind := r.Consumer.Kind; kind == lineage.View || kind == lineage.Model {
+	kind := r.Consumer.Kind
+	if kind == lineage.View || kind == lineage.Model {
 		n++
 	}
 	return n
@@ -134,30 +136,38 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 			continue
 		}
 		if band, w := p.band(name, at, rule, o.Rows); band >= finding.Band {
-			finding.Rule, finding.Band, window = rule.ID, band, w
+			finding.Rule = rule.ID
+			finding.Band = band
+			window = w
 		}
 	}
-	finding.Message, finding.Note = message(f, finding.Rule), note(f, finding.Rule, declared, window)
+	finding.Message = message(f, finding.Rule)
+	finding.Note = note(f, finding.Rule, declared, window)
 	return finding, window
 }
 
 // band applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the calendar.
 // It also returns the window that decided, if one did.
 func (p Policy) band(name string, at time.Time, rule Rule, rows int64) (Band, string) {
-	feed, band := p.Feeds[name], rule.DefaultIn(p.Version)
+	feed := p.Feeds[name]
+	band := rule.DefaultIn(p.Version)
 	for _, overrides := range [...]map[string]Band{p.Rules, feed.Rules} {
 		if b, ok := overrides[rule.ID]; ok {
 			band = b
 		}
 	}
-	if t, ok := feed.Thresholds[rule.ID]; ok && band != None {
+	t, ok := feed.Thresholds[rule.ID]
+	if ok && band != None {
 		band = t.band(rows)
 	}
-	usual, window := band, ""
+	usual := band
+	window := ""
 	for _, w := range p.Calendar {
-		// Of windows that overlap, the strictest wins.
-		if b, ok := w.Rules[rule.ID]; ok && w.covers(name, at.In(p.Timezone.Location())) && (window == "" || b > band) {
-			band, window = b, w.Name
+		b, named := w.Rules[rule.ID]
+		strictest := window == "" || b > band // of the windows that overlap
+		if named && strictest && w.covers(name, at.In(p.Timezone.Location())) {
+			band = b
+			window = w.Name
 		}
 	}
 	if band == usual {

@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -89,37 +90,45 @@ func ParsePolicy(file string, data []byte) (Policy, error) {
 	if p.Feeds, err = tomlfile.Overlay[Feed](f, "defaults", "feeds"); err != nil {
 		return Policy{}, err
 	}
-	if err := checkRuleIDs(f, maps.Keys(p.Rules), false, "rules"); err != nil {
+	err = cmp.Or(
+		checkRuleIDs(f, maps.Keys(p.Rules), false, "rules"),
+		top.Defaults.check(f, "defaults"),
+		checkFeeds(f, "feeds", p.Feeds),
+		checkFeeds(f, "watch", top.Watch),
+		p.checkCalendar(f, len(top.Watch) > 0),
+	)
+	if err != nil {
 		return Policy{}, err
 	}
-	if err := top.Defaults.check(f, "defaults"); err != nil {
-		return Policy{}, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.Feeds)) {
-		if err := p.Feeds[name].check(f, "feeds", name); err != nil {
-			return Policy{}, err
+	return p, nil
+}
+
+func checkFeeds(f *tomlfile.File, table string, feeds map[string]Feed) error {
+	for _, name := range slices.Sorted(maps.Keys(feeds)) {
+		if err := feeds[name].check(f, table, name); err != nil {
+			return err
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(top.Watch)) {
-		if err := top.Watch[name].check(f, "watch", name); err != nil {
-			return Policy{}, err
-		}
-	}
+	return nil
+}
+
+func (p Policy) checkCalendar(f *tomlfile.File, hasWatches bool) error {
 	for _, w := range p.Calendar {
-		if len(top.Watch) > 0 { // then a pattern may be for tables that only the ledger knows
+		if hasWatches { // then a pattern may be for tables that only the ledger knows
 			w.Feeds = nil
 		}
 		if err := w.check(f, slices.Sorted(maps.Keys(p.Feeds))); err != nil {
-			return Policy{}, err
+			return err
 		}
 	}
-	return p, nil
+	return nil
 }
 
 func (f Feed) check(file *tomlfile.File, key ...string) error {
 	for _, pattern := range f.Ignore {
 		if _, err := path.Match(pattern, ""); err != nil {
-			return problem.At(file.Place(append(key, "ignore")...), "%q is not a pattern", pattern).Try("use * for any text and ? for one character")
+			return problem.At(file.Place(append(key, "ignore")...), "%q is not a pattern", pattern).
+				Try("use * for any text and ? for one character")
 		}
 	}
 	if err := checkRuleIDs(file, maps.Keys(f.Rules), false, append(key, "rules")...); err != nil {
@@ -137,7 +146,8 @@ func checkRuleIDs(file *tomlfile.File, ids func(func(string) bool), counting boo
 	}
 	for _, id := range slices.Sorted(ids) {
 		if !slices.Contains(valid, id) {
-			return problem.At(file.Place(append(key, id)...), "%q is not a rule that %s can name", id, key[len(key)-1]).Try("%s", problem.Suggest(id, valid))
+			return problem.At(file.Place(append(key, id)...), "%q is not a rule that %s can name", id, key[len(key)-1]).
+				Try("%s", problem.Suggest(id, valid))
 		}
 	}
 	return nil

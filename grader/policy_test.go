@@ -70,7 +70,8 @@ func TestBadPolicies(t *testing.T) {
 		{"pl*", "planes"}:                      `names "planes", which is no feed`,
 		{"2027-03-28", "2027-03-01"}:           "ends before it starts",
 	} {
-		if _, err := ParsePolicy("policy.toml", []byte(strings.Replace(testPolicy, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ParsePolicy("policy.toml", []byte(strings.Replace(testPolicy, edit[0], edit[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", edit[1], err, want)
 		}
 	}

@@ -57,23 +57,36 @@ type Summary struct {
 	FalseStops    int `json:"false_stops"`
 }
 
+func (s *Summary) count(b Band) {
+	switch b {
+	case Informational:
+		s.Informational++
+	case Warning:
+		s.Warning++
+	case Stop:
+		s.Stop++
+	}
+}
+
 // Replay grades past changes, each under the calendar of its own time, and returns them in the order given.
 // For each disagreement it proposes the edit to the policy that regrades the least else.
 func (p Policy) Replay(history []Past) ([]Replayed, Summary) {
-	all, sum := make([]Replayed, len(history)), Summary{Changes: len(history)}
+	all := make([]Replayed, len(history))
+	sum := Summary{Changes: len(history)}
 	for i, c := range history {
 		r := Replayed{At: c.At, Feed: c.Feed, Outcome: cmp.Or(c.Outcome, Unknown), Followed: c.Followed}
-		switch r.Finding, _ = p.grade(c.Feed, c.At, c.Observation); {
+		r.Finding, _ = p.grade(c.Feed, c.At, c.Observation)
+		switch {
 		case c.Outcome == Incident && r.Band == Stop:
 			sum.Caught++
 		case c.Outcome == Incident:
-			r.Disagreement, sum.Missed = Missed, sum.Missed+1
+			r.Disagreement = Missed
+			sum.Missed++
 		case c.Outcome == Harmless && r.Band == Stop:
-			r.Disagreement, sum.FalseStops = FalseStop, sum.FalseStops+1
+			r.Disagreement = FalseStop
+			sum.FalseStops++
 		}
-		if count := map[Band]*int{Informational: &sum.Informational, Warning: &sum.Warning, Stop: &sum.Stop}[r.Band]; count != nil {
-			*count++
-		}
+		sum.count(r.Band)
 		all[i] = r
 	}
 	sum.Incidents = sum.Caught + sum.Missed
@@ -108,8 +121,9 @@ func (p Policy) propose(history []Past, graded []Replayed, i int) *Proposal {
 			continue
 		}
 		proposal := &Proposal{edits, []Regrade{}}
+		editsCalendar := slices.ContainsFunc(edits, func(e Edit) bool { return e.Window != "" })
 		for j, c := range history {
-			if j == i || c.Feed != history[i].Feed && !slices.ContainsFunc(edits, func(e Edit) bool { return e.Window != "" }) {
+			if j == i || c.Feed != history[i].Feed && !editsCalendar {
 				continue
 			}
 			if f, _ := edited.grade(c.Feed, c.At, c.Observation); f.Band != graded[j].Band {

@@ -34,7 +34,8 @@ func (r Rule) DefaultIn(version int) Band {
 
 // WhatToDo returns the finding's own next step or, failing that, its rule's.
 func (f Finding) WhatToDo() string {
-	if i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == f.Rule }); i >= 0 && f.Fix == "" {
+	i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == f.Rule })
+	if i >= 0 && f.Fix == "" {
 		return rules[i].Fix
 	}
 	return f.Fix
@@ -63,7 +64,8 @@ var rules = []Rule{{
 	match: kind(manifests.Added),
 }, {
 	ID: "added-column-breaks-query", Default: Warning, since2: Stop,
-	When:  "A new column makes a query fail or return something else: an ambiguous or captured name, a `NATURAL JOIN`, a whole-row value, or a `*` under `DISTINCT`, in a set operation, in a positional `INSERT` or in a Snowflake view.",
+	When: "A new column makes a query fail or return something else: an ambiguous or captured name, a `NATURAL JOIN`, " +
+		"a whole-row value, or a `*` under `DISTINCT`, in a set operation, in a positional `INSERT` or in a Snowflake view.",
 	Fix:   "Qualify the name, or spell out the columns, in the queries listed.",
 	match: func(f facts) bool { return f.is(manifests.Added) && f.breaks() },
 }, {
@@ -193,14 +195,17 @@ var rules = []Rule{{
 	match: kind(LoadFailed),
 }, {
 	ID: usageUnknown, Default: Warning,
-	When: "A column's drop or type change would pass as unread, but the list is older than `max_age`, or no known SQL reads the table at all.",
-	Fix:  "Refresh the list, or add the missing SQL to `[lineage]`.",
+	When: "A column's drop or type change would pass as unread, " +
+		"but the list is older than `max_age`, or no known SQL reads the table at all.",
+	Fix: "Refresh the list, or add the missing SQL to `[lineage]`.",
 	match: func(f facts) bool {
 		return (f.is(manifests.Dropped) || f.Kind.ChangesType()) && !f.read && f.Doubt != ""
 	},
 }, {
 	ID: appendUnsafe, Default: Stop,
-	When:  "The append itself would fail or damage rows: columns shift under `load_by = \"position\"`, a required target column without a default is missing, or the target's scale would round arriving values. Where `append` loads, it is also whatever the target's types, constraints, partitions or grants would refuse.",
+	When: "The append itself would fail or damage rows: columns shift under `load_by = \"position\"`, " +
+		"a required target column without a default is missing, or the target's scale would round arriving values. " +
+		"Where `append` loads, it is also whatever the target's types, constraints, partitions or grants would refuse.",
 	Fix:   "Change the target or the load to match, then run again.",
 	match: func(f facts) bool { return f.Unsafe != "" },
 }}

@@ -21,19 +21,35 @@ func seen(kind manifests.Kind, roles ...lineage.Roles) Observation {
 }
 
 var examples = map[string]Observation{
-	"column-added": seen(manifests.Added), "added-column-breaks-query": seen(manifests.Added, lineage.Select),
-	"columns-reordered": seen(manifests.Reordered), "reorder-breaks-query": seen(manifests.Reordered, lineage.Select),
-	"unread-column-dropped": seen(manifests.Dropped), "read-column-dropped": seen(manifests.Dropped, lineage.Order),
-	"unread-column-retyped": seen(manifests.Widened), "read-column-widened": seen(manifests.Widened, lineage.Select),
-	"read-column-narrowed": seen(manifests.Narrowed, lineage.Filter), "read-column-retyped": seen(manifests.Retyped, lineage.Group),
-	"join-key-retyped": seen(manifests.Widened, lineage.Select, lineage.Join), "read-column-nullable": seen(manifests.Nullable, lineage.Select),
-	"key-not-unique": seen(DuplicateKey), "new-filtered-value": seen(NewValue, lineage.Filter), "read-column-emptied": seen(Emptied, lineage.Select),
-	"required-value-missing": seen(MissingValue), "orphan-key": seen(OrphanKey), "value-format-changed": seen(FormatChanged, lineage.Select),
-	"file-layout-changed": seen(LayoutChanged), "empty-delivery": seen(EmptyDelivery), "table-added": seen(manifests.TableAdded),
-	"unread-table-dropped": seen(manifests.TableDropped), "read-table-dropped": seen(manifests.TableDropped, lineage.Select), "feed-silent": seen(Silent),
-	"delivery-repeated": seen(Repeated), "load-id-reused": seen(ReusedID), "load-failed": seen(LoadFailed),
-	"usage-unknown": {Change: manifests.Change{Kind: manifests.Dropped}, Doubt: "the list is old"},
-	"append-unsafe": {Change: manifests.Change{Kind: manifests.Added}, Unsafe: "columns shift"},
+	"column-added":              seen(manifests.Added),
+	"added-column-breaks-query": seen(manifests.Added, lineage.Select),
+	"columns-reordered":         seen(manifests.Reordered),
+	"reorder-breaks-query":      seen(manifests.Reordered, lineage.Select),
+	"unread-column-dropped":     seen(manifests.Dropped),
+	"read-column-dropped":       seen(manifests.Dropped, lineage.Order),
+	"unread-column-retyped":     seen(manifests.Widened),
+	"read-column-widened":       seen(manifests.Widened, lineage.Select),
+	"read-column-narrowed":      seen(manifests.Narrowed, lineage.Filter),
+	"read-column-retyped":       seen(manifests.Retyped, lineage.Group),
+	"join-key-retyped":          seen(manifests.Widened, lineage.Select, lineage.Join),
+	"read-column-nullable":      seen(manifests.Nullable, lineage.Select),
+	"key-not-unique":            seen(DuplicateKey),
+	"new-filtered-value":        seen(NewValue, lineage.Filter),
+	"read-column-emptied":       seen(Emptied, lineage.Select),
+	"required-value-missing":    seen(MissingValue),
+	"orphan-key":                seen(OrphanKey),
+	"value-format-changed":      seen(FormatChanged, lineage.Select),
+	"file-layout-changed":       seen(LayoutChanged),
+	"empty-delivery":            seen(EmptyDelivery),
+	"table-added":               seen(manifests.TableAdded),
+	"unread-table-dropped":      seen(manifests.TableDropped),
+	"read-table-dropped":        seen(manifests.TableDropped, lineage.Select),
+	"feed-silent":               seen(Silent),
+	"delivery-repeated":         seen(Repeated),
+	"load-id-reused":            seen(ReusedID),
+	"load-failed":               seen(LoadFailed),
+	"usage-unknown":             {Change: manifests.Change{Kind: manifests.Dropped}, Doubt: "the list is old"},
+	"append-unsafe":             {Change: manifests.Change{Kind: manifests.Added}, Unsafe: "columns shift"},
 }
 
 func TestEveryRuleGradesItsExample(t *testing.T) {
@@ -54,7 +70,9 @@ func TestUnknownNeverLowersAGrade(t *testing.T) {
 	band := func(o Observation) Band { return Worst(Policy{}.Grade("f", time.Time{}, []Observation{o})) }
 	for id, o := range examples {
 		doubted, assumed := o, o
-		if doubted.Doubt, assumed.AssumedRead = "stale", true; band(doubted) < band(o) || band(assumed) < band(o) {
+		doubted.Doubt = "stale"
+		assumed.AssumedRead = true
+		if band(doubted) < band(o) || band(assumed) < band(o) {
 			t.Errorf("%s is %s, %s in doubt, and %s with no SQL", id, band(o), band(doubted), band(assumed))
 		}
 	}
@@ -73,7 +91,8 @@ func TestRulesPage(t *testing.T) {
 		want += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, r.Default, r.DefaultIn(2), r.When, r.Fix)
 	}
 	if os.Getenv("UPDATE") != "" {
-		page, err = []byte(want), os.WriteFile(path, []byte(want), 0o644)
+		page = []byte(want)
+		err = os.WriteFile(path, []byte(want), 0o644)
 	}
 	if err != nil || string(page) != want {
 		t.Errorf("%s is stale (%v); run UPDATE=1 go test ./grader", path, err)

@@ -93,7 +93,8 @@ func addition(n *node, before *Project) ModelChange {
 // differences compares a model with what it was. One that nobody has edited can still differ, through a *.
 func differences(was, now *node, d manifests.Dialect) ModelChange {
 	c := ModelChange{Model: now.Name, Category: Metadata, Types: []ChangeType{}}
-	switch rewritten := strings.TrimSpace(was.SQL) != strings.TrimSpace(now.SQL); {
+	rewritten := strings.TrimSpace(was.SQL) != strings.TrimSpace(now.SQL)
+	switch {
 	case was.opaque || now.opaque:
 		if rewritten {
 			c.addRows(SQLLogicChanged, "its text changed, and cannot be followed")

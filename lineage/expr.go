@@ -128,7 +128,8 @@ func (w *walker) children(m mode, message protoreflect.Message) {
 	}
 	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
-		switch f := fields.Get(i); {
+		f := fields.Get(i)
+		switch {
 		case f.Message() == nil || !message.Has(f):
 		case f.IsList():
 			for list, j := message.Get(f).List(), 0; j < list.Len(); j++ {

@@ -22,7 +22,8 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
 		return r.modifiedStar(sc, args)
 	}
-	if e := n.GetAIndirection(); e != nil && e.Indirection[len(e.Indirection)-1].GetAStar() != nil { // (composite).*
+	e := n.GetAIndirection()
+	if e != nil && e.Indirection[len(e.Indirection)-1].GetAStar() != nil { // (composite).*
 		return &relation{open: true, unlisted: r.expression(sc, Select, e.Arg)}
 	}
 	return nil
@@ -63,7 +64,8 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 	out := r.star(sc, args[0].GetColumnRef())
 	out.fields = slices.Clone(out.fields)
 	for _, modifier := range args[1:] {
-		switch marker, operands := sqlparse.MarkerOf(modifier); {
+		marker, operands := sqlparse.MarkerOf(modifier)
+		switch {
 		case marker == sqlparse.ILike && len(operands) == 1:
 			pattern := likePattern(operands[0].GetAConst().GetSval().GetSval())
 			out.fields = slices.DeleteFunc(out.fields, func(f *field) bool { return !pattern.MatchString(f.name) })

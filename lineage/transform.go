@@ -18,7 +18,8 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	out := flatten(input)
 	location := call.GetFuncCall().GetLocation()
 	out.logic = out.fieldLogic()
-	switch marker, args := sqlparse.MarkerOf(call); {
+	marker, args := sqlparse.MarkerOf(call)
+	switch {
 	case marker == sqlparse.Pivot && len(args) >= 2:
 		f.pivot(sc, out, args, location)
 	case marker == sqlparse.Unpivot && len(args) >= 2:

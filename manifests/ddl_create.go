@@ -50,7 +50,8 @@ func (b *schemaBuilder) addElements(t *Table, elements []*pg.Node) error {
 			if primary {
 				key = []string{c.Name}
 			}
-			switch i := t.position(c.Name); {
+			i := t.position(c.Name)
+			switch {
 			case i < 0:
 				t.Columns = append(t.Columns, c)
 			case i < inherited:

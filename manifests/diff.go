@@ -134,7 +134,8 @@ func movedColumns(before Table, partner []int) []string {
 func (t Table) Apply(c Change, after Table) Table {
 	t.Columns = slices.Clone(t.Columns)
 	i := slices.IndexFunc(t.Columns, func(col Column) bool { return col.Name == c.Column })
-	switch j := after.Find(c.Column); {
+	j := after.Find(c.Column)
+	switch {
 	case c.Kind == Reordered:
 		t.Columns = reorder(t, after)
 	case c.Kind == Added && i < 0 && j >= 0:

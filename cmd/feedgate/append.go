@@ -1,21 +1,52 @@
 package main
 
 import (
+	"cmp"
+	"io"
+
 	"github.com/urfave/cli/v2"
 
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate"
+	"github.com/feedgate/feedgate/internal/render"
 )
 
 func (a *app) append() *cli.Command {
+	again := &cli.BoolFlag{Name: "again", Usage: "load the rows even if they, or the id, have been loaded before"}
 	return &cli.Command{
-		Name: "append", Usage: "check a stage, then move its rows into the target", ArgsUsage: "FEED",
+		Name:        "append",
+		Usage:       "check a stage, then move its rows into the target",
+		ArgsUsage:   "FEED",
 		Description: "feedgate append registration --load-id 2027-03-09",
-		Flags:       withCommon(append(gateFlags(), &cli.BoolFlag{Name: "again", Usage: "load the rows even if they, or the id, have been loaded before"})...),
-		Action: func(c *cli.Context) error {
-			if c.NArg() != 1 {
-				return usageError(c, "append takes one feed")
-			}
-			return a.runGate(c, gate.Options{Append: true, Again: c.Bool("again")})
-		},
+		Flags:       withCommon(append(gateFlags(), again)...),
+		Action:      a.runAppend,
 	}
+}
+
+func (a *app) runAppend(c *cli.Context) error {
+	if c.NArg() != 1 {
+		return usageError(c, "append takes one feed")
+	}
+	shared, err := a.gateOptions(c)
+	if err != nil {
+		return err
+	}
+	g, err := feedgate.Open(policyFile(c), a.config(c))
+	if err != nil {
+		return err
+	}
+	v, err := g.Append(c.Context, c.Args().First(), feedgate.AppendOptions{Options: shared, Again: c.Bool("again")})
+	if v == nil {
+		return err
+	}
+	return cmp.Or(a.unlessShown(err), unwritten(a.showAppended(c, v)))
+}
+
+func (a *app) showAppended(c *cli.Context, v *feedgate.Verdict) (err error) {
+	if wantsJSON(c) {
+		return render.JSON(a.stdout, v)
+	}
+	if report := v.AppendReport(); report != "" {
+		_, err = io.WriteString(a.stdout, report)
+	}
+	return err
 }

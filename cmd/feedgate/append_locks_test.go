@@ -92,7 +92,8 @@ func TestAnAppendThatGivesUpLeavesNothingQueued(t *testing.T) {
 		}
 		eventually(j, "the ALTER is cancelled", func() bool { return !j.alterIsQueued() })
 
-		j.write("policy.toml", strings.Replace(j.read("policy.toml"), "lock_timeout = '1h'", "lock_timeout = '100ms'\nconnections.w.query_timeout = '4s'", 1))
+		const impatient = "lock_timeout = '100ms'\nconnections.w.query_timeout = '4s'"
+		j.write("policy.toml", strings.Replace(j.read("policy.toml"), "lock_timeout = '1h'", impatient, 1))
 		if out := j.want(3, "append", "f"); !strings.Contains(out, "another session holds a lock") {
 			j.Errorf("the cause is not named:\n%s", out)
 		}

@@ -23,7 +23,7 @@ type sort struct {
 }
 
 var (
-	numbers = sort{[]string{"smallint", "int", "bigint", "numeric(5,1)", "numeric(10,2)", "numeric(14,4)", "numeric", "real", "float8", "positive"}, "%s <> 2"}
+	numbers = sort{strings.Fields("smallint int bigint numeric(5,1) numeric(10,2) numeric(14,4) numeric real float8 positive"), "%s <> 2"}
 	texts   = sort{[]string{"text", "varchar(2)", "varchar(12)", "char(3)", "hue"}, "%s::text <> 'red'"}
 	moments = sort{[]string{"date", "timestamp", "timestamp(0)", "timestamptz"}, "%s > '2027-01-01'"}
 	others  = sort{[]string{"boolean", "uuid", "jsonb", "int[]", "interval"}, "length(%s::text) < 5"}
@@ -31,8 +31,8 @@ var (
 )
 
 // spellings are tried as values of every type. Each type takes those that it can.
-var spellings = strings.Fields(`1 2 3 -1 40000 5000000000 1.5 1.25 007 NaN red blue Red 2027-01-01 2027-01-02 2027-01-02T03:04:05.678 true
-	a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11 {1,2} {"a":1}`)
+var spellings = strings.Fields(`1 2 3 -1 40000 5000000000 1.5 1.25 007 NaN red blue Red
+	2027-01-01 2027-01-02 2027-01-02T03:04:05.678 true a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11 {1,2} {"a":1}`)
 
 // A drift is one random stage and target. Both have the column id, which is unique across the two.
 type drift struct {
@@ -58,9 +58,13 @@ func (d *drift) try(format string, args ...any) bool {
 }
 
 func (d *drift) build() {
-	d.db.Must(d.t, "DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE TYPE hue AS ENUM ('red', 'blue'); CREATE DOMAIN positive AS int CHECK (VALUE > 0)")
-	partitioned := d.oneIn(5)
-	d.try("CREATE TABLE stage (id int); CREATE TABLE target (id int)%s", map[bool]string{true: " PARTITION BY RANGE (id)"}[partitioned])
+	d.db.Must(d.t, "DROP SCHEMA public CASCADE; CREATE SCHEMA public",
+		"CREATE TYPE hue AS ENUM ('red', 'blue'); CREATE DOMAIN positive AS int CHECK (VALUE > 0)")
+	partitioning := ""
+	if d.oneIn(5) {
+		partitioning = " PARTITION BY RANGE (id)"
+	}
+	d.try("CREATE TABLE stage (id int); CREATE TABLE target (id int)%s", partitioning)
 	d.try("CREATE TABLE low PARTITION OF target FOR VALUES FROM (0) TO (%d)", pick(d.Rand, 12, 20, 20))
 	d.try("INSERT INTO target VALUES (1), (2); INSERT INTO stage VALUES (11), (12)")
 	for i := range 1 + d.IntN(3) {
@@ -71,7 +75,8 @@ func (d *drift) build() {
 func (d *drift) addColumn(name string) {
 	s := pick(d.Rand, sorts...)
 	c := drifting{name: name, target: pick(d.Rand, s.types...)}
-	c.stage = pick(d.Rand, c.target, c.target, pick(d.Rand, s.types...), pick(d.Rand, s.types...), pick(d.Rand, pick(d.Rand, sorts...).types...), "text", "")
+	c.stage = pick(d.Rand, c.target, c.target, pick(d.Rand, s.types...), pick(d.Rand, s.types...),
+		pick(d.Rand, pick(d.Rand, sorts...).types...), "text", "")
 	if c.stage != "" && d.oneIn(8) {
 		c.target = ""
 	}
@@ -90,7 +95,8 @@ func (d *drift) addColumn(name string) {
 func (d *drift) fill(table, column string) {
 	for _, parity := range []int{0, 1} {
 		for tries := 0; tries < 30 && !d.oneIn(25); tries++ {
-			if d.try("UPDATE %s SET %s = '%s' WHERE id %% 2 = %d", table, column, spellings[d.IntN(1+d.IntN(len(spellings)))], parity) {
+			value := spellings[d.IntN(1+d.IntN(len(spellings)))]
+			if d.try("UPDATE %s SET %s = '%s' WHERE id %% 2 = %d", table, column, value, parity) {
 				break
 			}
 		}
@@ -109,7 +115,8 @@ func (d *drift) constrain(column, typ string, s sort) {
 		"ALTER TABLE target ADD EXCLUDE (%[1]s WITH =)",
 		"ALTER TABLE target ADD CHECK (%[3]s) NOT VALID",
 		"ALTER TABLE target ADD %[1]s_made smallint GENERATED ALWAYS AS (%[1]s * 2) STORED",
-		"CREATE TABLE %[1]s_parent (k %[2]s PRIMARY KEY); INSERT INTO %[1]s_parent SELECT DISTINCT %[1]s FROM target WHERE %[1]s IS NOT NULL;"+
+		"CREATE TABLE %[1]s_parent (k %[2]s PRIMARY KEY);"+
+			"INSERT INTO %[1]s_parent SELECT DISTINCT %[1]s FROM target WHERE %[1]s IS NOT NULL;"+
 			"ALTER TABLE target ADD FOREIGN KEY (%[1]s) REFERENCES %[1]s_parent",
 		"CREATE VIEW %[1]s_view AS SELECT %[1]s FROM target",
 		"CREATE MATERIALIZED VIEW %[1]s_view AS SELECT %[1]s FROM target; CREATE VIEW %[1]s_above AS TABLE %[1]s_view",
@@ -177,15 +184,18 @@ func TestTheVerdictPredictsTheAppend(t *testing.T) {
 		s.write("policy.toml", "lineage.sql = ['report.sql']\n"+stagePolicy(db.URL))
 		code, v, out := s.verdict("append", "f")
 		problem := ""
-		switch unsafe := slices.ContainsFunc(v.Findings, func(f grader.Finding) bool { return f.Rule == "append-unsafe" }); {
+		unsafe := slices.ContainsFunc(v.Findings, func(f grader.Finding) bool { return f.Rule == "append-unsafe" })
+		switch {
 		case strings.Contains(out, "beforehand"):
 			problem = "a constraint was not tried"
 		case code == 0:
-			if loaded++; !d.intact(db) {
+			loaded++
+			if !d.intact(db) {
 				problem = "a value was altered"
 			}
 		case code == 1 && unsafe:
-			if held++; d.forcedInsertIsHarmless("") || d.forcedInsertIsHarmless("::text") {
+			held++
+			if d.forcedInsertIsHarmless("") || d.forcedInsertIsHarmless("::text") {
 				problem = "the load was held for nothing"
 			}
 		default:
@@ -195,7 +205,8 @@ func TestTheVerdictPredictsTheAppend(t *testing.T) {
 			t.Errorf("seed %d: %s\n%s\n%s", seed, problem, strings.Join(d.script, "\n"), out)
 		}
 	}
-	if t.Logf("%d loaded, %d held", loaded, held); min(loaded, held) < *appendCases/5 {
+	t.Logf("%d loaded, %d held", loaded, held)
+	if min(loaded, held) < *appendCases/5 {
 		t.Error("the cases are too one-sided to prove much")
 	}
 }

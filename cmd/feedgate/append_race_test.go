@@ -16,7 +16,8 @@ import (
 
 // stagePolicy is a policy whose one feed, f, is appended from stage to target. More keys of the feed may follow it.
 func stagePolicy(url string) string {
-	return "connections.w.url = '" + url + "'\n[feeds.f]\nsource = { connection = 'w', table = 'stage' }\ntarget = { connection = 'w', table = 'target' }\n"
+	return "connections.w.url = '" + url + "'\n[feeds.f]\n" +
+		"source = { connection = 'w', table = 'stage' }\ntarget = { connection = 'w', table = 'target' }\n"
 }
 
 // verdict runs a command on one feed, and returns its exit code and its JSON, which is empty if it printed none.
@@ -45,7 +46,8 @@ type meddler struct {
 func (m *meddler) step([]byte) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.left--; m.left != 0 {
+	m.left--
+	if m.left != 0 {
 		return true
 	}
 	statements, done := m.statements, make(chan error, 1)
@@ -76,7 +78,8 @@ func (m *meddler) arm(step int, statements []string) {
 func (m *meddler) disarm(t *testing.T) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.left = -1; m.done == nil {
+	m.left = -1
+	if m.done == nil {
 		return false
 	}
 	if err := <-m.done; err != nil {
@@ -85,47 +88,59 @@ func (m *meddler) disarm(t *testing.T) bool {
 	return true
 }
 
-// SQLite has no messages. TestRacingWorkersAppendOnce changes its stage between the check and the append.
+// SQLite has no messages. Package enginetest changes its stage between the check and the append.
 func TestAppendMovesTheCheckedRowsWhateverHappensToTheStage(t *testing.T) {
 	t.Parallel()
-	const create = "CREATE TABLE stage (id int, op varchar(1), n int)"
 	for _, engine := range []manifests.Dialect{manifests.Postgres, manifests.MySQL, manifests.Snowflake} {
-		empty := map[bool]string{true: "DELETE FROM stage", false: "TRUNCATE stage"}[engine == manifests.Snowflake]
 		for name, change := range map[string][]string{
-			"truncate": {empty},
+			"truncate": {emptyStage(engine)},
 			"update":   {"UPDATE stage SET id = 1"},
 			"insert":   {"INSERT INTO stage VALUES (1, 'I', 0), (1, 'D', 0)"},
-			"replace":  {"DROP TABLE stage", create, "INSERT INTO stage VALUES (7, 'I', 0), (8, 'I', 0), (9, 'D', 0)"},
+			"replace":  {"DROP TABLE stage", createStage, "INSERT INTO stage VALUES (7, 'I', 0), (8, 'I', 0), (9, 'D', 0)"},
 		} {
 			t.Run(string(engine)+" "+name, func(t *testing.T) {
 				t.Parallel()
-				db, s, random := testbed.Open(t, engine), newSite(t), rand.New(rand.NewPCG(13, uint64(len(name))))
-				m := &meddler{db: db, left: -1}
-				policy := stagePolicy(testbed.Proxy(t, db.URL, m.step)) + "primary_key = ['id']\n"
-				db.Must(t, create, strings.Replace(create, "stage", "target", 1))
-				refusals := 0
-				for step, more := 1, true; more; step++ {
-					s.write("policy.toml", policy+[]string{"", "where = \"op <> 'D'\""}[random.IntN(2)])
-					db.Must(t, empty, "DELETE FROM target", fmt.Sprintf("INSERT INTO stage VALUES (1, 'I', %d), (2, 'I', 0), (3, 'D', 0)", random.IntN(1e6)))
-					before := db.Text(t, "SELECT * FROM stage ORDER BY 1, 2")
-
-					m.arm(step, change)
-					code, v, out := s.verdict("append", "f", "--load-id", fmt.Sprint("run", step))
-					more = m.disarm(t)
-
-					loaded, after := db.Text(t, "SELECT * FROM target ORDER BY 1, 2"), db.Text(t, "SELECT * FROM stage ORDER BY 1, 2")
-					if problem := describes(code, v, loaded, before, after); problem != "" {
-						t.Fatalf("at message %d, %s. The target has\n%s\n%s", step, problem, loaded, out)
-					}
-					if code == gate.ExitLoadFailed {
-						refusals++
-					}
-				}
-				if refusals == 0 {
-					t.Error("no change fell between the check and the insert")
-				}
+				changeStageAtEachStep(t, testbed.Open(t, engine), change, uint64(len(name)))
 			})
 		}
+	}
+}
+
+const createStage = "CREATE TABLE stage (id int, op varchar(1), n int)"
+
+func emptyStage(engine manifests.Dialect) string {
+	if engine == manifests.Snowflake { // whose stand-in cannot truncate
+		return "DELETE FROM stage"
+	}
+	return "TRUNCATE stage"
+}
+
+func changeStageAtEachStep(t *testing.T, db *testbed.Database, change []string, seed uint64) {
+	s, random := newSite(t), rand.New(rand.NewPCG(13, seed))
+	m := &meddler{db: db, left: -1}
+	policy := stagePolicy(testbed.Proxy(t, db.URL, m.step)) + "primary_key = ['id']\n"
+	db.Must(t, createStage, strings.Replace(createStage, "stage", "target", 1))
+	refusals := 0
+	for step, more := 1, true; more; step++ {
+		s.write("policy.toml", policy+[]string{"", "where = \"op <> 'D'\""}[random.IntN(2)])
+		fill := fmt.Sprintf("INSERT INTO stage VALUES (1, 'I', %d), (2, 'I', 0), (3, 'D', 0)", random.IntN(1e6))
+		db.Must(t, emptyStage(db.Dialect), "DELETE FROM target", fill)
+		before := db.Text(t, "SELECT * FROM stage ORDER BY 1, 2")
+
+		m.arm(step, change)
+		code, v, out := s.verdict("append", "f", "--load-id", fmt.Sprint("run", step))
+		more = m.disarm(t)
+
+		loaded, after := db.Text(t, "SELECT * FROM target ORDER BY 1, 2"), db.Text(t, "SELECT * FROM stage ORDER BY 1, 2")
+		if problem := describes(code, v, loaded, before, after); problem != "" {
+			t.Fatalf("at message %d, %s. The target has\n%s\n%s", step, problem, loaded, out)
+		}
+		if code == gate.ExitLoadFailed {
+			refusals++
+		}
+	}
+	if refusals == 0 {
+		t.Error("no change fell between the check and the insert")
 	}
 }
 

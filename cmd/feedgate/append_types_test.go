@@ -12,12 +12,14 @@ import (
 
 // These two engines convert without complaint, so the gate has to know their rules itself.
 var laxTypes = map[manifests.Dialect][]string{
-	manifests.MySQL: strings.Split("tinyint,tinyint unsigned,int,bigint,bigint unsigned,boolean,decimal(5),float,double,year,date,datetime,datetime(3),"+
-		"timestamp null,time,char(3),varchar(2),varchar(30),varchar(30) charset latin1,text,enum('red'),varbinary(3),binary(3),json", ","),
+	manifests.MySQL: strings.Split("tinyint,tinyint unsigned,int,bigint,bigint unsigned,boolean,decimal(5),float,double,"+
+		"year,date,datetime,datetime(3),timestamp null,time,char(3),"+
+		"varchar(2),varchar(30),varchar(30) charset latin1,text,enum('red'),varbinary(3),binary(3),json", ","),
 	manifests.SQLite: {"int", "real", "numeric", "text", "blob", "date", ""},
 }
 
-var laxSpellings = append(strings.Fields("0 200 2027 16777217 9007199254740993 0.1 1e3 2040-01-01 03:04:05 é 漢"), "a ", "", "2027-01-02 03:04:05.678")
+var laxSpellings = append(strings.Fields("0 200 2027 16777217 9007199254740993 0.1 1e3 2040-01-01 03:04:05 é 漢"),
+	"a ", "", "2027-01-02 03:04:05.678")
 
 func TestNoConversionAltersAValueOrFails(t *testing.T) {
 	t.Parallel()
@@ -28,12 +30,7 @@ func TestNoConversionAltersAValueOrFails(t *testing.T) {
 			for seed := range *appendCases {
 				r := rand.New(rand.NewPCG(13, uint64(seed)))
 				from, to := pick(r, types...), pick(r, types...)
-				db.Must(t, "DROP TABLE IF EXISTS stage", "DROP TABLE IF EXISTS target", "CREATE TABLE stage (c "+from+")", "CREATE TABLE target (c "+to+")")
-				for tries := 0; tries < 100; tries++ {
-					if _, err := db.Exec("INSERT INTO stage VALUES ('" + pick(r, pick(r, spellings...), pick(r, laxSpellings...)) + "')"); err == nil {
-						break
-					}
-				}
+				stageOneValue(t, db, r, from, to)
 				s := newSite(t)
 				s.write("report.sql", "SELECT count(*) FROM target")
 				s.write("policy.toml", "lineage.sql = ['report.sql']\n"+stagePolicy(db.URL))
@@ -48,6 +45,18 @@ func TestNoConversionAltersAValueOrFails(t *testing.T) {
 				t.Errorf("the exit codes are one-sided: %v", outcomes)
 			}
 		})
+	}
+}
+
+// stageOneValue makes the tables, and tries random values until the stage takes one.
+func stageOneValue(t *testing.T, db *testbed.Database, r *rand.Rand, from, to string) {
+	db.Must(t, "DROP TABLE IF EXISTS stage", "CREATE TABLE stage (c "+from+")")
+	db.Must(t, "DROP TABLE IF EXISTS target", "CREATE TABLE target (c "+to+")")
+	for range 100 {
+		value := pick(r, pick(r, spellings...), pick(r, laxSpellings...))
+		if _, err := db.Exec("INSERT INTO stage VALUES ('" + value + "')"); err == nil {
+			return
+		}
 	}
 }
 

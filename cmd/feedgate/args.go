@@ -16,12 +16,7 @@ func (a *app) arrange(program *cli.App, args []string) ([]string, error) {
 	if i := slices.Index(rest, "--"); i >= 0 {
 		rest, a.loadCommand = rest[:i], rest[i+1:]
 	}
-	at := 0 // --policy and --format may also come before the command
-	for at < len(rest) && (strings.HasPrefix(rest[at], "--policy") || strings.HasPrefix(rest[at], "--format")) {
-		if at++; !strings.Contains(rest[at-1], "=") {
-			at++
-		}
-	}
+	at := commandIndex(rest)
 	if at >= len(rest) {
 		return nil, problem.New("no command was given").Try("see feedgate help") // and a bare call must not pass a load
 	}
@@ -48,13 +43,30 @@ func (a *app) arrange(program *cli.App, args []string) ([]string, error) {
 	return slices.Concat(args[:1], []string{command.Name}, flags, []string{"--"}, positional), err
 }
 
+// commandIndex passes over the flags that every command takes, which may also come before it.
+func commandIndex(args []string) (at int) {
+	for at < len(args) {
+		name, _, hasValue := strings.Cut(args[at], "=")
+		switch {
+		case name != "--policy" && name != "--format" && name != "--verbose":
+			return at
+		case hasValue || name == "--verbose":
+			at++
+		default:
+			at += 2
+		}
+	}
+	return at
+}
+
 func separate(command *cli.Command, args []string) (flags, positional []string, err error) {
 	takesValue := map[string]bool{"help": false, "h": false}
 	var names []string
 	for _, flag := range command.Flags {
 		_, isSwitch := flag.(*cli.BoolFlag)
 		for _, name := range flag.Names() {
-			takesValue[name], names = !isSwitch, append(names, "--"+name)
+			takesValue[name] = !isSwitch
+			names = append(names, "--"+name)
 		}
 	}
 	for i := 0; i < len(args); i++ {

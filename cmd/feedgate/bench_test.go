@@ -54,7 +54,8 @@ func (s bench) measure(times, code int, args ...string) cost {
 		}
 		peak := make(chan float64)
 		go func() { peak <- peakMemory(c.Process.Pid) }()
-		if err = cmp.Or(c.Wait(), out.Close()); c.ProcessState.ExitCode() != code {
+		err = cmp.Or(c.Wait(), out.Close())
+		if c.ProcessState.ExitCode() != code {
 			s.Fatalf("%s: %v\n%.2000s", args, err, s.read("out"))
 		}
 		costs = append(costs, cost{time.Since(start).Seconds(), <-peak})
@@ -110,7 +111,8 @@ func (s bench) writeReports(dir string) (schema string) {
 		if err != nil {
 			s.Fatal(err)
 		}
-		s.write(fmt.Sprintf("%s/r%d.sql", dir, i), fmt.Sprintf("SELECT %d AS copy, r.* FROM (\n%s\n) r", i, strings.TrimRight(string(sql), "; \n")))
+		query := strings.TrimRight(string(sql), "; \n")
+		s.write(fmt.Sprintf("%s/r%d.sql", dir, i), fmt.Sprintf("SELECT %d AS copy, r.* FROM (\n%s\n) r", i, query))
 	}
 	return filepath.Join(set, "schema.sql")
 }
@@ -118,7 +120,8 @@ func (s bench) writeReports(dir string) (schema string) {
 // BenchmarkRefs compares with $BENCH_PEER, a program that takes the same flags, if that is set.
 func BenchmarkRefs(b *testing.B) {
 	s := newBench(b)
-	flags := []string{"--sql", "reports", "--schema", s.writeReports("reports"), "--dialect", "postgres", "--search-path", "public", "--format", "json"}
+	schema := s.writeReports("reports")
+	flags := []string{"--sql", "reports", "--schema", schema, "--dialect", "postgres", "--search-path", "public", "--format", "json"}
 	refs := append([]string{"./feedgate", "refs"}, flags...)
 	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
 	var colds []float64
@@ -147,7 +150,8 @@ func BenchmarkLog(b *testing.B) {
 				_, _ = io.WriteString(w, "select needle from orders,finance,2027-03-09 01:00:00\n")
 			}
 			shape := i % (statements / 50)
-			_, _ = fmt.Fprintf(w, `"select id, sum(total) as total_%d from orders where status in ('s%d', 'x') and id > %d group by 1",user%d,2027-03-09 01:00:00`+"\n", shape, i, i, shape%50)
+			const query = `"select id, sum(total) as total_%d from orders where status in ('s%d', 'x') and id > %d group by 1"`
+			_, _ = fmt.Fprintf(w, query+",user%d,2027-03-09 01:00:00\n", shape, i, i, shape%50)
 		})
 		defer s.printed("finance")
 		return s.measure(3, 0, "./feedgate", "refs", "orders.needle", "--schema", "schema.sql", "--log", "log.csv")
@@ -189,8 +193,10 @@ func BenchmarkCSV(b *testing.B) {
 	from := " FROM read_csv('f.csv', header = true, auto_detect = false, quote = '\"', columns = {" + strings.Join(types, ", ") + "})"
 	duckdb := testbed.Program(b, "duckdb")
 	// The first has DuckDB convert every column, as the gate does. The second lets it skip all but the key.
-	b.ReportMetric(whole.seconds/s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id), count(COLUMNS(*))"+from).seconds, "time/duckdb")
-	b.ReportMetric(whole.seconds/s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id)"+from).seconds, "time/duckdb-key-only")
+	allColumns := s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id), count(COLUMNS(*))"+from)
+	keyOnly := s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id)"+from)
+	b.ReportMetric(whole.seconds/allColumns.seconds, "time/duckdb")
+	b.ReportMetric(whole.seconds/keyOnly.seconds, "time/duckdb-key-only")
 	s.printed("899999")
 }
 
@@ -208,8 +214,10 @@ func BenchmarkWarehouse(b *testing.B) {
 	url, queries := countQueries(b, db.URL)
 	policy := "[connections.w]\nurl = '" + url + "'\n"
 	for i := 1; i <= 200; i++ {
-		db.Must(b, fmt.Sprintf("CREATE UNLOGGED TABLE stage%d (id int, status text); CREATE TABLE target%[1]d (id int PRIMARY KEY, status text)", i))
-		policy += fmt.Sprintf("[feeds.f%d]\nsource = { connection = 'w', table = 'stage%[1]d' }\ntarget = { connection = 'w', table = 'target%[1]d' }\n", i)
+		db.Must(b, fmt.Sprintf("CREATE UNLOGGED TABLE stage%d (id int, status text)", i))
+		db.Must(b, fmt.Sprintf("CREATE TABLE target%d (id int PRIMARY KEY, status text)", i))
+		policy += fmt.Sprintf("[feeds.f%d]\nsource = { connection = 'w', table = 'stage%[1]d' }\n"+
+			"target = { connection = 'w', table = 'target%[1]d' }\n", i)
 		if i == 2 || i == 200 {
 			s.write("policy.toml", policy+"[defaults]\nrow_checks = false")
 			s.measure(1, 0, "./feedgate", "check")
@@ -237,15 +245,17 @@ func BenchmarkPlan(b *testing.B) {
 	}
 	plan := s.measure(5, 1, "./feedgate", "plan", "old", "new", "--schema", schema, "--format", "json")
 	s.printed(`"r1990"`)
-	b.ReportMetric(plan.seconds/s.measure(5, 0, "./feedgate", "refs", "--sql", "new", "--schema", schema, "--format", "json").seconds, "plan/refs")
+	refs := s.measure(5, 0, "./feedgate", "refs", "--sql", "new", "--schema", schema, "--format", "json")
+	b.ReportMetric(plan.seconds/refs.seconds, "plan/refs")
 }
 
 // BenchmarkAppend moves two million rows into a table with and without a key, beside a check and a bare INSERT of them.
 func BenchmarkAppend(b *testing.B) {
 	s, db := newBench(b), testbed.Open(b, manifests.Postgres)
 	s.write("policy.toml", stagePolicy(db.URL))
-	db.Must(b, `CREATE TABLE stage AS SELECT n AS id, 'customer ' || n AS name, 's' || n % 5 AS status, (n % 99999 / 100.0)::numeric(10,2) AS total,
-		timestamptz '2027-01-01' + n * interval '1 second' AS at FROM generate_series(1, 2000000) n`, "VACUUM ANALYZE stage")
+	db.Must(b, `CREATE TABLE stage AS SELECT n AS id, 'customer ' || n AS name, 's' || n % 5 AS status,
+		(n % 99999 / 100.0)::numeric(10,2) AS total, timestamptz '2027-01-01' + n * interval '1 second' AS at
+		FROM generate_series(1, 2000000) n`, "VACUUM ANALYZE stage")
 	for _, shape := range [][2]string{{"plain", ""}, {"keyed", ", PRIMARY KEY (id)"}} {
 		fresh := func() {
 			db.Must(b, "DROP TABLE IF EXISTS target", "CREATE TABLE target (LIKE stage"+shape[1]+")", "CHECKPOINT")

@@ -10,27 +10,31 @@ import (
 
 func (a *app) completion() *cli.Command {
 	return &cli.Command{
-		Name: "completion", Usage: "print a script that completes commands and flags", ArgsUsage: "bash|zsh|fish",
+		Name:        "completion",
+		Usage:       "print a script that completes commands and flags",
+		ArgsUsage:   "bash|zsh|fish",
 		Description: `eval "$(feedgate completion bash)"`,
-		Action: func(c *cli.Context) (err error) {
-			var script string
-			switch c.Args().First() {
-			case "bash":
-				script = bashCompletion(c.App)
-			case "zsh":
-				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.App)
-			case "fish":
-				script, err = c.App.ToFishCompletion()
-			default:
-				err = usageError(c, "completion takes bash, zsh or fish")
-			}
-			if err == nil {
-				_, err = io.WriteString(a.stdout, script)
-				err = unwritten(err)
-			}
-			return err
-		},
+		Action:      a.runCompletion,
 	}
+}
+
+func (a *app) runCompletion(c *cli.Context) (err error) {
+	var script string
+	switch c.Args().First() {
+	case "bash":
+		script = bashCompletion(c.App)
+	case "zsh":
+		script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.App)
+	case "fish":
+		script, err = c.App.ToFishCompletion()
+	default:
+		err = usageError(c, "completion takes bash, zsh or fish")
+	}
+	if err == nil {
+		_, err = io.WriteString(a.stdout, script)
+		err = unwritten(err)
+	}
+	return err
 }
 
 func bashCompletion(program *cli.App) string {

@@ -59,7 +59,8 @@ func (c *crasher) via(url string) string {
 	return testbed.Proxy(c, url, func([]byte) bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.left--; c.left == 0 && !c.hangUp {
+		c.left--
+		if c.left == 0 && !c.hangUp {
 			_ = c.running.Process.Kill() // and what it last sent still arrives
 		}
 		return c.left != 0 || !c.hangUp
@@ -74,7 +75,8 @@ func (c *crasher) crash(step int, atCommit bool, args ...string) (code int, reac
 		c.running.Env, c.left = append(c.running.Env, fmt.Sprint("DIE_AT_COMMIT=", step)), -1
 	}
 	err := c.running.Start()
-	if c.mu.Unlock(); err != nil {
+	c.mu.Unlock()
+	if err != nil {
 		c.Fatal(err)
 	}
 	_ = c.running.Wait()
@@ -88,22 +90,25 @@ func (c *crasher) crash(step int, atCommit bool, args ...string) (code int, reac
 func TestAppendSurvivesACrashAtEachStep(t *testing.T) {
 	testbed.EachEngine(t, func(t *testing.T, db *testbed.Database) {
 		c := &crasher{site: newSite(t), left: -1}
-		c.write("policy.toml", "[connections.w]\nurl = '"+c.via(db.URL)+"'\n[feeds.f]\nsource = { connection = 'w', table = 'stage' }\ntarget = { connection = 'w', table = 'target' }")
+		c.write("policy.toml", stagePolicy(c.via(db.URL)))
 		db.Must(t, "CREATE TABLE stage (n int)", "INSERT INTO stage VALUES (0), (0)")
 		c.want(0, "append", "f")
 		loads := 1
 		for _, c.hangUp = range []bool{false, true} {
 			// The Snowflake driver sends a request again for a dropped connection, which TestSnowflakeCatalogueInEveryMood covers.
-			for step, more := 1, !c.hangUp || db.Dialect == manifests.Postgres || db.Dialect == manifests.MySQL; more; step++ {
+			canHangUp := db.Dialect == manifests.Postgres || db.Dialect == manifests.MySQL
+			for step, more := 1, !c.hangUp || canHangUp; more; step++ {
 				db.Must(t, fmt.Sprintf("ALTER TABLE stage ADD COLUMN c%d int", loads), fmt.Sprint("UPDATE stage SET n = ", loads))
 				_, more = c.crash(step, db.Dialect == manifests.SQLite, "append", "f")
 				c.want(0, "append", "f")
-				if loads++; db.Text(t, "SELECT count(*), count(DISTINCT n) FROM target") != fmt.Sprint(2*loads, "|", loads) {
+				loads++
+				if db.Text(t, "SELECT count(*), count(DISTINCT n) FROM target") != fmt.Sprint(2*loads, "|", loads) {
 					t.Fatalf("after a crash at step %d, the rows are\n%s", step, db.Text(t, "SELECT n FROM target"))
 				}
 			}
 		}
-		if t.Logf("%d crashes", loads); loads < 4 {
+		t.Logf("%d crashes", loads)
+		if loads < 4 {
 			t.Error("too few steps were reached")
 		}
 	})
@@ -120,39 +125,49 @@ func TestNoHoldOrAlertIsLostInACrash(t *testing.T) {
 			if !onSQLite {
 				head = "ledger = '" + c.via(testbed.Open(t, manifests.Postgres).URL) + "'\n"
 			}
-			hook := "\n[alerts.hook]\ntype = 'webhook'\nsecret = '" + testbed.SigningSecret + "'\nurl = '" + c.via(c.inbox.URL) + "/webhook/hook'\n"
+			hook := "\n[alerts.hook]\ntype = 'webhook'\nsecret = '" + testbed.SigningSecret + "'\n" +
+				"url = '" + c.via(c.inbox.URL) + "/webhook/hook'\n"
 			c.write("f.csv", "a\n1\n1\n")
 			for step, more := 1, true; more; step++ {
 				feed := fmt.Sprint("f", step)
 				c.write("policy.toml", head+"[feeds."+feed+"]\nsource = { file = 'f.csv' }\nprimary_key = ['a']"+hook)
-				more = false
-				for _, stage := range []struct {
-					args []string
-					code int
-					sent string
-				}{
-					{[]string{"check", "--", "touch", c.path("loaded")}, 1, "STOP"},
-					{[]string{"notify"}, 0, "STILL HELD"},
-					{[]string{"clear", feed, "--by", "ana", "--reason", "agreed"}, 0, "ALL CLEAR"},
-				} {
-					c.now = c.now.Add(4 * time.Hour)
-					code, reached := c.crash(step, onSQLite, stage.args...)
-					more, c.now = more || reached, c.now.Add(time.Minute) // by which a dead worker's claim has lapsed
-					c.want(stage.code, stage.args...)
-					ids := map[string]bool{}
-					for _, m := range c.inbox.Take() {
-						if strings.HasPrefix(m.Headline, stage.sent) {
-							ids[m.Key] = true
-						}
-					}
-					if _, err := os.Stat(c.path("loaded")); len(ids) != 1 || err == nil || code == 0 && stage.code != 0 {
-						t.Fatalf("%s, stopped at step %d: exit code %d, %d alerts, and the load: %v", stage.args[0], step, code, len(ids), err)
-					}
-				}
-				if c.want(0, "check"); !more && step < 4 {
+				more = c.holdRemindAndClear(feed, step, onSQLite)
+				c.want(0, "check")
+				if !more && step < 4 {
 					t.Error("too few steps were reached")
 				}
 			}
 		})
 	}
+}
+
+// holdRemindAndClear reports whether any of the commands got as far as the step.
+func (c *crasher) holdRemindAndClear(feed string, step int, atCommit bool) (anyReached bool) {
+	for _, stage := range []struct {
+		args []string
+		code int
+		sent string
+	}{
+		{[]string{"check", "--", "touch", c.path("loaded")}, 1, "STOP"},
+		{[]string{"notify"}, 0, "STILL HELD"},
+		{[]string{"clear", feed, "--by", "ana", "--reason", "agreed"}, 0, "ALL CLEAR"},
+	} {
+		c.now = c.now.Add(4 * time.Hour)
+		code, reached := c.crash(step, atCommit, stage.args...)
+		anyReached = anyReached || reached
+		c.now = c.now.Add(time.Minute) // by which a dead worker's claim has lapsed
+		c.want(stage.code, stage.args...)
+		ids := map[string]bool{}
+		for _, m := range c.inbox.Take() {
+			if strings.HasPrefix(m.Headline, stage.sent) {
+				ids[m.Key] = true
+			}
+		}
+		_, err := os.Stat(c.path("loaded"))
+		passed := err == nil || code == 0 && stage.code != 0
+		if len(ids) != 1 || passed {
+			c.Fatalf("%s, stopped at step %d: exit code %d, %d alerts, and the load: %v", stage.args[0], step, code, len(ids), err)
+		}
+	}
+	return anyReached
 }

@@ -3,33 +3,38 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/diff"
 	"github.com/feedgate/feedgate/internal/render"
 )
 
 func (a *app) diff() *cli.Command {
 	return &cli.Command{
-		Name: "diff", Usage: "grade the step between two manifests, sets of DDL or data files", ArgsUsage: "OLD NEW",
+		Name:        "diff",
+		Usage:       "grade the step between two manifests, sets of DDL or data files",
+		ArgsUsage:   "OLD NEW",
 		Description: "feedgate diff schema.sql migration.sql --sql reports",
-		Flags:       withFormats([]string{"markdown"}, append(lineageFlags(), failOnFlag(), &cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
-		Action: func(c *cli.Context) (err error) {
-			if c.NArg() != 2 {
-				return usageError(c, "diff takes two paths, OLD and NEW")
-			}
-			o := gate.DiffOptions{Old: c.Args().Get(0), New: c.Args().Get(1), Table: c.String("table")}
-			if o.FailOn, err = failOn(c); err != nil {
-				return err
-			}
-			g, err := a.lineageGate(c, false)
-			if err != nil {
-				return err
-			}
-			v, err := g.Diff(c.Context, o)
-			if err != nil {
-				return err
-			}
-			a.exitCode = v.ExitCode()
-			return show(a, c, v, render.Diff)
-		},
+		Flags: withFormats([]string{"markdown"}, append(lineageFlags(), failOnFlag(),
+			&cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
+		Action: a.runDiff,
 	}
+}
+
+func (a *app) runDiff(c *cli.Context) (err error) {
+	if c.NArg() != 2 {
+		return usageError(c, "diff takes two paths, OLD and NEW")
+	}
+	o := diff.Options{Old: c.Args().Get(0), New: c.Args().Get(1), Table: c.String("table")}
+	if o.FailOn, err = failOn(c); err != nil {
+		return err
+	}
+	w, err := a.lineageWorkspace(c, false)
+	if err != nil {
+		return err
+	}
+	v, err := diff.Run(c.Context, w, o)
+	if err != nil {
+		return err
+	}
+	a.exitCode = v.ExitCode()
+	return show(a, c, v, render.Diff)
 }

@@ -9,7 +9,9 @@ import (
 
 func (a *app) digest() *cli.Command {
 	return &cli.Command{
-		Name: "digest", Usage: "print the weekly digest as it stands", ArgsUsage: "[FEED…]",
+		Name:        "digest",
+		Usage:       "print the weekly digest as it stands",
+		ArgsUsage:   "[FEED…]",
 		Description: "feedgate digest",
 		Flags:       withCommon(),
 		Action:      fromLedger(a, oncall.Service.Digest, render.Digest),

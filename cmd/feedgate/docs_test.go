@@ -57,7 +57,8 @@ func TestManualShowsRealOutput(t *testing.T) {
 	t.Parallel()
 	for path, page := range manual(t) {
 		s := exampleSite(t)
-		if s.now = time.Date(2027, 2, 9, 0, 40, 0, 0, time.UTC); os.Rename(s.path("policy.toml"), s.path("policy.example.toml")) != nil {
+		s.now = time.Date(2027, 2, 9, 0, 40, 0, 0, time.UTC)
+		if os.Rename(s.path("policy.toml"), s.path("policy.example.toml")) != nil {
 			t.Fatal("cannot rename the policy")
 		}
 		folder := ""
@@ -88,7 +89,8 @@ func TestManualsPoliciesLoadAndItsLinksLead(t *testing.T) {
 	for path, page := range manual(t) {
 		for _, block := range tomlBlock.FindAllStringSubmatch(page, -1) {
 			var err error
-			switch text := block[1]; {
+			text := block[1]
+			switch {
 			case strings.HasPrefix(text, "# manifests/"):
 				_, err = manifests.ParseManifest(path, []byte(text), "")
 			case strings.HasPrefix(text, "# outbound/"):
@@ -128,7 +130,8 @@ func TestManualNamesEveryPolicyKey(t *testing.T) {
 		}
 		for _, f := range reflect.VisibleFields(typ) {
 			if key := f.Tag.Get("toml"); key != "" && key != "-" {
-				if check(f.Type); !regexp.MustCompile("[`[]" + key + "[].`]|\\b" + key + " = ").MatchString(all) {
+				check(f.Type)
+				if !regexp.MustCompile("[`[]" + key + "[].`]|\\b" + key + " = ").MatchString(all) {
 					t.Errorf("no page has the key %s of %s", key, typ)
 				}
 			}
@@ -142,7 +145,8 @@ func TestManualShowsEachMessageAsItIsSent(t *testing.T) {
 	t.Parallel()
 	s, path := exampleSite(t), filepath.Join(root, "docs", "messages.md")
 	s.write("policy.toml", strings.Replace(s.read("policy.toml"), "owner = ", "expect_every = '3d'\nowner = ", 1)+
-		"[oncall]\nescalate_to = 'team'\n[alerts.team]\ntype = 'slack'\nurl = '$INBOX/slack/team'\nseverities = ['stop', 'warning', 'informational']")
+		"[oncall]\nescalate_to = 'team'\n[alerts.team]\ntype = 'slack'\nurl = '$INBOX/slack/team'\n"+
+		"severities = ['stop', 'warning', 'informational']")
 	page := manual(t)[path]
 	want, _, _ := strings.Cut(page, "\n## ")
 	for _, step := range [][3]string{
@@ -161,7 +165,8 @@ func TestManualShowsEachMessageAsItIsSent(t *testing.T) {
 		{"15 10:00", "Test", "notify --test"},
 	} {
 		s.now, _ = time.Parse("2006-01-02 15:04", "2027-02-"+step[0])
-		_ = s.process(strings.Fields(regexp.MustCompile(`--source (\S+)`).ReplaceAllString(step[2], "--source testdata/example/deliveries/$1.csv"))...).Run()
+		command := regexp.MustCompile(`--source (\S+)`).ReplaceAllString(step[2], "--source testdata/example/deliveries/$1.csv")
+		_ = s.process(strings.Fields(command)...).Run()
 		if got := s.inbox.Take(); step[1] != "" && len(got) != 1 {
 			t.Errorf("%s: %d messages", step[1], len(got))
 		} else if step[1] != "" {

@@ -32,7 +32,9 @@ var ledgerFaults = map[string]struct {
 		return s.overwriteLedger(18, "\x03")
 	}},
 	"corrupt header": {"restore it from a backup", func(s *site, _ *exec.Cmd) func() { return s.overwriteLedger(0, "not SQLite") }},
-	"corrupt pages":  {"restore it from a backup", func(s *site, _ *exec.Cmd) func() { return s.overwriteLedger(4096, strings.Repeat("\xff", 40_000)) }},
+	"corrupt pages": {"restore it from a backup", func(s *site, _ *exec.Cmd) func() {
+		return s.overwriteLedger(4096, strings.Repeat("\xff", 40_000))
+	}},
 	"locked": {"another process is holding it", func(s *site, _ *exec.Cmd) func() {
 		other, err := sql.Open("sqlite", s.path(".feedgate/ledger.db"))
 		if err == nil {
@@ -53,12 +55,14 @@ func (s *site) overwriteLedger(offset int, with string) (restore func()) {
 }
 
 func TestALedgerThatFailsLetsNoLoadPass(t *testing.T) {
+	testbed.SkipIfShort(t)
 	t.Parallel()
 	for name, fault := range ledgerFaults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
-			s.write("policy.toml", "[feeds.held]\nsource = { file = 'held.csv' }\nprimary_key = ['a']\n[feeds.fine]\nsource = { file = 'fine.csv' }"+pager)
+			s.write("policy.toml", "[feeds.held]\nsource = { file = 'held.csv' }\nprimary_key = ['a']\n"+
+				"[feeds.fine]\nsource = { file = 'fine.csv' }"+pager)
 			s.write("held.csv", "a\n1\n1\n")
 			var names []string // enough for the ledger to need more room
 			for i := range 500 {
@@ -80,7 +84,8 @@ func TestALedgerThatFailsLetsNoLoadPass(t *testing.T) {
 
 			mend()
 			s.want(0, "check", "fine")
-			if s.want(1, "check", "held"); len(s.inbox.Take()) > 0 {
+			s.want(1, "check", "held")
+			if len(s.inbox.Take()) > 0 {
 				t.Error("the hold was forgotten, and paged again")
 			}
 		})
@@ -90,7 +95,8 @@ func TestALedgerThatFailsLetsNoLoadPass(t *testing.T) {
 func TestAConnectionThatDropsMidQueryHoldsTheLoad(t *testing.T) {
 	t.Parallel()
 	c, db := &crasher{site: newSite(t), left: -1, hangUp: true}, testbed.Open(t, manifests.Postgres)
-	c.write("policy.toml", "lineage.views = ['w']\nconnections.w.url = '"+c.via(db.URL)+"'\n[feeds.f]\nsource = { connection = 'w', table = 't' }\nprimary_key = ['a']")
+	c.write("policy.toml", "lineage.views = ['w']\nconnections.w.url = '"+c.via(db.URL)+"'\n"+
+		"[feeds.f]\nsource = { connection = 'w', table = 't' }\nprimary_key = ['a']")
 	db.Must(t, "CREATE TABLE t AS SELECT 1 AS a FROM generate_series(1, 2)")
 	codes := map[int]int{}
 	for step, more := 1, true; more; step++ {

@@ -31,6 +31,7 @@ func withFormats(more []string, flags ...cli.Flag) []cli.Flag {
 		}
 	}
 	return append(flags,
+		&cli.BoolFlag{Name: "verbose", Usage: "log each stage and statement, with its time, to standard error", DisableDefaultText: true},
 		&cli.StringFlag{Name: "policy", EnvVars: []string{"FEEDGATE_POLICY"}, Usage: "the policy `FILE`", DefaultText: config.DefaultFile},
 		&cli.StringFlag{Name: "format", Value: "text", Usage: choice, Action: func(c *cli.Context, format string) error {
 			if !slices.Contains(formats, format) {
@@ -59,7 +60,8 @@ func unwritten(err error) error {
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
-	return problem.New("the result could not be written: %w", err).Try("free some disk space, or send the output elsewhere, and run again")
+	return problem.New("the result could not be written: %w", err).
+		Try("free some disk space, or send the output elsewhere, and run again")
 }
 
 func sqlFlags() []cli.Flag {
@@ -77,7 +79,8 @@ func lineageFlags() []cli.Flag {
 
 func dialectAndPath(c *cli.Context) (d manifests.Dialect, path []string, err error) {
 	for entry := range strings.SplitSeq(c.String("search-path"), ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			path = append(path, entry)
 		}
 	}
@@ -92,7 +95,8 @@ func failOnFlag() cli.Flag {
 }
 
 func failOn(c *cli.Context) (band grader.Band, err error) {
-	if band.UnmarshalText([]byte(strings.ToLower(c.String("fail-on")))) != nil || band == grader.None {
+	err = band.UnmarshalText([]byte(strings.ToLower(c.String("fail-on"))))
+	if err != nil || band == grader.None {
 		return band, usageError(c, "--fail-on is informational, warning or stop, not %q", c.String("fail-on"))
 	}
 	return band, nil

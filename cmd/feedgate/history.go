@@ -9,7 +9,9 @@ import (
 
 func (a *app) history() *cli.Command {
 	return &cli.Command{
-		Name: "history", Usage: "show what changed when, and who answered", ArgsUsage: "[FEED…]",
+		Name:        "history",
+		Usage:       "show what changed when, and who answered",
+		ArgsUsage:   "[FEED…]",
 		Description: "feedgate history registration",
 		Flags:       withCommon(),
 		Action:      fromLedger(a, oncall.Service.History, render.History),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -10,24 +11,33 @@ import (
 const module = "github.com/feedgate/feedgate"
 
 // layers lists the packages from the bottom up. Each may import only those on earlier lines, and its own subpackages.
-var layers = strings.Split(`sqlparse problem words parallel cache grants testdata
+var layers = strings.Split(`sqlparse problem words parallel cache grants timing testdata
 secret textfile glob sql
 tomlfile quarantine csvlayout
 manifests
 lineage testbed
 grader
-alerts config rows querylog
+alerts rows querylog
+destination
+config
 readers delivery warehouse
 ledger
-estate oncall
-gate starter
-watch replay models dbtexport judge
+oncall locate
+workspace starter
+references
+gate
+answer diff refs watch
+check replay models dbtexport judge
 report
 render
+feedgate
 cmd`, "\n")
 
 // family is a package's first folder, not counting internal.
 func family(importPath string) string {
+	if importPath == module {
+		return "feedgate"
+	}
 	inModule := strings.TrimPrefix(strings.TrimPrefix(importPath, module+"/"), "internal/")
 	name, _, _ := strings.Cut(inModule, "/")
 	return name
@@ -37,11 +47,15 @@ func layerOf(name string) int {
 	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), name) })
 }
 
+func isForTests(importPath string) bool {
+	return slices.Contains([]string{"testbed", "enginetest", "workspacetest"}, path.Base(importPath))
+}
+
 func mayImport(from, to string) bool {
 	switch {
-	case strings.HasSuffix(from, "/enginetest"): // only tests import it
+	case isForTests(from):
 		return true
-	case family(to) == "testbed":
+	case isForTests(to):
 		return false
 	case strings.HasSuffix(to, "/driverenv"): // it imports nothing, and must run before any driver starts
 		return true

@@ -11,33 +11,45 @@ import (
 
 func (a *app) init() *cli.Command {
 	return &cli.Command{
-		Name: "init", Usage: "write a starter policy and manifests; run again, it only adds", ArgsUsage: "[DATA OR DDL FILE…]",
+		Name:        "init",
+		Usage:       "write a starter policy and manifests; run again, it only adds",
+		ArgsUsage:   "[DATA OR DDL FILE…]",
 		Description: "feedgate init --connection '${WAREHOUSE_URL}' --tables 'stage.*' --target 'raw.{table}' --sql reports",
 		Flags: withCommon(append(sqlFlags(),
 			&cli.BoolFlag{Name: "example", Usage: "write the example estate instead: a feed, its reports and some deliveries"},
-			&cli.StringFlag{Name: "connection", Usage: "make feeds of the tables at this `URL`, or on the policy's connection of that name"},
+			&cli.StringFlag{
+				Name:  "connection",
+				Usage: "make feeds of the tables at this `URL`, or on the policy's connection of that name",
+			},
 			&cli.StringSliceFlag{Name: "tables", Usage: "only the tables that match `PATTERN`, such as 'stage.sf_*'"},
 			&cli.StringFlag{Name: "target", Usage: "each table's target, as a `NAME` in which {table} is the source's, less any _stg"})...),
-		Action: func(c *cli.Context) (err error) {
-			if c.Bool("example") {
-				notes, err := starter.Example(policyFile(c))
-				if err != nil {
-					return err
-				}
-				return show(a, c, render.File{Version: 1, Name: policyFile(c), Notes: notes}, render.Wrote)
-			}
-			o := starter.Options{
-				Policy: policyFile(c), Connection: c.String("connection"), Tables: c.StringSlice("tables"), Target: c.String("target"),
-				Files: slices.Concat(c.Args().Slice(), c.StringSlice("schema")), SQL: c.StringSlice("sql"),
-			}
-			if o.Dialect, o.SearchPath, err = dialectAndPath(c); err != nil {
-				return err
-			}
-			result, err := starter.Run(c.Context, o)
-			if err != nil {
-				return err
-			}
-			return show(a, c, result, render.Init)
-		},
+		Action: a.runInit,
 	}
+}
+
+func (a *app) runInit(c *cli.Context) (err error) {
+	if c.Bool("example") {
+		notes, err := starter.Example(policyFile(c))
+		if err != nil {
+			return err
+		}
+		return show(a, c, render.File{Version: 1, Name: policyFile(c), Notes: notes}, render.Wrote)
+	}
+	o := starter.Options{
+		Policy:     policyFile(c),
+		Connection: c.String("connection"),
+		Tables:     c.StringSlice("tables"),
+		Target:     c.String("target"),
+		Files:      slices.Concat(c.Args().Slice(), c.StringSlice("schema")),
+		SQL:        c.StringSlice("sql"),
+		Log:        a.logger(c),
+	}
+	if o.Dialect, o.SearchPath, err = dialectAndPath(c); err != nil {
+		return err
+	}
+	result, err := starter.Run(c.Context, o)
+	if err != nil {
+		return err
+	}
+	return show(a, c, result, render.Init)
 }

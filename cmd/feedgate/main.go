@@ -16,6 +16,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/feedgate/feedgate"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/models"
 	"github.com/feedgate/feedgate/internal/problem"
@@ -49,13 +50,18 @@ type app struct {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	program := &cli.App{
-		Name: "feedgate", Version: version(), Usage: "hold a load when a change would break a report",
+		Name:        "feedgate",
+		Version:     version(),
+		Usage:       "hold a load when a change would break a report",
 		Description: "Exit codes: 0 the load may go on; 1 it is held; 2 the gate could not check; 3 the load failed.",
 		Commands: []*cli.Command{
 			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(),
 			a.replay(), a.mark(), a.report(), a.export(), a.watch(), a.approve(), a.plan(), a.env(), a.init(), a.completion(),
 		},
-		Writer: a.stdout, ErrWriter: a.stderr, DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {},
+		Writer:                    a.stdout,
+		ErrWriter:                 a.stderr,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
 	}
 	args, err := a.arrange(program, args)
 	if err == nil {
@@ -64,7 +70,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	switch {
 	case err == nil:
 		return a.exitCode
-	case errors.Is(err, gate.ErrLoadFailed), errors.Is(err, models.ErrBuildFailed):
+	case errors.Is(err, feedgate.ErrLoadFailed), errors.Is(err, models.ErrBuildFailed):
 		render.Error(a.stderr, err)
 		return gate.ExitLoadFailed
 	}
@@ -76,10 +82,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 var release string
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && release == "" {
-		return info.Main.Version
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
 	}
-	return cmp.Or(release, "(devel)")
+	return cmp.Or(release, module, "(devel)")
 }
 
 func usageError(c *cli.Context, format string, args ...any) error {

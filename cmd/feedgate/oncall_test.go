@@ -14,6 +14,7 @@ import (
 )
 
 func TestAQuarterWakesSomeoneTwice(t *testing.T) {
+	testbed.SkipIfShort(t)
 	t.Parallel()
 	s := newSite(t)
 	if dir, err := os.MkdirTemp("/dev/shm", "feedgate-test-"); err == nil { // 8,736 checks would spend a minute syncing a disk
@@ -40,7 +41,8 @@ severities = ["warning", "informational"]`+pager)
 	var heldSince time.Time
 	for tick := range 91 * checksADay {
 		if tick%(6*checksADay) == 66 && len(changes) > 0 {
-			if row[changes[0]] = "5000000000"; changes[0][0] == 'd' {
+			row[changes[0]] = "5000000000"
+			if changes[0][0] == 'd' {
 				delete(row, changes[0])
 				heldSince = s.now
 			}
@@ -55,23 +57,33 @@ severities = ["warning", "informational"]`+pager)
 		if s.now.Sub(heldSince) == 7*time.Hour {
 			s.want(0, "clear", "orders", "--by", "ana", "--reason", "agreed")
 		}
-		if s.want(map[bool]int{true: 1}[s.now.Sub(heldSince) < 7*time.Hour], "check"); tick%16 == 0 {
+		code := 0
+		if s.now.Sub(heldSince) < 7*time.Hour {
+			code = 1
+		}
+		s.want(code, "check")
+		if tick%16 == 0 {
 			s.want(0, "notify")
 		}
 		s.now = s.now.Add(15 * time.Minute)
 	}
 
+	if got := fmt.Sprint(countNews(s.inbox.Take())); got != "map[channel WARNING:3 digest lines:9 pager STOP:2]" {
+		t.Error(got)
+	}
+}
+
+// countNews leaves out reminders and all-clears.
+func countNews(messages []testbed.Message) map[string]int {
 	counts := map[string]int{}
-	for _, m := range s.inbox.Take() {
+	for _, m := range messages {
 		if label, _, _ := strings.Cut(m.Headline, " "); label == "DIGEST" {
 			counts["digest lines"] += strings.Count(m.Text, "• informational")
 		} else if label != "STILL" && m.Action != "resolve" {
 			counts[m.To+" "+label]++
 		}
 	}
-	if got := fmt.Sprint(counts); got != "map[channel WARNING:3 digest lines:9 pager STOP:2]" {
-		t.Error(got)
-	}
+	return counts
 }
 
 // race runs a command for each number at once, each in its own process, and wants exit code 1 of them all.
@@ -124,7 +136,8 @@ func TestOneOutageIsOnePage(t *testing.T) {
 func TestADeadDestinationKeepsNoOtherWaiting(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.write("policy.toml", "[feeds.f]\nsource = { file = 'f.csv' }\nprimary_key = ['a']\n[alerts.dead]\ntype = 'teams'\nurl = '$INBOX/teams/dead'"+pager)
+	s.write("policy.toml", "[feeds.f]\nsource = { file = 'f.csv' }\nprimary_key = ['a']\n"+
+		"[alerts.dead]\ntype = 'teams'\nurl = '$INBOX/teams/dead'"+pager)
 	s.write("f.csv", "a\n1\n1\n")
 	s.inbox.Reply("dead", testbed.Mute)
 	out := s.want(1, "check")

@@ -71,7 +71,8 @@ func TestARetryAcrossTheUpgradeAppendsNothing(t *testing.T) {
 		if err := os.CopyFS(s.dir, os.DirFS(filepath.Join(root, "testdata", "released", "1", "appends"))); err != nil {
 			t.Fatal(err)
 		}
-		s.write("policy.toml", strings.NewReplacer("${LEDGER}", string(db.Dialect)+".db", "${WAREHOUSE_URL}", db.URL).Replace(s.read("policy.toml")))
+		variables := strings.NewReplacer("${LEDGER}", string(db.Dialect)+".db", "${WAREHOUSE_URL}", db.URL)
+		s.write("policy.toml", variables.Replace(s.read("policy.toml")))
 		db.Must(t, strings.Split(strings.TrimSuffix(s.read(string(db.Dialect)+".sql"), ";\n"), ";\n")...)
 		for _, step := range []struct{ first, command, prints string }{
 			{"", "append named --load-id mon", "already; nothing was appended"},

@@ -24,7 +24,8 @@ type browser struct {
 
 func openPage(t testing.TB, path string) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testbed.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.WSURLReadTimeout(2*time.Minute))
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
@@ -45,8 +46,9 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 // want evaluates JavaScript, in which texts(selector) joins the text of the visible matches.
 func (b browser) want(expression, want string) {
 	b.Helper()
-	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](
-		`{ const texts = (s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility()).map((e) => e.textContent).join("|"); String(`+expression+`) }`))
+	const texts = `const texts = (s) =>
+		[...document.querySelectorAll(s)].filter((e) => e.checkVisibility()).map((e) => e.textContent).join("|")`
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("{ "+texts+"; String("+expression+") }"))
 	if err != nil || got != want {
 		b.Errorf("%s: got %q, %v; want %q", expression, got, err, want)
 	}
@@ -70,7 +72,8 @@ func TestReportInChromium(t *testing.T) {
 	for day := range 75 {
 		name := cmp.Or(map[int]string{30: "column-widened", 52: "column-added", 74: "column-dropped"}[day], "clean")
 		s.now = time.Date(2026, 10, 5+day, 1, 40, 0, 0, time.UTC)
-		if s.run("check", "--load-id", fmt.Sprint(day), "--source", s.path("testdata/example/deliveries/"+name+".csv")); day == 30 {
+		s.run("check", "--load-id", fmt.Sprint(day), "--source", s.path("testdata/example/deliveries/"+name+".csv"))
+		if day == 30 {
 			s.want(0, "ack", "registration", "--by", "ana")
 		}
 	}
@@ -99,7 +102,8 @@ func TestReportInChromium(t *testing.T) {
 		background string
 	}{{"desktop", 1180, "rgb(246, 247, 249)"}, {"phone", 380, "rgb(18, 21, 26)"}} {
 		b.do(chromedp.EmulateViewport(size.width, 1120))
-		b.want(`[document.documentElement.scrollWidth <= innerWidth, getComputedStyle(document.body).backgroundColor]`, "true,"+size.background)
+		b.want(`[document.documentElement.scrollWidth <= innerWidth, getComputedStyle(document.body).backgroundColor]`,
+			"true,"+size.background)
 		if shots != "" {
 			b.want("(scrollTo(0, 0), scrollY)", "0")
 			png, _ := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
@@ -128,7 +132,8 @@ func BenchmarkReport(b *testing.B) {
 	s.write("policy.toml", policy)
 	s.write("f.csv", strings.Join(names, ",")+"\n"+strings.Repeat("1,", 40)+"1\n")
 	for i := range 5000 {
-		s.write(fmt.Sprintf("reports/report_%d.sql", i), fmt.Sprintf("SELECT %s FROM feed_%d", strings.Join(names[i%13:][:20], ", "), i%200))
+		columns := strings.Join(names[i%13:][:20], ", ")
+		s.write(fmt.Sprintf("reports/report_%d.sql", i), fmt.Sprintf("SELECT %s FROM feed_%d", columns, i%200))
 	}
 	s.measure(1, 0, "./feedgate", "check")
 	s.measure(1, 0, "./feedgate", "report")

@@ -76,7 +76,8 @@ func startWatchdog() watchdog {
 func (w watchdog) watch(pid int) { w.tell(strconv.Itoa(pid)) }
 
 func (w watchdog) dismiss() {
-	if w.tell(""); w.shell != nil {
+	w.tell("")
+	if w.shell != nil {
 		_ = w.shell.Wait()
 	}
 }

@@ -25,10 +25,12 @@ func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"feedgate": func() {
 		now, err := time.Parse("2006-01-02T15:04", os.Getenv("NOW"))
-		if injectFaults(); err != nil {
+		injectFaults()
+		if err != nil {
 			main()
 		}
-		os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: func() time.Time { return now }}).run(context.Background(), os.Args))
+		a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: func() time.Time { return now }}
+		os.Exit(a.run(context.Background(), os.Args))
 	}})
 }
 
@@ -71,7 +73,8 @@ func runScripts(t *testing.T, dir string, engine manifests.Dialect) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "standin": standIn, "database": database, "sql": runSQL, "rows": wantRows, "inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
+			"exits": exits, "standin": standIn, "database": database, "sql": runSQL, "rows": wantRows,
+			"inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
 		},
 	})
 }
@@ -84,7 +87,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 	if strings.Contains(ts.ReadFile("stdout")+ts.ReadFile("stderr"), "s3cr3t") {
@@ -134,7 +138,10 @@ func wantRows(ts *testscript.TestScript, negated bool, args []string) {
 func readInbox(ts *testscript.TestScript, _ bool, args []string) {
 	messages := stageOf(ts).inbox.Take()
 	for _, m := range messages {
-		about := strings.Join(strings.Fields(m.To+" "+m.Action+" "+m.Link+map[bool]string{true: " (in the thread)"}[m.Thread != ""]), " ")
+		about := strings.Join(strings.Fields(m.To+" "+m.Action+" "+m.Link), " ")
+		if m.Thread != "" {
+			about += " (in the thread)"
+		}
 		_, _ = fmt.Fprintf(ts.Stdout(), "to %s: %s\n", about, cmp.Or(m.Text, "-"))
 	}
 	if strconv.Itoa(len(messages)) != args[0] {

@@ -16,7 +16,8 @@ import (
 )
 
 func watchPolicy(url, schema, more string) string {
-	return fmt.Sprintf("[connections.w]\nurl = '%s'\n[watch.raw]\nconnection = 'w'\nschemas = ['%s']\nname = '{table}'\n%s", url, schema, more)
+	const policy = "[connections.w]\nurl = '%s'\n[watch.raw]\nconnection = 'w'\nschemas = ['%s']\nname = '{table}'\n%s"
+	return fmt.Sprintf(policy, url, schema, more)
 }
 
 func TestAMaskThatIsHalfDoneIsMendedByTheNextRun(t *testing.T) {
@@ -24,32 +25,38 @@ func TestAMaskThatIsHalfDoneIsMendedByTheNextRun(t *testing.T) {
 	for _, d := range []manifests.Dialect{manifests.Postgres, manifests.MySQL} {
 		t.Run(string(d), func(t *testing.T) {
 			t.Parallel()
-			c, db, role := &crasher{site: newSite(t), left: -1}, testbed.Open(t, d), testbed.UniqueName()
-			db.Must(t, "CREATE USER "+role, "CREATE TABLE t (id int)", "GRANT SELECT ON t TO "+role)
-			c.write("policy.toml", watchPolicy(c.via(db.URL), db.Schema, "mask = { roles = ['"+role+"'] }"))
-			c.want(0, "watch")
-			reader := db.As(t, role)
-			reads := func(column string) bool { _, err := reader.TryText("SELECT " + column + " FROM t"); return err == nil }
-			columnGrants := map[manifests.Dialect]string{
-				manifests.Postgres: "SELECT count(attacl) FROM pg_attribute WHERE attrelid = 't'::regclass",
-				manifests.MySQL:    "SELECT count(*) FROM mysql.columns_priv WHERE user = '" + role + "'",
-			}[d]
-			for _, atCommit := range []bool{false, true} {
-				for step, more := 1, true; more; step++ {
-					column := fmt.Sprint("c", step, "_", atCommit)
-					db.Must(t, "ALTER TABLE t ADD "+column+" int")
-					_, masking := c.crash(step, atCommit, "watch")
-					if c.want(0, "watch"); reads(column) || !reads("id") {
-						t.Fatalf("masking, stopped at step %d: the column is readable, or the others are not", step)
-					}
-					_, lifting := c.crash(step, atCommit, "approve", "t", "--by", "ana")
-					if c.want(0, "approve", "t", "--by", "ana"); !reads("*") || db.Text(t, columnGrants) != "0" {
-						t.Fatalf("lifting, stopped at step %d: the privileges are not what they were", step)
-					}
-					more = masking || lifting
-				}
-			}
+			crashMaskingAtEachStep(t, d)
 		})
+	}
+}
+
+func crashMaskingAtEachStep(t *testing.T, d manifests.Dialect) {
+	c, db, role := &crasher{site: newSite(t), left: -1}, testbed.Open(t, d), testbed.UniqueName()
+	db.Must(t, "CREATE USER "+role, "CREATE TABLE t (id int)", "GRANT SELECT ON t TO "+role)
+	c.write("policy.toml", watchPolicy(c.via(db.URL), db.Schema, "mask = { roles = ['"+role+"'] }"))
+	c.want(0, "watch")
+	reader := db.As(t, role)
+	reads := func(column string) bool { _, err := reader.TryText("SELECT " + column + " FROM t"); return err == nil }
+	columnGrants := map[manifests.Dialect]string{
+		manifests.Postgres: "SELECT count(attacl) FROM pg_attribute WHERE attrelid = 't'::regclass",
+		manifests.MySQL:    "SELECT count(*) FROM mysql.columns_priv WHERE user = '" + role + "'",
+	}[d]
+	for _, atCommit := range []bool{false, true} {
+		for step, more := 1, true; more; step++ {
+			column := fmt.Sprint("c", step, "_", atCommit)
+			db.Must(t, "ALTER TABLE t ADD "+column+" int")
+			_, masking := c.crash(step, atCommit, "watch")
+			c.want(0, "watch")
+			if reads(column) || !reads("id") {
+				t.Fatalf("masking, stopped at step %d: the column is readable, or the others are not", step)
+			}
+			_, lifting := c.crash(step, atCommit, "approve", "t", "--by", "ana")
+			c.want(0, "approve", "t", "--by", "ana")
+			if !reads("*") || db.Text(t, columnGrants) != "0" {
+				t.Fatalf("lifting, stopped at step %d: the privileges are not what they were", step)
+			}
+			more = masking || lifting
+		}
 	}
 }
 

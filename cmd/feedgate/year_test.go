@@ -18,8 +18,8 @@ func BenchmarkYear(b *testing.B) {
 		defer os.RemoveAll(fast)
 		_ = os.Symlink(fast, s.path(".feedgate"))
 	}
-	policy := "lineage.sql = ['reports']\ndefaults.source = { file = 'f.csv' }\nalerts.team = { type = 'slack', url = '$INBOX/slack/team' }\n" +
-		"[feeds.noisy]\nsource = { file = 'noisy.csv' }\n"
+	policy := "lineage.sql = ['reports']\ndefaults.source = { file = 'f.csv' }\n" +
+		"alerts.team = { type = 'slack', url = '$INBOX/slack/team' }\n[feeds.noisy]\nsource = { file = 'noisy.csv' }\n"
 	for i := range 199 {
 		policy += fmt.Sprintf("[feeds.feed_%d]\n", i)
 		s.write(fmt.Sprintf("reports/%d.sql", i), fmt.Sprintf("SELECT id, total FROM feed_%d", i))

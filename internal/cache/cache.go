@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash"
 	"hash/crc32"
@@ -27,7 +28,8 @@ type Cache struct {
 // Default returns the cache in $FEEDGATE_CACHE, else in the user's cache folder. The value "off" keeps nothing.
 func Default() Cache {
 	dir := os.Getenv("FEEDGATE_CACHE")
-	if home, err := os.UserCacheDir(); dir == "" && err == nil {
+	home, err := os.UserCacheDir()
+	if dir == "" && err == nil {
 		dir = filepath.Join(home, "feedgate")
 	}
 	// Another build may resolve SQL differently, so each has entries of its own.
@@ -89,7 +91,8 @@ func Memo[T any](c Cache, key *Key, work func() (T, error)) (T, error) {
 	key.flush()
 	path := filepath.Join(c.Dir, hex.EncodeToString(key.hash.Sum(nil)[:20])+suffix)
 	var kept T
-	if data, err := os.ReadFile(path); err == nil && intact(data) && gob.NewDecoder(bytes.NewReader(data)).Decode(&kept) == nil {
+	entry, _ := os.ReadFile(path) // a missing one is not intact
+	if intact(entry) && gob.NewDecoder(bytes.NewReader(entry)).Decode(&kept) == nil {
 		return kept, nil
 	}
 	result, err := work()
@@ -116,7 +119,9 @@ func (c Cache) store(path string, data []byte) {
 	}
 	entries, _ := os.ReadDir(c.Dir)
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && filepath.Ext(e.Name()) == suffix && time.Since(info.ModTime()) > lifetime {
+		info, err := e.Info()
+		isOld := err == nil && time.Since(info.ModTime()) > lifetime
+		if isOld && filepath.Ext(e.Name()) == suffix {
 			_ = os.Remove(filepath.Join(c.Dir, e.Name()))
 		}
 	}
@@ -125,7 +130,11 @@ func (c Cache) store(path string, data []byte) {
 		return
 	}
 	_, err = f.Write(data)
-	if f.Close() != nil || err != nil || os.Rename(f.Name(), path) != nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
 		_ = os.Remove(f.Name())
 	}
 }

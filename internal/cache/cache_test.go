@@ -21,7 +21,8 @@ func TestWorkIsDoneOnceUnlessItsInputOrItsEntryChanges(t *testing.T) {
 	entries, _ := filepath.Glob(filepath.Join(c.Dir, "*"))
 	for _, path := range entries {
 		data, _ := os.ReadFile(path)
-		if data[len(data)-5]++; os.WriteFile(path, data, 0o600) != nil {
+		data[len(data)-5]++
+		if os.WriteFile(path, data, 0o600) != nil {
 			t.Fatal("cannot damage ", path)
 		}
 	}

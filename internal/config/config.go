@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/destination"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/tomlfile"
@@ -29,16 +30,16 @@ const DefaultFile = "policy.toml"
 // A Policy is a policy file.
 type Policy struct {
 	grader.Policy
-	Ledger      secret.Value           `toml:"ledger"`
-	Deployment  string                 `toml:"deployment"`
-	Connections map[string]Connection  `toml:"connections"`
-	Lineage     Lineage                `toml:"lineage"`
-	Defaults    Feed                   `toml:"defaults"`
-	Feeds       map[string]Feed        `toml:"feeds"` // with the defaults applied
-	Watch       map[string]Watch       `toml:"watch"` // likewise
-	Alerts      map[string]Destination `toml:"alerts"`
-	Models      Models                 `toml:"models"`
-	OnCall      OnCall                 `toml:"oncall"`
+	Ledger      secret.Value                    `toml:"ledger"`
+	Deployment  string                          `toml:"deployment"`
+	Connections map[string]Connection           `toml:"connections"`
+	Lineage     Lineage                         `toml:"lineage"`
+	Defaults    Feed                            `toml:"defaults"`
+	Feeds       map[string]Feed                 `toml:"feeds"` // with the defaults applied
+	Watch       map[string]Watch                `toml:"watch"` // likewise
+	Alerts      map[string]destination.Settings `toml:"alerts"`
+	Models      Models                          `toml:"models"`
+	OnCall      OnCall                          `toml:"oncall"`
 
 	Watched map[string]string `toml:"-"` // see WithWatched
 	File    string            `toml:"-"` // as the user gave it
@@ -116,8 +117,11 @@ func Parse(file string, data []byte) (*Policy, error) {
 	var versioned struct {
 		Version int `toml:"version"`
 	}
-	if f.Decode(&versioned) == nil && (versioned.Version < 0 || versioned.Version > grader.LatestVersion) {
-		return nil, problem.At(f.Place("version"), "this feedgate reads policies of versions 1 and 2, not %d", versioned.Version).Try("upgrade feedgate")
+	err = f.Decode(&versioned)
+	unknown := versioned.Version < 0 || versioned.Version > grader.LatestVersion
+	if err == nil && unknown {
+		return nil, problem.At(f.Place("version"), "this feedgate reads policies of versions 1 and 2, not %d", versioned.Version).
+			Try("upgrade feedgate")
 	}
 	p := &Policy{File: file, toml: f}
 	if err := f.DecodeAll(p); err != nil {
@@ -167,7 +171,6 @@ func (p *Policy) Select(patterns []string) ([]string, error) {
 }
 
 func (p *Policy) pick(what string, all, patterns []string) ([]string, error) {
-
 	if len(patterns) == 0 {
 		return all, nil
 	}
@@ -175,7 +178,7 @@ func (p *Policy) pick(what string, all, patterns []string) ([]string, error) {
 	for _, pattern := range patterns {
 		before := len(picked)
 		for _, name := range all {
-			if matched, _ := path.Match(pattern, name); matched || name == pattern || p.Watched[name] != "" && strings.EqualFold(name, pattern) {
+			if p.matches(pattern, name) {
 				picked = append(picked, name)
 			}
 		}
@@ -185,4 +188,11 @@ func (p *Policy) pick(what string, all, patterns []string) ([]string, error) {
 	}
 	slices.Sort(picked)
 	return slices.Compact(picked), nil
+}
+
+// matches lets a watched table's name be given in any letter case, since the warehouse chose it.
+func (p *Policy) matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	isWatched := p.Watched[name] != ""
+	return matched || name == pattern || isWatched && strings.EqualFold(name, pattern)
 }

@@ -107,10 +107,14 @@ func ParsePast(text string, now time.Time, wholeDay bool) (time.Time, bool) {
 	return t, ok
 }
 
+var dateLayouts = []string{
+	"2006-1-2", "2006/1/2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+}
+
 // ParseTime reads a date in which the day cannot be taken for the month, with or without a time and a zone.
 func ParseTime(text string, zone *time.Location) (time.Time, bool) {
 	text = strings.NewReplacer(" UTC", "Z", " +", "+", " -", "-").Replace(strings.TrimSpace(text))
-	for _, date := range []string{"2006-1-2", "2006/1/2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
+	for _, date := range dateLayouts {
 		for _, clock := range []string{"", "T15:04", "T15:04:05", " 15:04", " 15:04:05"} {
 			for _, offset := range []string{"", "Z07:00", "Z0700", "Z07"} {
 				if t, err := time.ParseInLocation(date+clock+offset, text, zone); err == nil {

@@ -50,12 +50,15 @@ func (w Watch) Includes(n manifests.Name) bool {
 		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(strings.ReplaceAll(name, "/", "_")))
 		return matched
 	}
-	return (w.Include == nil || slices.ContainsFunc(w.Include, matches)) && !slices.ContainsFunc(w.Exclude, matches) && !matches("feedgate_*")
+	included := w.Include == nil || slices.ContainsFunc(w.Include, matches)
+	excluded := slices.ContainsFunc(w.Exclude, matches) || matches("feedgate_*")
+	return included && !excluded
 }
 
 // NameFor returns what a newly found table is called.
 func (w Watch) NameFor(n manifests.Name) string {
-	name := strings.NewReplacer("{database}", n.Database, "{schema}", n.Schema, "{table}", n.Table).Replace(cmp.Or(w.Name, "{schema}.{table}"))
+	parts := strings.NewReplacer("{database}", n.Database, "{schema}", n.Schema, "{table}", n.Table)
+	name := parts.Replace(cmp.Or(w.Name, "{schema}.{table}"))
 	return strings.TrimLeft(name, ".")
 }
 
@@ -75,10 +78,14 @@ func (w Watch) Next(last time.Time) time.Time {
 // The map gives each table's watch.
 func (p *Policy) WithWatched(tables map[string]string) *Policy {
 	q := *p
-	q.Feeds, q.Policy.Feeds, q.Watched = maps.Clone(p.Feeds), maps.Clone(p.Policy.Feeds), tables
+	q.Feeds = maps.Clone(p.Feeds)
+	q.Policy.Feeds = maps.Clone(p.Policy.Feeds)
+	q.Watched = tables
 	add := func(name, watch string) {
-		if w, ok := p.Watch[watch]; ok && q.Feeds[name].Source == (Source{}) {
-			q.Feeds[name], q.Policy.Feeds[name] = Feed{Feed: w.Feed, Owner: w.Owner, Group: w.Group, Enforce: w.Enforce, Watch: watch}, w.Feed
+		w, ok := p.Watch[watch]
+		if ok && q.Feeds[name].Source == (Source{}) {
+			q.Feeds[name] = Feed{Feed: w.Feed, Owner: w.Owner, Group: w.Group, Enforce: w.Enforce, Watch: watch}
+			q.Policy.Feeds[name] = w.Feed
 		}
 	}
 	for watch := range p.Watch {

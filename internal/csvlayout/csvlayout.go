@@ -36,7 +36,8 @@ var sepLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t]*\r?\n`)
 func Sniff(head []byte, search Search) (best Layout, found bool) {
 	start := Splitter{data: head, line: 1}
 	separators := search.Separators
-	if m := sepLine.FindSubmatch(head); m != nil && search.ObeySepLine {
+	m := sepLine.FindSubmatch(head)
+	if m != nil && search.ObeySepLine {
 		separators = cmp.Or(separators, string(m[1][:1]))
 		start.pos = len(m[0])
 		start.line++

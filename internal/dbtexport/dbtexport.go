@@ -12,8 +12,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/refs"
 	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
@@ -59,8 +59,8 @@ type exporter struct {
 const heading = "# Written by feedgate export dbt. Edit the policy, and export again.\n"
 
 // Sources returns the file, and a line for each thing that it leaves out. The file starts with those lines too.
-func Sources(p *config.Policy, refs *gate.References, flat bool) (data []byte, notes []string, err error) {
-	e := &exporter{file: file{Version: 2, Sources: []*source{}}, policy: p, dialect: refs.Dialect, flat: flat, notes: []string{
+func Sources(p *config.Policy, list *refs.Result, flat bool) (data []byte, notes []string, err error) {
+	e := &exporter{file: file{Version: 2, Sources: []*source{}}, policy: p, dialect: list.Dialect, flat: flat, notes: []string{
 		"Not exported: the rules on schemas and files, and who reads what. A dbt test sees only rows.",
 		"dbt tests the whole table after the load, where the gate tests each delivery before it.",
 	}}
@@ -68,7 +68,7 @@ func Sources(p *config.Policy, refs *gate.References, flat bool) (data []byte, n
 		e.notes = append(e.notes, fmt.Sprintf("Not exported: the calendar window %q.", w.Name))
 	}
 	for _, name := range p.FeedNames() {
-		if err := e.addFeed(name, refs.Feeds[name], refs.Assumed); err != nil {
+		if err := e.addFeed(name, list.Feeds[name], list.Assumed); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -84,7 +84,8 @@ func Sources(p *config.Policy, refs *gate.References, flat bool) (data []byte, n
 
 // CheckReplaceable refuses a file that is someone else's work, since most dbt projects have a sources.yml.
 func CheckReplaceable(path string) error {
-	if data, _ := os.ReadFile(path); len(data) > 0 && !bytes.HasPrefix(data, []byte(strings.TrimSpace(heading))) {
+	data, _ := os.ReadFile(path)
+	if len(data) > 0 && !bytes.HasPrefix(data, []byte(strings.TrimSpace(heading))) {
 		return problem.At(path, "it exists, and feedgate did not write it").Try("pass another name to --out")
 	}
 	return nil
@@ -110,12 +111,15 @@ func (e *exporter) table(name manifests.Name, spelledBy manifests.Dialect) (*tab
 	sourceName := strings.ToLower(strings.TrimPrefix(name.Database+"_"+schema, "_"))
 	i := slices.IndexFunc(e.Sources, func(s *source) bool { return s.Name == sourceName })
 	if i < 0 {
-		i, e.Sources = len(e.Sources), append(e.Sources, &source{Name: sourceName, Database: name.Database, Schema: schema})
+		i = len(e.Sources)
+		e.Sources = append(e.Sources, &source{Name: sourceName, Database: name.Database, Schema: schema})
 	}
 	s := e.Sources[i]
 	j := slices.IndexFunc(s.Tables, func(t *table) bool { return t.Name == name.Table })
 	if j < 0 {
-		j, s.Tables = len(s.Tables), append(s.Tables, &table{Name: name.Table, Quoting: quoting{e.needsQuotes(schema, spelledBy), e.needsQuotes(name.Table, spelledBy)}})
+		j = len(s.Tables)
+		quotes := quoting{Schema: e.needsQuotes(schema, spelledBy), Identifier: e.needsQuotes(name.Table, spelledBy)}
+		s.Tables = append(s.Tables, &table{Name: name.Table, Quoting: quotes})
 	}
 	return s.Tables[j], sourceName
 }

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/refs"
 	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -47,7 +48,7 @@ var counterparts = map[string]struct{ test, rows string }{
 // templated is text that dbt would run as Jinja.
 var templated = regexp.MustCompile(`\{[{%#]|^\s*(env_var|ref|var|source|doc)\s*\(`)
 
-func (e *exporter) addFeed(name string, known gate.FeedTable, assumedRead bool) error {
+func (e *exporter) addFeed(name string, known refs.FeedTable, assumedRead bool) error {
 	feed, t := e.policy.Feeds[name], known.Table
 	if slices.ContainsFunc(append(t.Name.Parts(), feed.Where), templated.MatchString) {
 		e.leaveOut(name, "all of it, since dbt would take a name for a template")
@@ -58,22 +59,11 @@ func (e *exporter) addFeed(name string, known gate.FeedTable, assumedRead bool) 
 		return nil
 	}
 	if len(t.PrimaryKey) > 1 {
-		e.leaveOut(name, "that %s are unique together, which needs dbt_utils.unique_combination_of_columns", strings.Join(t.PrimaryKey, ", "))
+		e.leaveOut(name, "that %s are unique together, which needs dbt_utils.unique_combination_of_columns",
+			strings.Join(t.PrimaryKey, ", "))
 	}
-	for i, c := range t.Columns {
-		inKey := slices.ContainsFunc(t.PrimaryKey, func(part string) bool { return t.Find(part) == i })
-		if inKey && len(t.PrimaryKey) == 1 {
-			e.addTest(name, t, c.Name, "key-not-unique", arguments{})
-		}
-		if inKey || c.NotNull {
-			e.addTest(name, t, c.Name, "required-value-missing", arguments{})
-		}
-		filtered := slices.ContainsFunc(known.Use.Column(c.Name), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })
-		if len(c.Values) > 0 && (filtered || assumedRead) {
-			e.addTest(name, t, c.Name, "new-filtered-value", arguments{Values: e.literals(c.Values)})
-		} else if filtered && c.Type.Family == manifests.Text {
-			e.leaveOut(name, "the values of %s, which the gate learns; list them in the manifest", c.Name)
-		}
+	for i := range t.Columns {
+		e.addColumn(name, known, i, assumedRead)
 	}
 	for _, child := range slices.Sorted(maps.Keys(feed.Parents)) {
 		if i := t.Find(child); i >= 0 {
@@ -85,10 +75,27 @@ func (e *exporter) addFeed(name string, known gate.FeedTable, assumedRead bool) 
 	return nil
 }
 
+func (e *exporter) addColumn(name string, known refs.FeedTable, i int, assumedRead bool) {
+	t, c := known.Table, known.Table.Columns[i]
+	inKey := slices.ContainsFunc(t.PrimaryKey, func(part string) bool { return t.Find(part) == i })
+	if inKey && len(t.PrimaryKey) == 1 {
+		e.addTest(name, t, c.Name, "key-not-unique", arguments{})
+	}
+	if inKey || c.NotNull {
+		e.addTest(name, t, c.Name, "required-value-missing", arguments{})
+	}
+	filtered := slices.ContainsFunc(known.Use.Column(c.Name), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })
+	if len(c.Values) > 0 && (filtered || assumedRead) {
+		e.addTest(name, t, c.Name, "new-filtered-value", arguments{Values: e.literals(c.Values)})
+	} else if filtered && c.Type.Family == manifests.Text {
+		e.leaveOut(name, "the values of %s, which the gate learns; list them in the manifest", c.Name)
+	}
+}
+
 // literals escapes values, which dbt puts between quotes as they are.
 func (e *exporter) literals(values []string) (escaped []string) {
 	for _, v := range values {
-		if e.dialect == manifests.Snowflake || e.dialect == manifests.MySQL {
+		if dialect.Of(e.dialect).BackslashEscapes {
 			v = strings.ReplaceAll(v, `\`, `\\`)
 		}
 		escaped = append(escaped, strings.ReplaceAll(v, "'", "''"))
@@ -101,7 +108,7 @@ func (e *exporter) addRelationship(feed string, t manifests.Table, child, parent
 	if err != nil {
 		return err
 	}
-	text, field := estate.SplitColumn(parent)
+	text, field := locate.SplitColumn(parent)
 	name, err := manifests.ParseName(text, e.dialect)
 	if err != nil || templated.MatchString(text) {
 		e.leaveOut(feed, "the parent of %s, whose name dbt cannot take", child)
@@ -130,7 +137,11 @@ func (e *exporter) addTest(feed string, t manifests.Table, name, rule string, ar
 		return
 	}
 	made := test{Arguments: args, Config: testConfig{Severity: "warn", Where: settings.Where}}
-	if stops := counted && threshold.ErrorIf.String() != "" || !counted && band == grader.Stop; stops && settings.Enforce.On() {
+	stops := band == grader.Stop
+	if counted {
+		stops = threshold.ErrorIf.String() != ""
+	}
+	if stops && settings.Enforce.On() {
 		made.Config.Severity, made.Config.ErrorIf = "error", threshold.ErrorIf.String()
 	}
 	if counted {
@@ -142,10 +153,15 @@ func (e *exporter) addTest(feed string, t manifests.Table, name, rule string, ar
 	home, _ := e.table(t.Name, t.Dialect)
 	i := slices.IndexFunc(home.Columns, func(c *column) bool { return c.Name == name })
 	if i < 0 {
-		i, home.Columns = len(home.Columns), append(home.Columns, &column{Name: name, Quote: e.needsQuotes(name, t.Dialect)})
+		i = len(home.Columns)
+		home.Columns = append(home.Columns, &column{Name: name, Quote: e.needsQuotes(name, t.Dialect)})
 	}
 	c, kind := home.Columns[i], counterparts[rule].test
-	if slices.ContainsFunc(c.Tests, func(have map[string]test) bool { _, same := have[kind]; return same }) {
+	isSameKind := func(have map[string]test) bool {
+		_, same := have[kind]
+		return same
+	}
+	if slices.ContainsFunc(c.Tests, isSameKind) {
 		e.leaveOut(feed, "%s on %s, which another feed of the table has given already", rule, name)
 	} else {
 		c.Tests = append(c.Tests, map[string]test{kind: made})

@@ -27,7 +27,8 @@ import (
 )
 
 var orders = must(manifests.ParseManifest("orders.toml", []byte(`table = "orders"
-columns = [{name = "id", type = "bigint"}, {name = "home_city", type = "varchar(7)"}, {name = "total", type = "numeric(9,2)"}, {name = "placed", type = "date"}]`), ""))
+columns = [{name = "id", type = "bigint"}, {name = "home_city", type = "varchar(7)"},
+  {name = "total", type = "numeric(9,2)"}, {name = "placed", type = "date"}]`), ""))
 
 const clean = "id,home_city,total,placed\n9007199254740993,Zürich,1250.50,2027-01-31\n9007199254740992,Leeds,,2027-02-01\n"
 
@@ -44,7 +45,8 @@ func outcome(t testing.TB, data string, o config.FileOptions) string {
 	if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	d, err := Read(t.Context(), []string{path}, Options{FileOptions: o, Name: "f", Table: &orders, Request: rows.Request{Key: []string{"id"}, Samples: true}})
+	request := rows.Request{Key: []string{"id"}, Samples: true}
+	d, err := Read(t.Context(), []string{path}, Options{FileOptions: o, Name: "f", Table: &orders, Request: request})
 	if err != nil {
 		return err.Error()
 	}
@@ -86,7 +88,8 @@ func parquetFile(total arrow.DataType, json string) string {
 		{Name: "total", Type: total, Nullable: true}, {Name: "placed", Type: arrow.FixedWidthTypes.Date32, Nullable: true},
 	}, nil)
 	var b bytes.Buffer
-	if err := pqarrow.WriteTable(must(array.TableFromJSON(memory.DefaultAllocator, schema, []string{json})), &b, 1, nil, pqarrow.DefaultWriterProps()); err != nil {
+	table := must(array.TableFromJSON(memory.DefaultAllocator, schema, []string{json}))
+	if err := pqarrow.WriteTable(table, &b, 1, nil, pqarrow.DefaultWriterProps()); err != nil {
 		panic(err)
 	}
 	return b.String()
@@ -102,11 +105,19 @@ func TestEveryWayOfSavingIsNoChange(t *testing.T) {
 	edit := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	const object = `{"placed": "2027-01-31", "id": 1, "home_city": "Zürich", "total": 1250.5}`
 	for name, data := range map[string]string{
-		"plain": clean, "gzip": gzipped(clean), "mark and CRLF": "\ufeff" + edit("\n", "\r\n"), "old Mac": edit("\n", "\r"), "tabs": edit(",", "\t"),
-		"bars": edit(",", "|"), "European": "sep=;\n" + edit(",", ";", "1250.50", "1.250,50", "2027-01-31", "31.01.2027", "2027-02-01", "01.02.2027"),
-		"American": edit("1250.50", `"1,250.50"`, "2027-01-31", "1/31/2027", "2027-02-01", "2/1/2027"), "worded": edit("2027-01-31", "31 Jan 2027"),
-		"UTF-16":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
-		"Windows-1252": must(charmap.Windows1252.NewEncoder().String(clean)), "titles": "Orders, January\n\n" + clean, "empty rows": edit("\n", "\n,,,\n\n"),
+		"plain":           clean,
+		"gzip":            gzipped(clean),
+		"mark and CRLF":   "\ufeff" + edit("\n", "\r\n"),
+		"old Mac":         edit("\n", "\r"),
+		"tabs":            edit(",", "\t"),
+		"bars":            edit(",", "|"),
+		"European":        "sep=;\n" + edit(",", ";", "1250.50", "1.250,50", "2027-01-31", "31.01.2027", "2027-02-01", "01.02.2027"),
+		"American":        edit("1250.50", `"1,250.50"`, "2027-01-31", "1/31/2027", "2027-02-01", "2/1/2027"),
+		"worded":          edit("2027-01-31", "31 Jan 2027"),
+		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"Windows-1252":    must(charmap.Windows1252.NewEncoder().String(clean)),
+		"titles":          "Orders, January\n\n" + clean,
+		"empty rows":      edit("\n", "\n,,,\n\n"),
 		"nameless column": edit("\n", ",\n"), "loose header": edit("id,home_city", " ID , Home City"), "nulls": edit(",,", `,\N,`),
 		"JSON Lines": object + "\n" + `{"id": 2}`, "JSON array": "[" + object + `, {"id": 2, "total": null}]`,
 		"Excel":   workbook([]any{"Orders"}, nil, header, []any{1, "Zürich", 0.1 + 0.2, day}, []any{"9007199254740993", "Leeds"}),
@@ -133,10 +144,13 @@ func TestFindings(t *testing.T) {
 			"widened total numeric(10,3) {1 line 4 [0.125]}; widened placed timestamp {1 line 4 [2027-01-01 09:30]}"},
 		{clean + "9.0072E+15,,,", "3 rows; retyped id double precision {1 line 4 [9.0072E+15]}"},
 		{clean + "Total,,1250.50,", "2 rows; line 4 was left out as a totals or trailer row"},
-		{"id,total,placed,zip\n1,2,01/02/2027,01234", `1 rows; dropped home_city; added zip text; in column placed, day and month cannot be told apart ("01/02/2027", line 2); ` +
+		{"id,total,placed,zip\n1,2,01/02/2027,01234", `1 rows; dropped home_city; added zip text; ` +
+			`in column placed, day and month cannot be told apart ("01/02/2027", line 2); ` +
 			`give it format = "DD/MM/YYYY" or "MM/DD/YYYY" in the manifest`},
-		{`{"id": "1", "home_city": null, "total": 1, "ship": {"to": 1}}`, "1 rows; retyped id text {1 line 1 [1]}; dropped placed; added ship.to bigint"},
-		{workbook(header, []any{1, "x", day, day}, []any{1}), "2 rows; retyped total text {1 row 2 [2027-01-31 00:00:00]}; repeats {1 row 3 [1]}"},
+		{`{"id": "1", "home_city": null, "total": 1, "ship": {"to": 1}}`,
+			"1 rows; retyped id text {1 line 1 [1]}; dropped placed; added ship.to bigint"},
+		{workbook(header, []any{1, "x", day, day}, []any{1}),
+			"2 rows; retyped total text {1 row 2 [2027-01-31 00:00:00]}; repeats {1 row 3 [1]}"},
 		{parquetFile(arrow.PrimitiveTypes.Float64, `[{"id": 1}, {"id": 1, "home_city": "Liverpool"}]`),
 			"2 rows; widened home_city varchar(9) {1 row 2 [Liverpool]}; retyped total double precision; repeats {1 row 2 [1]}"},
 	} {
@@ -174,7 +188,11 @@ func TestBadInputIsNeverAListOfDroppedColumns(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{clean, "sep=;\nT\nid;total\n\"1\";1.234,5e3\nTotal;", `[{"id": 1, "a": {"b": [null]}, "placed": "Mon, 1st Jan 27 9:00 PM +01"}]`} {
+	for _, seed := range []string{
+		clean,
+		"sep=;\nT\nid;total\n\"1\";1.234,5e3\nTotal;",
+		`[{"id": 1, "a": {"b": [null]}, "placed": "Mon, 1st Jan 27 9:00 PM +01"}]`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data string) {

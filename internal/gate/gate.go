@@ -1,65 +1,40 @@
-// Package gate runs one check from start to finish.
+// Package gate holds the stages that the commands share, after package observe has done the reading.
 //
-// Start with [Gate.Check]: source → table → changes → (+ references) → findings → verdict → ledger → alerts.
-// The slow work, on warehouses and files, is done outside any ledger transaction.
+//	[Recall] → observe → [Grade] or [Commit] → [MoveFiles] → the load → [RecordLoad]
+//
+// Each takes values and returns values. The slow work, on warehouses and files, is done outside any ledger transaction.
 package gate
 
 import (
-	"context"
-	"io"
-	"log/slog"
-	"net/http"
-	"time"
+	"cmp"
 
-	"github.com/feedgate/feedgate/internal/cache"
-	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
-	"github.com/feedgate/feedgate/internal/oncall"
 )
 
-// A Gate is a policy, ready to be applied.
-type Gate struct {
-	Policy *config.Policy
-	Now    func() time.Time
-	Cache  cache.Cache
-	// Warn is told what went wrong without changing the outcome, such as an alert that was not delivered.
-	Warn func(error)
-	// Progress, if set, returns a writer that is given each byte of a delivery as it is read.
-	Progress func(label string, size int64) io.WriteCloser
+// Terms are the choices that bear on how a delivery is graded and recorded.
+type Terms struct {
+	FailOn   grader.Band // Stop if None
+	Loads    bool        // the gate itself will run a load, and so will know how that ends
+	Appends  bool        // that load is its own append
+	DryRun   bool
+	Backfill bool
+	Bypass   *ledger.Signature
 }
 
-func (g *Gate) estate(feeds []string) *estate.Estate {
-	return &estate.Estate{Policy: g.Policy, Feeds: feeds, Now: g.Now(), Cache: g.Cache}
+// Writes reports whether the run may change the ledger, send alerts and move files.
+func (t Terms) Writes() bool { return !t.DryRun && !t.Backfill }
+
+// onlyLooksAt reports whether the run stands for no load: the feed is append's, or its last load failed and has yet to be run again.
+func (t Terms) onlyLooksAt(r observe.Result, state *ledger.Feed) bool {
+	return r.IsPreview() || !t.Loads && state.LoadFailure != nil
 }
 
-// OnCall opens the ledger, and gives f the service that works on it.
-func (g *Gate) OnCall(ctx context.Context, readOnly bool, f func(oncall.Service) error) error {
-	l, err := estate.OpenLedger(ctx, g.Policy, readOnly)
-	if err != nil {
-		return err
+// HoldAt is the least band that holds a load. It is None where nothing does.
+func (t Terms) HoldAt(enforced bool) grader.Band {
+	if !enforced {
+		return grader.None
 	}
-	defer l.Close()
-	s := g.service(l)
-	if err := s.KnowWatched(ctx, false); err != nil {
-		return err
-	}
-	return f(s)
-}
-
-// Alerting is OnCall for work that may raise alerts. It delivers them afterwards.
-func (g *Gate) Alerting(ctx context.Context, f func(oncall.Service) error) error {
-	return g.OnCall(ctx, false, func(s oncall.Service) error {
-		round, err := s.NewRound(ctx, s.Policy.FeedNames())
-		if err != nil {
-			return err
-		}
-		err = f(s)
-		g.Report(round.Start(ctx)())
-		return err
-	})
-}
-
-func (g *Gate) service(l *ledger.Ledger) oncall.Service {
-	return oncall.Service{Policy: g.Policy, Ledger: l, Now: g.Now, HTTP: http.DefaultClient, Log: slog.New(slog.DiscardHandler)}
+	return cmp.Or(t.FailOn, grader.Stop)
 }

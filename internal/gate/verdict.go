@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/lineage"
@@ -37,7 +39,7 @@ type FeedVerdict struct {
 	Table         string           `json:"table"`
 	Band          grader.Band      `json:"severity"`
 	Action        Action           `json:"action"`
-	ComparedWith  estate.Basis     `json:"compared_with,omitempty"`
+	ComparedWith  locate.Basis     `json:"compared_with,omitempty"`
 	LastCleanLoad *time.Time       `json:"last_clean_load"`
 	Findings      []grader.Finding `json:"findings"`
 	Accepted      []grader.Finding `json:"accepted"`
@@ -55,22 +57,65 @@ type FeedVerdict struct {
 	Err     error                       `json:"-"`
 }
 
-func newFeedVerdict(feed, table string) *FeedVerdict {
-	return &FeedVerdict{Feed: feed, Table: table, Action: Load, Findings: []grader.Finding{}, Accepted: []grader.Finding{}, Gaps: []lineage.Gap{}}
-}
-
-func (v *FeedVerdict) fail(err error, enforced bool) {
-	if v.Err, v.Error, v.Hint, v.Action = err, err.Error(), problem.Hint(err), Flag; enforced {
-		v.Action = Hold
-	}
-}
-
-func newVerdict(feeds []*FeedVerdict) *Verdict {
-	v := &Verdict{Version: 1, Feeds: feeds}
+// NewVerdict sums up the feeds' verdicts.
+func NewVerdict(feeds []*FeedVerdict, t Terms) *Verdict {
+	v := &Verdict{Version: 1, Feeds: feeds, DryRun: t.DryRun, Bypassed: t.Bypass}
 	for _, f := range feeds {
 		v.Band = max(v.Band, f.Band)
 	}
 	return v
+}
+
+func newFeedVerdict(feed, table string) *FeedVerdict {
+	return &FeedVerdict{
+		Feed:     feed,
+		Table:    table,
+		Action:   Load,
+		Findings: []grader.Finding{},
+		Accepted: []grader.Finding{},
+		Gaps:     []lineage.Gap{},
+	}
+}
+
+// CannotCheck is the verdict on a feed that could not be looked at. It is held, unless it is not enforced.
+func CannotCheck(feed, table string, cause error, enforced bool) *FeedVerdict {
+	v := newFeedVerdict(feed, table)
+	v.Err, v.Error, v.Hint = cause, cause.Error(), problem.Hint(cause)
+	v.Action = Flag
+	if enforced {
+		v.Action = Hold
+	}
+	return v
+}
+
+// describe starts a verdict with what it says whatever the ledger holds.
+func describe(r observe.Result) *FeedVerdict {
+	v := newFeedVerdict(r.Name, r.SQLName.String())
+	v.ComparedWith = r.Basis
+	v.Notes = slices.Clone(r.Delivery.Notes)
+	if r.Gaps != nil {
+		v.Gaps = r.Gaps
+	}
+	if r.Delivery.Profile != nil {
+		v.Rows = &r.Delivery.Profile.Rows
+	}
+	if r.Plan != nil {
+		v.Notes = append(v.Notes, r.Plan.Notes...)
+	}
+	if r.Usage.Stale != "" {
+		v.Notes = append(v.Notes, "The referenced list may be incomplete: "+r.Usage.Stale+".")
+	}
+	return v
+}
+
+func actionFor(band grader.Band, held bool) Action {
+	switch {
+	case held:
+		return Hold
+	case band >= grader.Warning:
+		return Flag
+	}
+	return Load
 }
 
 // The exit codes.

@@ -38,7 +38,8 @@ type Suspension struct {
 func (s Suspension) renamed(now Identity) *Suspension {
 	rename := func(columns []string) (names []string) {
 		for _, name := range columns {
-			if i := slices.Index(s.Layout, name); s.ID == now.ID && i >= 0 && i < len(now.Layout) {
+			i := slices.Index(s.Layout, name)
+			if s.ID == now.ID && i >= 0 && i < len(now.Layout) {
 				name = now.Layout[i]
 			}
 			names = append(names, name)
@@ -67,27 +68,39 @@ func For(role string, a Access, columns, hidden []string, was *Suspension, settl
 		was = nil // someone has revoked the role's access since, and an approval must not give it back
 	}
 	if len(hidden) == 0 {
-		if was != nil {
-			p = Plan{Restore: !a.Whole, Grant: without(both(was.Columns, columns), a.Columns), Revoke: without(both(a.Columns, was.Shown), was.Columns)}
-		}
-		if p.Restore || p.Grant != nil || p.Revoke != nil {
-			p.Suspension = was
-		}
-		return p
+		return lift(a, columns, was)
 	}
 	theirs, visible := a.Columns, without(columns, hidden)
 	if was != nil {
 		theirs = without(a.Columns, without(was.Shown, was.Columns))
 	}
-	if exposed := both(hidden, slices.Concat(theirs, a.OtherColumns)); exposed != nil || a.OtherWay != "" {
+	exposed := both(hidden, slices.Concat(theirs, a.OtherColumns))
+	if exposed != nil || a.OtherWay != "" {
 		p.Obstacle = role + " " + cmp.Or(a.OtherWay, "has a grant on "+strings.Join(exposed, ", ")+" that the gate did not make")
 	}
 	switch {
 	case a.Whole && p.Obstacle == "": // revoking it also revokes the role's grants on columns
-		p.Suspend, p.Grant, p.Suspension = true, visible, &Suspension{role, theirs, visible, a.Identity}
+		p.Suspend = true
+		p.Grant = visible
+		p.Suspension = &Suspension{role, theirs, visible, a.Identity}
 	case was != nil:
-		p.Grant, p.Revoke = without(visible, a.Columns), without(both(hidden, a.Columns), theirs)
+		p.Grant = without(visible, a.Columns)
+		p.Revoke = without(both(hidden, a.Columns), theirs)
 		p.Suspension = &Suspension{role, was.Columns, append(visible, p.Revoke...), a.Identity}
+	}
+	return p
+}
+
+// lift plans the return to what the role had before a suspension.
+func lift(a Access, columns []string, was *Suspension) (p Plan) {
+	if was == nil {
+		return p
+	}
+	p.Restore = !a.Whole
+	p.Grant = without(both(was.Columns, columns), a.Columns)
+	p.Revoke = without(both(a.Columns, was.Shown), was.Columns)
+	if p.Restore || p.Grant != nil || p.Revoke != nil {
+		p.Suspension = was
 	}
 	return p
 }

@@ -50,7 +50,12 @@ func (g *generator) table(name string) relation {
 // value is one of a few, so that joins match and rows repeat.
 func (g *generator) value(typ string) string {
 	n := 1 + g.IntN(3)
-	return map[string]string{"integer": fmt.Sprint(n), "text": fmt.Sprintf("'%c'", 'a'+n), "date": fmt.Sprintf("date '2027-01-0%d'", n), "numeric(9,2)": fmt.Sprint(n, ".25")}[typ]
+	return map[string]string{
+		"integer":      fmt.Sprint(n),
+		"text":         fmt.Sprintf("'%c'", 'a'+n),
+		"date":         fmt.Sprintf("date '2027-01-0%d'", n),
+		"numeric(9,2)": fmt.Sprint(n, ".25"),
+	}[typ]
 }
 
 // An item is a relation in a FROM.
@@ -63,8 +68,10 @@ type item struct {
 func (g *generator) reference(items []item, typ string) (string, column) {
 	for range 8 {
 		it := pick(g, items...)
-		if c := pick(g, it.columns...); typ == "" || c.typ == typ {
-			if g.chance(45) && len(slices.DeleteFunc(slices.Clone(items), func(o item) bool { return !slices.Contains(o.columns, c) })) == 1 {
+		c := pick(g, it.columns...)
+		if typ == "" || c.typ == typ {
+			having := slices.DeleteFunc(slices.Clone(items), func(o item) bool { return !slices.Contains(o.columns, c) })
+			if g.chance(45) && len(having) == 1 {
 				return c.name, c
 			}
 			return it.alias + "." + c.name, c
@@ -83,7 +90,9 @@ func (g *generator) source(depth int, lateral []item) (string, item) {
 		r = g.query(depth-1, lateral)
 		sql = map[bool]string{true: "LATERAL "}[lateral != nil] + "(" + r.sql + ")"
 	}
-	if sql, it.columns = sql+" "+it.alias, slices.Clone(r.columns); r.name != "" && r.sql != "" && r.name[0] == 'v' {
+	sql += " " + it.alias
+	it.columns = slices.Clone(r.columns)
+	if r.name != "" && r.sql != "" && r.name[0] == 'v' {
 		g.used = append(append(g.used, r.name), r.views...)
 	}
 	if g.chance(6) {
@@ -102,7 +111,8 @@ func (g *generator) from(depth int) (sql string, items []item, star []column, co
 		ours, c := g.reference(items, "")
 		theirs, _ := g.reference([]item{it}, c.typ)
 		shared := slices.DeleteFunc(slices.Clone(star), func(c column) bool { return !slices.Contains(it.columns, c) })
-		switch join, kind := pick(g, " JOIN ", " JOIN ", " LEFT JOIN "), g.IntN(10); {
+		join, kind := pick(g, " JOIN ", " JOIN ", " LEFT JOIN "), g.IntN(10)
+		switch {
 		case kind < 2 && len(shared) > 0:
 			sql, shared = sql+join+right+" USING ("+shared[0].name+")", shared[:1]
 		case kind < 3:
@@ -112,7 +122,9 @@ func (g *generator) from(depth int) (sql string, items []item, star []column, co
 		default:
 			sql, shared = sql+join+right+" ON "+ours+" = "+theirs, nil
 		}
-		items, star = append(items, it), slices.Concat(shared, slices.DeleteFunc(slices.Concat(star, it.columns), func(c column) bool { return slices.Contains(shared, c) }))
+		items = append(items, it)
+		unshared := slices.DeleteFunc(slices.Concat(star, it.columns), func(c column) bool { return slices.Contains(shared, c) })
+		star = slices.Concat(shared, unshared)
 	}
 	return sql, items, star, conditions
 }
@@ -141,7 +153,8 @@ func (g *generator) expression(depth int, items []item) (string, column) {
 	if g.chance(20) { // an alias that a column also has, or may come to have
 		named.name = pick(g, slices.DeleteFunc(slices.Clone(pool), func(o column) bool { return o.typ != c.typ })...).name
 	}
-	switch kind := g.IntN(16); {
+	kind := g.IntN(16)
+	switch {
 	case kind == 0:
 		ref = "coalesce(" + ref + ", " + other + ")"
 	case kind == 1:
@@ -176,7 +189,8 @@ func (g *generator) query(depth int, outer []item) (q relation) {
 	}
 	var targets []string
 	tail := ""
-	switch kind := g.IntN(10); {
+	kind := g.IntN(10)
+	switch {
 	case kind < 2:
 		targets, q.columns = []string{"*"}, star
 	case kind < 3:
@@ -187,7 +201,8 @@ func (g *generator) query(depth int, outer []item) (q relation) {
 		value, v := g.reference(items, "")
 		v.name = g.fresh("c")
 		alias := pick(g, c.name, pick(g, slices.DeleteFunc(slices.Clone(pool), func(o column) bool { return o.typ != c.typ })...).name)
-		targets, q.columns = []string{key + " AS " + alias, "max(" + value + ") AS " + v.name, "count(*)::int AS count"}, []column{{alias, c.typ}, v, {"count", "integer"}}
+		targets = []string{key + " AS " + alias, "max(" + value + ") AS " + v.name, "count(*)::int AS count"}
+		q.columns = []column{{alias, c.typ}, v, {"count", "integer"}}
 		tail = " GROUP BY " + pick(g, "1", key, alias)
 	default:
 		for range 1 + g.IntN(3) {

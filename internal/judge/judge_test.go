@@ -13,12 +13,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/diff"
 	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -83,7 +84,8 @@ func (r *result) keeps(was *result, chosen []int) bool {
 	for i := range own {
 		own[i] = i
 	}
-	if same := slices.Equal(r.values(chosen), was.values(own)); !same || len(chosen) == len(was.names) {
+	same := slices.Equal(r.values(chosen), was.values(own))
+	if !same || len(chosen) == len(was.names) {
 		return same
 	}
 	for j, name := range r.names {
@@ -121,14 +123,23 @@ func (t *trial) setUp() {
 	t.db.Must(t, sql)
 	t.g.relations = slices.Clone(t.tables)
 	for _, name := range []string{"v1", "v2", "report1", "report2", "report3", "report4"} {
-		for t.before[name] == nil { // much of what is generated is not valid
-			q := t.g.named(name)
-			if t.before[name] = t.run(q); t.before[name] == nil {
-				t.db.Must(t, "DROP VIEW IF EXISTS "+name)
-			} else if t.queries = append(t.queries, q); name[0] == 'v' {
-				t.g.relations = append(t.g.relations, q)
-			}
+		q := t.validQuery(name)
+		t.queries = append(t.queries, q)
+		if name[0] == 'v' {
+			t.g.relations = append(t.g.relations, q)
 		}
+	}
+}
+
+// validQuery makes up queries until one runs, since much of what is generated is not valid. It keeps the result.
+func (t *trial) validQuery(name string) relation {
+	for {
+		q := t.g.named(name)
+		t.before[name] = t.run(q)
+		if t.before[name] != nil {
+			return q
+		}
+		t.db.Must(t, "DROP VIEW IF EXISTS "+name)
 	}
 }
 
@@ -137,10 +148,12 @@ func (t *trial) change() (relation, string) {
 	g, after := t.g, relation{name: "a", columns: slices.Clone(t.tables[0].columns)}
 	values := map[string]string{}
 	i, kind := g.IntN(len(after.columns)), pick(g, "add", "drop", "rename", "retype", "reorder")
-	c, spare := &after.columns[i], pick(g, slices.DeleteFunc(slices.Clone(pool), func(c column) bool { return slices.Contains(after.columns, c) })...)
+	c := &after.columns[i]
+	spare := pick(g, slices.DeleteFunc(slices.Clone(pool), func(c column) bool { return slices.Contains(after.columns, c) })...)
 	switch kind {
 	case "add":
-		values[spare.name] = fmt.Sprintf("CASE row_number() OVER () %% 3 WHEN 0 THEN %s WHEN 1 THEN %s END", g.value(spare.typ), g.value(spare.typ))
+		values[spare.name] = fmt.Sprintf("CASE row_number() OVER () %% 3 WHEN 0 THEN %s WHEN 1 THEN %s END",
+			g.value(spare.typ), g.value(spare.typ))
 		after.columns = slices.Insert(after.columns, pick(g, i, len(after.columns)), spare)
 	case "drop":
 		after.columns = slices.Delete(after.columns, i, i+1)
@@ -148,7 +161,8 @@ func (t *trial) change() (relation, string) {
 		values[spare.name], c.name = c.name, spare.name
 	case "retype":
 		c.typ = pick(g, map[string][]string{
-			"integer": {"bigint", "smallint", "text", "numeric(12,2)"}, "text": {"varchar(9)", "char(3)"}, "date": {"timestamp", "text"}, "numeric(9,2)": {"integer", "numeric(12,4)", "real"},
+			"integer": {"bigint", "smallint", "text", "numeric(12,2)"}, "text": {"varchar(9)", "char(3)"},
+			"date": {"timestamp", "text"}, "numeric(9,2)": {"integer", "numeric(12,4)", "real"},
 		}[c.typ]...)
 	default:
 		j := (i + 1 + g.IntN(len(after.columns)-1)) % len(after.columns)
@@ -168,49 +182,46 @@ func (t *trial) grade(dir string, after relation) (findings []grader.Finding, fi
 		texts["sql/"+q.name+".sql"] = map[bool]string{true: "CREATE VIEW " + q.name + " AS "}[q.name[0] == 'v'] + q.sql
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if files += name + ": " + texts[name] + "\n"; os.WriteFile(filepath.Join(dir, name), []byte(texts[name]), 0o600) != nil {
-			t.Fatal("cannot write ", name)
+		files += name + ": " + texts[name] + "\n"
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(texts[name]), 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
-	g := &gate.Gate{Policy: &config.Policy{Lineage: config.Lineage{SQL: []string{filepath.Join(dir, "sql")}}}, Now: time.Now}
-	v, err := g.Diff(t.Context(), gate.DiffOptions{Old: filepath.Join(dir, "old.sql"), New: filepath.Join(dir, "new.sql")})
+	w := workspace.New(&config.Policy{Lineage: config.Lineage{SQL: []string{filepath.Join(dir, "sql")}}}, workspace.Config{})
+	w.Cache = cache.Cache{}
+	v, err := diff.Run(t.Context(), w, diff.Options{Old: filepath.Join(dir, "old.sql"), New: filepath.Join(dir, "new.sql")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if len(v.Feeds[0].Gaps) > 0 { // a gap would pass for care
-		t.Errorf("PostgreSQL runs this, and the gate cannot follow it: %v\n%s", v.Feeds[0].Gaps[0], texts["sql/"+strings.TrimPrefix(v.Feeds[0].Gaps[0].Consumer, "public.")+".sql"])
+		t.Errorf("PostgreSQL runs this, and the gate cannot follow it: %v\n%s",
+			v.Feeds[0].Gaps[0], texts["sql/"+strings.TrimPrefix(v.Feeds[0].Gaps[0].Consumer, "public.")+".sql"])
 	}
 	return v.Feeds[0].Findings, files
 }
 
 func TestNoBreakIsGradedInformational(t *testing.T) {
 	db, dir, counts := testbed.Open(t, manifests.Postgres), t.TempDir(), map[string]int{}
-	if db.SetMaxOpenConns(1); os.Mkdir(filepath.Join(dir, "sql"), 0o700) != nil {
-		t.Fatal("cannot make a folder")
+	db.SetMaxOpenConns(1)
+	if err := os.Mkdir(filepath.Join(dir, "sql"), 0o700); err != nil {
+		t.Fatal(err)
 	}
 	for seed := *first; seed < *first+*cases; seed++ {
 		c := &trial{T: t, db: db, g: &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}, before: map[string]*result{}}
 		c.setUp()
 		after, kind := c.change()
 		findings, files := c.grade(dir, after)
-		named := func(name string) bool {
-			return slices.ContainsFunc(findings, func(f grader.Finding) bool {
-				return f.Band >= grader.Warning && slices.ContainsFunc(f.Consumers, func(r grader.Reader) bool { return strings.TrimPrefix(r.Name, "public.") == name })
-			})
+		broken, missed := c.rerun(findings)
+		for _, what := range missed {
+			counts["MISSED "+kind]++
+			t.Errorf("seed %d: %s breaks %s, which no Warning or Stop names\n%s", seed, kind, what, files)
 		}
-		broken, failed := 0, map[string]bool{}
-		for _, q := range c.queries {
-			now := c.run(q)
-			if failed[q.name] = now == nil; now.keeps(c.before[q.name], nil) {
-				continue
-			}
-			if broken++; !named(q.name) && !slices.ContainsFunc(q.views, func(view string) bool { return failed[view] && named(view) }) {
-				counts["MISSED "+kind]++
-				t.Errorf("seed %d: %s breaks %s (fails: %t), which no Warning or Stop names\n%s", seed, kind, q.name, now == nil, files)
-			}
+		effect := "broke nothing"
+		if broken > 0 {
+			effect = "broke something"
 		}
 		counts["broken queries"] += broken
-		counts[fmt.Sprintf("%s, %s: %s", grader.Worst(findings), findings[0].Rule, map[bool]string{true: "broke something", false: "broke nothing"}[broken > 0])]++
+		counts[fmt.Sprintf("%s, %s: %s", grader.Worst(findings), findings[0].Rule, effect)]++
 		if seed%200 == 0 {
 			db.Must(t, "VACUUM") // the catalogue, which would slow down
 		}
@@ -221,4 +232,30 @@ func TestNoBreakIsGradedInformational(t *testing.T) {
 	if counts["broken queries"] < *cases/2 {
 		t.Error("too little broke for this to prove anything")
 	}
+}
+
+// rerun counts the queries that the change broke, and lists those of them that the findings do not account for.
+func (t *trial) rerun(findings []grader.Finding) (broken int, missed []string) {
+	named := map[string]bool{}
+	for _, f := range findings {
+		for _, r := range f.Consumers {
+			if f.Band >= grader.Warning {
+				named[strings.TrimPrefix(r.Name, "public.")] = true
+			}
+		}
+	}
+	failed := map[string]bool{}
+	explains := func(view string) bool { return failed[view] && named[view] }
+	for _, q := range t.queries {
+		now := t.run(q)
+		failed[q.name] = now == nil
+		if now.keeps(t.before[q.name], nil) {
+			continue
+		}
+		broken++
+		if !named[q.name] && !slices.ContainsFunc(q.views, explains) {
+			missed = append(missed, fmt.Sprintf("%s (fails: %t)", q.name, now == nil))
+		}
+	}
+	return broken, missed
 }

@@ -37,7 +37,10 @@ type evidenceReader struct {
 }
 
 func evidenceOf(o grader.Observation) *evidence {
-	e := &evidence{o.Kind, o.Column, o.From, o.To, o.RenamedTo, o.Moved, nil, o.AssumedRead, o.Doubt, o.Unsafe, o.Delivery, o.Detail, o.Rows}
+	e := &evidence{
+		Kind: o.Kind, Column: o.Column, From: o.From, To: o.To, RenamedTo: o.RenamedTo, Moved: o.Moved,
+		AssumedRead: o.AssumedRead, Doubt: o.Doubt, Unsafe: o.Unsafe, Delivery: o.Delivery, Detail: o.Detail, Rows: o.Rows,
+	}
 	for _, r := range o.Readers {
 		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.Certain, r.Via, r.At()})
 	}
@@ -52,7 +55,8 @@ func (t *Tx) Observation(f *Finding) (o grader.Observation, found bool, err erro
 		AssumedRead: e.AssumedRead, Doubt: e.Doubt, Unsafe: e.Unsafe, Delivery: e.Delivery, Detail: e.Detail, Rows: e.Rows,
 	}
 	for _, r := range e.Readers {
-		o.Readers = append(o.Readers, lineage.Reference{Consumer: &lineage.Consumer{Name: r.Name, Kind: r.Kind}, Roles: r.Roles, Certain: r.Certain, Via: r.Via, File: r.At})
+		consumer := &lineage.Consumer{Name: r.Name, Kind: r.Kind}
+		o.Readers = append(o.Readers, lineage.Reference{Consumer: consumer, Roles: r.Roles, Certain: r.Certain, Via: r.Via, File: r.At})
 	}
 	return o, found, err
 }

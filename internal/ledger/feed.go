@@ -39,8 +39,8 @@ type Feed struct {
 	Quarantined []quarantine.File `json:"quarantined,omitempty"`
 	Schemas     []string          `json:"schemas,omitempty"` // of a watch: those that it has inspected
 
-	Findings []*Finding `json:"-"` // those that have not ended, or still await a look
-	released []Hold     // since it was read
+	Findings    []*Finding `json:"-"` // those that have not ended, or still await a look
+	closedHolds []Hold     // since it was read
 }
 
 // Memory is what a feed's next delivery is compared with. It changes only when a load goes on.
@@ -77,7 +77,8 @@ type Failure struct {
 // Scratch returns a copy on which a check can be tried without moving the feed's own findings or hold.
 func (f *Feed) Scratch() *Feed {
 	scratch := *f
-	scratch.Findings, scratch.released = make([]*Finding, len(f.Findings)), nil
+	scratch.Findings = make([]*Finding, len(f.Findings))
+	scratch.closedHolds = nil
 	for i, finding := range f.Findings {
 		scratch.Findings[i] = new(*finding)
 	}
@@ -109,7 +110,7 @@ func (t *Tx) Save(f *Feed) error {
 		}
 	}
 	f.Findings = slices.DeleteFunc(f.Findings, func(finding *Finding) bool { return !finding.live() })
-	for _, hold := range f.released {
+	for _, hold := range f.closedHolds {
 		seq, err := t.nextSeq("feedgate_holds")
 		if err == nil {
 			err = write(t, `INSERT INTO feedgate_holds (body, seq, feed) VALUES ($1, $2, $3)`, hold, seq, f.Name)
@@ -118,7 +119,7 @@ func (t *Tx) Save(f *Feed) error {
 			return err
 		}
 	}
-	f.released = nil
+	f.closedHolds = nil
 	return put(t, "feedgate_feeds", f.Name, f)
 }
 
@@ -126,7 +127,8 @@ func (t *Tx) saveFinding(feed string, f *Finding) (err error) {
 	if now, _ := json.Marshal(f); bytes.Equal(now, f.stored) {
 		return nil
 	}
-	if f.stored = nil; f.Seq == 0 {
+	f.stored = nil
+	if f.Seq == 0 {
 		if f.Seq, err = t.nextSeq("feedgate_findings"); err != nil {
 			return err
 		}

@@ -49,11 +49,11 @@ func (f *Feed) Clear(by Signature) *Hold {
 		r.on(clears, by.At)
 		r.Clearance = &by
 	}
-	return f.settleHold(ClearedByPerson, &by, by.At)
+	return f.updateHold(ClearedByPerson, &by, by.At)
 }
 
-// settleHold opens, renames or closes the hold to match the held findings, and returns it if it closed.
-func (f *Feed) settleHold(outcome Outcome, by *Signature, now time.Time) *Hold {
+// updateHold opens, renames or closes the hold to match the held findings, and returns it if it closed.
+func (f *Feed) updateHold(outcome Outcome, by *Signature, now time.Time) *Hold {
 	var ids []string
 	for _, r := range f.Held() {
 		ids = append(ids, r.ID)
@@ -72,8 +72,11 @@ func (f *Feed) settleHold(outcome Outcome, by *Signature, now time.Time) *Hold {
 		return nil
 	}
 	closed := *f.Hold
-	closed.ClosedAt, closed.Outcome, closed.Clearance = now, outcome, by
-	f.Hold, f.released = nil, append(f.released, closed)
+	closed.ClosedAt = now
+	closed.Outcome = outcome
+	closed.Clearance = by
+	f.Hold = nil
+	f.closedHolds = append(f.closedHolds, closed)
 	return &closed
 }
 
@@ -83,16 +86,17 @@ func (f *Feed) NoteBypass(by Signature) { f.note(Bypassed, by) }
 // NoteApproval puts an approval in a watched table's history.
 func (f *Feed) NoteApproval(by Signature, subject string) {
 	f.note(Approved, by)
-	f.released[len(f.released)-1].Subject = subject
+	f.closedHolds[len(f.closedHolds)-1].Subject = subject
 }
 
 // StartAfresh forgets a lost target, and all that was learnt from it.
 func (f *Feed) StartAfresh(by Signature) {
-	f.Memory, f.TargetLost = Memory{}, false
+	f.Memory = Memory{}
+	f.TargetLost = false
 	f.Revision++
 	f.note(StartedAfresh, by)
 }
 
 func (f *Feed) note(outcome Outcome, by Signature) {
-	f.released = append(f.released, Hold{OpenedAt: by.At, ClosedAt: by.At, Outcome: outcome, Clearance: &by})
+	f.closedHolds = append(f.closedHolds, Hold{OpenedAt: by.At, ClosedAt: by.At, Outcome: outcome, Clearance: &by})
 }

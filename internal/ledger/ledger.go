@@ -8,29 +8,36 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // the driver
+	"github.com/pressly/goose/v3/database"
 
 	"github.com/feedgate/feedgate/internal/problem"
-	"github.com/feedgate/feedgate/internal/secret"
 )
 
 // A Ledger is an open ledger, on SQLite or PostgreSQL.
 type Ledger struct {
-	db       *sql.DB
-	postgres bool
-	place    string // for messages; never a URL
-	scrub    func(error) string
+	db      *sql.DB
+	backend *backend
+	place   string // for messages; never a URL
+	scrub   func(error) string
+}
+
+// A backend is what differs between the databases that can hold a ledger.
+type backend struct {
+	// open sets the ledger's db, and its place and scrub if the location may hold a secret.
+	open func(*Ledger, Options) error
+	// migrations is goose's name for it.
+	migrations database.Dialect
+	// countTables counts the tables named $1.
+	countTables string
+	// lockUpdates makes updates take turns, if beginning a transaction does not.
+	lockUpdates string
+	// snapshot is the level at which a view sees one state throughout.
+	snapshot sql.IsolationLevel
+	// isUnreachable, if set, tells a server that does not answer from one that is busy.
+	isUnreachable func(error) bool
 }
 
 // Options say where a ledger is and how it is used.
@@ -40,76 +47,31 @@ type Options struct {
 	ReadOnly   bool   // write nothing; a ledger that does not exist reads as empty
 }
 
-// patience is how long any one transaction may take, waiting for others included.
-const patience = 45 * time.Second
-
-// keywordDSN finds one of libpq's keywords, as in "host=db user=gate".
-var keywordDSN = regexp.MustCompile(`(^|\s)(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=`)
-
-// OnPostgres reports whether a location is a PostgreSQL URL or keyword string, and not a file.
-func OnPostgres(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") || keywordDSN.MatchString(location)
-}
+// transactionTimeout is how long any one transaction may take, waiting for others included.
+const transactionTimeout = 45 * time.Second
 
 // Connect opens a ledger, and creates or upgrades it if need be.
 func Connect(ctx context.Context, o Options) (*Ledger, error) {
-	l := &Ledger{postgres: OnPostgres(o.Location), place: "ledger " + o.Location, scrub: error.Error}
-	if l.postgres {
-		l.place = "ledger"
-	} else if _, err := os.Stat(o.Location); o.ReadOnly && errors.Is(err, fs.ErrNotExist) {
-		return Blank(ctx)
-	}
-	if err := l.dial(o); err != nil {
-		return nil, err
-	}
-	err := l.prepare(ctx, o)
+	l := &Ledger{backend: backendOf(o.Location), place: "ledger " + o.Location, scrub: error.Error}
+	err := l.backend.open(l, o)
 	if err == nil {
-		return l, nil
+		err = l.prepare(ctx, o)
+		if err == nil {
+			return l, nil
+		}
+		_ = l.Close()
 	}
-	_ = l.Close()
 	if errors.Is(err, errNotCreated) {
 		return Blank(ctx)
 	}
 	return nil, err
 }
 
-// Blank returns an empty ledger that lives in memory.
-func Blank(ctx context.Context) (*Ledger, error) {
-	db, err := sql.Open("sqlite", ":memory:")
-	if err != nil {
-		return nil, err
+func backendOf(location string) *backend {
+	if OnPostgres(location) {
+		return &postgresBackend
 	}
-	db.SetMaxOpenConns(1) // each connection would have a memory of its own
-	l := &Ledger{db: db, place: "ledger", scrub: error.Error}
-	return l, l.prepare(ctx, Options{})
-}
-
-func (l *Ledger) dial(o Options) error {
-	if l.postgres {
-		config, err := pgx.ParseConfig(o.Location)
-		if err != nil { // whose text would quote the URL
-			return problem.At(l.place, "the URL cannot be read").Try("write postgres://user:password@host:5432/database, with signs in the password percent-encoded")
-		}
-		l.scrub = func(err error) string { return secret.Scrub(err, o.Location, config.Password) }
-		if config.ConnectTimeout == 0 {
-			config.ConnectTimeout = 10 * time.Second
-		}
-		l.db = stdlib.OpenDB(*config)
-		l.db.SetMaxOpenConns(2) // many workers share the server
-		return nil
-	}
-	path, err := filepath.Abs(o.Location)
-	if err == nil && !o.ReadOnly {
-		err = os.MkdirAll(filepath.Dir(path), 0o755)
-	}
-	if err == nil {
-		dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)"}
-		l.db, err = sql.Open("sqlite", dsn.String())
-	}
-	if err == nil {
-		l.db.SetMaxOpenConns(1)
-	}
-	return l.explain(err)
+	return &sqliteBackend
 }
 
 // Close closes the ledger.
@@ -122,11 +84,12 @@ func (l *Ledger) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause, hint := strings.Join(strings.Fields(l.scrub(err)), " "), "check that its folder or server is there, and that this user may write to it"
+	cause := strings.Join(strings.Fields(l.scrub(err)), " ")
+	hint := "check that its folder or server is there, and that this user may write to it"
 	switch {
 	case strings.Contains(cause, "not a database"), strings.Contains(cause, "malformed"), strings.Contains(cause, "damaged"):
 		hint = "restore it from a backup; moving it aside starts afresh, and forgets all holds and baselines"
-	case l.postgres && (errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err)):
+	case l.backend.isUnreachable != nil && l.backend.isUnreachable(err):
 		hint = "its server does not answer; check that it is up and reachable"
 	case strings.Contains(cause, "locked"), strings.Contains(cause, "lock timeout"), errors.Is(err, context.DeadlineExceeded):
 		hint = "another process is holding it; run again when that has finished"
@@ -135,9 +98,6 @@ func (l *Ledger) explain(err error) error {
 	}
 	return problem.At(l.place, "%w: %s", ErrUnavailable, cause).Try("%s", hint)
 }
-
-// lockKey is the advisory lock that makes PostgreSQL's updates take turns, as SQLite's do.
-const lockKey = 0x66656564_67617465 // "feedgate"
 
 // Update runs f in a transaction, and commits if it returns nil.
 func (l *Ledger) Update(ctx context.Context, f func(*Tx) error) error {
@@ -148,21 +108,20 @@ func (l *Ledger) Update(ctx context.Context, f func(*Tx) error) error {
 func (l *Ledger) View(ctx context.Context, f func(*Tx) error) error { return l.transact(ctx, true, f) }
 
 func (l *Ledger) transact(ctx context.Context, readOnly bool, f func(*Tx) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
 	options := &sql.TxOptions{ReadOnly: readOnly}
-	if l.postgres && readOnly {
-		options.Isolation = sql.LevelRepeatableRead
+	if readOnly {
+		options.Isolation = l.backend.snapshot
 	}
 	sqlTx, err := l.db.BeginTx(ctx, options)
 	if err != nil {
 		return l.explain(err)
 	}
-	defer sqlTx.Rollback() //nolint:errcheck // after a commit there is nothing to undo
+	defer func() { _ = sqlTx.Rollback() }() // after a commit there is nothing to undo
 	tx := &Tx{ctx: ctx, tx: sqlTx, ledger: l}
-	if l.postgres && !readOnly {
-		// The server ends a long wait for the lock, so that the wait is not taken for a server that has stopped answering.
-		if err := tx.exec(`SELECT pg_advisory_xact_lock($1) FROM set_config('lock_timeout', '30s', true)`, int64(lockKey)); err != nil {
+	if !readOnly && l.backend.lockUpdates != "" {
+		if err := tx.exec(l.backend.lockUpdates); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,8 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -41,50 +43,106 @@ func update(t *testing.T, location string, change func(*Tx, *Feed) error) error 
 	})
 }
 
-func TestTheLifeOfAFinding(t *testing.T) {
+// step clears the feed, loads it, or checks it and sees one finding in the named band.
+func step(tx *Tx, f *Feed, action string) error {
+	now := time.Unix(1_800_000_000, 0)
+	switch action {
+	case "clear":
+		f.Clear(Signature{By: "ana", At: now})
+		return nil
+	case "load":
+		f.Accept([]string{"id"}, now)
+		return tx.RecordLoad(f, Load{Class: ClearedLoad, At: now})
+	}
+	var band grader.Band
+	err := band.UnmarshalText([]byte(action))
+	check := Check{HoldAt: grader.Stop, At: now}
+	if band != grader.None {
+		check.Findings = []grader.Finding{{ID: "id", Band: band}}
+	}
+	f.Observe(check)
+	return err
+}
+
+// states lists the state of each finding that the feed has had, and "!" if it has a hold.
+func states(t *testing.T, location string) string {
+	var all []string
+	err := update(t, location, func(tx *Tx, f *Feed) error {
+		history, err := tx.History("f")
+		for _, r := range history {
+			all = append(all, string(r.State))
+		}
+		if f.Hold != nil {
+			all[len(all)-1] += "!"
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(all, " ")
+}
+
+func TestTheStatesOfAFinding(t *testing.T) {
 	onBoth(t, func(t *testing.T, _ *testbed.Database, location string) {
-		now := time.Unix(1_800_000_000, 0)
-		for _, step := range [][2]string{
+		for _, c := range []struct{ action, want string }{
 			{"warning", "open"}, {"stop", "held!"}, {"warning", "open"}, {"stop", "held!"}, {"clear", "cleared"}, {"stop", "cleared"},
-			{"load", "accepted"}, {"stop", "accepted"}, {"none", "ended"}, {"stop", "ended held!"}, {"load", "ended held!"}, {"none", "ended ended"},
+			{"load", "accepted"}, {"stop", "accepted"}, {"none", "ended"},
+			{"stop", "ended held!"}, {"load", "ended held!"}, {"none", "ended ended"},
 		} {
-			err := update(t, location, func(tx *Tx, f *Feed) error {
-				check, band := Check{HoldAt: grader.Stop, At: now}, grader.None
-				switch {
-				case step[0] == "clear":
-					f.Clear(Signature{By: "ana", At: now})
-					return nil
-				case step[0] == "load":
-					f.Accept([]string{"id"}, now)
-					return tx.RecordLoad(f, Load{Class: ClearedLoad, At: now})
-				case band.UnmarshalText([]byte(step[0])) == nil && band != grader.None:
-					check.Findings = []grader.Finding{{ID: "id", Band: band}}
-				}
-				f.Observe(check)
-				return nil
-			})
-			var states []string
-			err = errors.Join(err, update(t, location, func(tx *Tx, f *Feed) error {
-				history, err := tx.History("f")
-				for _, r := range history {
-					states = append(states, string(r.State))
-				}
-				if f.Hold != nil {
-					states[len(states)-1] += "!"
-				}
-				return err
-			}))
-			if got := strings.Join(states, " "); err != nil || got != step[1] {
-				t.Fatalf("after %s: got %q, %v; want %q", step[0], got, err, step[1])
+			err := update(t, location, func(tx *Tx, f *Feed) error { return step(tx, f, c.action) })
+			got := states(t, location)
+			if err != nil || got != c.want {
+				t.Fatalf("after %s: got %q, %v; want %q", c.action, got, err, c.want)
 			}
 		}
 	})
 }
 
+func TestHowAHoldEnds(t *testing.T) {
+	seen := func(band grader.Band) []grader.Finding { return []grader.Finding{{ID: "id", Band: band}} }
+	stop := Check{Findings: seen(grader.Stop), HoldAt: grader.Stop}
+	failOnWarning := Check{Findings: seen(grader.Warning), HoldAt: grader.Warning}
+	for name, c := range map[string]struct {
+		first, second Check
+		want          Outcome // empty if the hold stays
+	}{
+		"gone":          {stop, Check{HoldAt: grader.Stop}, FixedAtSource},
+		"gone, manual":  {stop, Check{HoldAt: grader.Stop, Manual: true}, ""},
+		"milder":        {stop, Check{Findings: seen(grader.Warning), HoldAt: grader.Stop}, Regraded},
+		"a laxer load":  {failOnWarning, Check{Findings: seen(grader.Warning), HoldAt: grader.Stop}, Relaxed},
+		"a laxer check": {failOnWarning, Check{Findings: seen(grader.Warning), HoldAt: grader.Stop, Looking: true}, ""},
+	} {
+		var f Feed
+		f.Observe(c.first)
+		var got Outcome
+		if closed := f.Observe(c.second); closed != nil {
+			got = closed.Outcome
+		}
+		if got != c.want || (f.Hold != nil) != (c.want == "") {
+			t.Errorf("%s: got %q and the hold %v, want %q", name, got, f.Hold, c.want)
+		}
+	}
+}
+
+func TestReadingAMissingLedgerCreatesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "state")
+	l, err := Connect(t.Context(), Options{Location: filepath.Join(dir, "ledger.db"), ReadOnly: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	_, err = os.Stat(dir)
+	if !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("its folder: %v", err)
+	}
+}
+
 func TestADeliveryKeepsItsClass(t *testing.T) {
 	onBoth(t, func(t *testing.T, _ *testbed.Database, location string) {
 		err := update(t, location, func(tx *Tx, f *Feed) (err error) {
-			for i, l := range []Load{{Delivery: "a", Class: FlaggedLoad}, {Delivery: "b", Class: CleanLoad}, {Delivery: "a", Class: CleanLoad}} {
+			loads := []Load{{Delivery: "a", Class: FlaggedLoad}, {Delivery: "b", Class: CleanLoad}, {Delivery: "a", Class: CleanLoad}}
+			for i, l := range loads {
 				l.At = time.Unix(int64(i), 0)
 				err = errors.Join(err, tx.RecordLoad(f, l))
 			}
@@ -109,7 +167,8 @@ func TestWorkersThatStartTogetherLoseNoUpdate(t *testing.T) {
 				}
 			})
 		}
-		if workers.Wait(); !strings.Contains(bed.Text(t, "SELECT body FROM feedgate_feeds"), `"revision":12`) {
+		workers.Wait()
+		if !strings.Contains(bed.Text(t, "SELECT body FROM feedgate_feeds"), `"revision":12`) {
 			t.Error(bed.Text(t, "SELECT body FROM feedgate_feeds"))
 		}
 	})
@@ -119,7 +178,8 @@ func TestANewerLedgerIsRefusedUntouched(t *testing.T) {
 	onBoth(t, func(t *testing.T, bed *testbed.Database, location string) {
 		bed.Must(t, "CREATE TABLE feedgate_versions (version_id int)", fmt.Sprintf("INSERT INTO feedgate_versions VALUES (%d)", version+1))
 		_, err := Connect(t.Context(), Options{Location: location, Deployment: "prod"})
-		if _, untouched := bed.TryText("SELECT * FROM feedgate_meta"); !strings.Contains(fmt.Sprint(err), "a newer feedgate wrote it") || untouched == nil {
+		_, untouched := bed.TryText("SELECT * FROM feedgate_meta")
+		if !strings.Contains(fmt.Sprint(err), "a newer feedgate wrote it") || untouched == nil {
 			t.Errorf("got %v, and %v", err, untouched)
 		}
 	})

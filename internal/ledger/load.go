@@ -52,7 +52,8 @@ func (t *Tx) RecordLoad(f *Feed, l Load) error {
 	if err != nil {
 		return err
 	}
-	if f.LastLoad = l; l.Class == CleanLoad {
+	f.LastLoad = l
+	if l.Class == CleanLoad {
 		f.LastCleanLoad = l.At
 	}
 	return t.exec(`DELETE FROM feedgate_loads WHERE feed = $1 AND loaded_at <

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/database"
 
 	"github.com/feedgate/feedgate/internal/problem"
 )
@@ -24,7 +23,7 @@ const (
 var errNotCreated = errors.New("the ledger has not been created")
 
 func (l *Ledger) prepare(ctx context.Context, o Options) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
 	var failure error
 	// Workers that start together race to migrate. A migration is one transaction, so the losers just look again.
@@ -41,7 +40,8 @@ func (l *Ledger) prepare(ctx context.Context, o Options) error {
 		case o.ReadOnly && have == 0:
 			return errNotCreated
 		}
-		if failure = l.migrate(ctx); failure != nil {
+		failure = l.migrate(ctx)
+		if failure != nil {
 			time.Sleep(time.Duration(attempt) * 25 * time.Millisecond)
 		}
 	}
@@ -50,28 +50,22 @@ func (l *Ledger) prepare(ctx context.Context, o Options) error {
 
 // version reads the format without goose, which would create its table in a ledger that must stay untouched.
 func (l *Ledger) version(ctx context.Context) (int, error) {
-	exists := `SELECT count(*) FROM sqlite_schema WHERE name = $1`
-	if l.postgres {
-		exists = `SELECT count(to_regclass($1))`
-	}
 	var n int
-	if err := l.db.QueryRowContext(ctx, exists, versionTable).Scan(&n); err != nil || n == 0 {
+	err := l.db.QueryRowContext(ctx, l.backend.countTables, versionTable).Scan(&n)
+	if err != nil || n == 0 {
 		return 0, err
 	}
-	err := l.db.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM `+versionTable).Scan(&n)
+	err = l.db.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM `+versionTable).Scan(&n)
 	return n, err
 }
 
 func (l *Ledger) migrate(ctx context.Context) error {
-	dialect := database.DialectSQLite3
-	if l.postgres {
-		dialect = database.DialectPostgres
-	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, l.db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(l.backend.migrations, l.db, files,
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

@@ -23,49 +23,51 @@ type QueuedAlert struct {
 	Receipt      string    `json:"receipt,omitempty"` // what the destination calls the message, for replies
 }
 
-// A Worker is a process that sends letters.
+// A Worker is a process that sends alerts.
 type Worker struct {
 	Host string `json:"host"`
 	PID  int    `json:"pid"`
 }
 
-// NextLetter returns the number that the next new letter will have.
-func (t *Tx) NextLetter() (int64, error) { return t.nextSeq("feedgate_outbox") }
+// NextAlertSeq returns the number that the next new alert will have.
+func (t *Tx) NextAlertSeq() (int64, error) { return t.nextSeq("feedgate_outbox") }
 
-// Post saves a letter, new or changed.
-func (t *Tx) Post(l *QueuedAlert) (err error) {
-	if l.Seq == 0 {
-		if l.Seq, err = t.nextSeq("feedgate_outbox"); err != nil {
+// SaveAlert saves a queued alert, new or changed.
+func (t *Tx) SaveAlert(q *QueuedAlert) (err error) {
+	if q.Seq == 0 {
+		if q.Seq, err = t.nextSeq("feedgate_outbox"); err != nil {
 			return err
 		}
 	}
 	var done int64
-	if !l.DoneAt.IsZero() {
-		done = l.DoneAt.UnixMilli()
+	if !q.DoneAt.IsZero() {
+		done = q.DoneAt.UnixMilli()
 	}
 	return write(t, `INSERT INTO feedgate_outbox (body, seq, destination, incident, done_at) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (seq) DO UPDATE SET body = excluded.body, done_at = excluded.done_at`, l, l.Seq, l.Destination, l.Alert.Incident, done)
+		ON CONFLICT (seq) DO UPDATE SET body = excluded.body, done_at = excluded.done_at`, q, q.Seq, q.Destination, q.Alert.Incident, done)
 }
 
-// Undelivered returns the letters that are waiting, oldest first.
+// Undelivered returns the alerts that are waiting, oldest first.
 func (t *Tx) Undelivered() ([]*QueuedAlert, error) {
 	return records[*QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 ORDER BY seq`)
 }
 
-// NextFor returns the oldest letter after seq that waits for a destination, or nil.
+// NextFor returns the oldest alert after seq that waits for a destination, or nil.
 func (t *Tx) NextFor(destination string, seq int64) (*QueuedAlert, error) {
-	l, _, err := record[*QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE done_at = 0 AND destination = $1 AND seq > $2 ORDER BY seq LIMIT 1`, destination, seq)
-	return l, err
+	const query = `SELECT body FROM feedgate_outbox WHERE done_at = 0 AND destination = $1 AND seq > $2 ORDER BY seq LIMIT 1`
+	q, _, err := record[*QueuedAlert](t, query, destination, seq)
+	return q, err
 }
 
-// Thread returns the receipt of an incident's first letter to a destination, or "".
+// Thread returns the receipt of an incident's first alert to a destination, or "".
 func (t *Tx) Thread(incident, destination string) (string, error) {
-	l, _, err := record[QueuedAlert](t, `SELECT body FROM feedgate_outbox WHERE incident = $1 AND destination = $2 ORDER BY seq LIMIT 1`, incident, destination)
-	return l.Receipt, err
+	const query = `SELECT body FROM feedgate_outbox WHERE incident = $1 AND destination = $2 ORDER BY seq LIMIT 1`
+	q, _, err := record[QueuedAlert](t, query, incident, destination)
+	return q.Receipt, err
 }
 
-// ForgetLetters deletes those that were done with before a time. An open incident's are kept, as the heads of its threads.
-func (t *Tx) ForgetLetters(before time.Time) error {
+// ForgetAlerts deletes the alerts that were done with before a time. An open incident's are kept, as the heads of its threads.
+func (t *Tx) ForgetAlerts(before time.Time) error {
 	return t.exec(`DELETE FROM feedgate_outbox WHERE done_at > 0 AND done_at < $1
 AND (incident = '' OR NOT EXISTS (SELECT 1 FROM feedgate_incidents i WHERE i.body LIKE '%' || incident || '%'))`, before.UnixMilli())
 }

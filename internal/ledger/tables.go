@@ -55,7 +55,8 @@ type Mask struct {
 func (t *Table) Shape() manifests.Table {
 	shape := manifests.Table{Name: manifests.NameOf(t.Place...), Dialect: t.Dialect, View: t.View}
 	for _, c := range t.Columns {
-		shape.Columns = append(shape.Columns, manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, t.Dialect), NotNull: c.NotNull})
+		column := manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, t.Dialect), NotNull: c.NotNull}
+		shape.Columns = append(shape.Columns, column)
 	}
 	return shape
 }
@@ -67,12 +68,19 @@ func (t *Table) Update(now manifests.Table, tag bool) {
 	if len(was) > 0 && !t.Disabled {
 		partner = manifests.Pair(now, t.Shape())
 	} else {
-		t.New, t.Approval = tag, nil
+		t.New = tag
+		t.Approval = nil
 	}
-	t.Place, t.Dialect, t.View, t.Disabled, t.Columns = now.Name.Parts(), now.Dialect, now.View, false, make([]Column, len(now.Columns))
+	t.Place = now.Name.Parts()
+	t.Dialect = now.Dialect
+	t.View = now.View
+	t.Disabled = false
+	t.Columns = make([]Column, len(now.Columns))
 	for i, c := range now.Columns {
-		if t.Columns[i] = (Column{Name: c.Name, Type: c.Type.String(), NotNull: c.NotNull, New: tag}); partner[i] >= 0 {
-			t.Columns[i].New, t.Columns[i].Approval = was[partner[i]].New, was[partner[i]].Approval
+		t.Columns[i] = Column{Name: c.Name, Type: c.Type.String(), NotNull: c.NotNull, New: tag}
+		if partner[i] >= 0 {
+			t.Columns[i].New = was[partner[i]].New
+			t.Columns[i].Approval = was[partner[i]].Approval
 		}
 	}
 }
@@ -99,7 +107,9 @@ func (t *Table) Fingerprint() string {
 	}
 	text := fmt.Append(make([]byte, 0, 32*len(t.Columns)), t.View)
 	for _, c := range t.Columns {
-		text = strconv.AppendBool(append(append(append(append(text, 0), c.Name...), 0), c.Type...), c.NotNull)
+		text = append(append(text, 0), c.Name...)
+		text = append(append(text, 0), c.Type...)
+		text = strconv.AppendBool(text, c.NotNull)
 	}
 	return fmt.Sprintf("%x", xxh3.Hash128(text).Bytes())
 }
@@ -120,7 +130,8 @@ func (t *Tx) Listings() (all []Listing, err error) {
 		err := r.Scan(&l.Name, &l.Watch, &l.Place.Database, &l.Place.Schema, &l.Place.Table, &l.Fingerprint, &l.Busy, &l.HasFeed)
 		all = append(all, l)
 		return err
-	}, `SELECT t.name, watch, in_database, in_schema, in_table, fingerprint, busy, f.name IS NOT NULL FROM feedgate_tables t LEFT JOIN feedgate_feeds f ON f.name = t.name`)
+	}, `SELECT t.name, watch, in_database, in_schema, in_table, fingerprint, busy, f.name IS NOT NULL
+		FROM feedgate_tables t LEFT JOIN feedgate_feeds f ON f.name = t.name`)
 	return all, err
 }
 
@@ -145,15 +156,18 @@ func (t *Tx) SaveTables(tables ...*Table) error {
 			if err != nil {
 				return err
 			}
-			place, busy, n := manifests.NameOf(table.Place...), 0, len(args)
+			place := manifests.NameOf(table.Place...)
+			n := len(args)
+			busy := 0
 			if table.Unsettled || table.Mask != nil || table.Awaiting() != nil {
 				busy = 1
 			}
 			args = append(args, table.Name, table.Watch, place.Database, place.Schema, place.Table, table.Fingerprint(), busy, string(body))
 			rows = append(rows, fmt.Sprintf("($%d, $%d, $%d, $%d, $%d, $%d, $%d, $%d)", n+1, n+2, n+3, n+4, n+5, n+6, n+7, n+8))
 		}
-		err := t.exec(`INSERT INTO feedgate_tables (name, watch, in_database, in_schema, in_table, fingerprint, busy, body) VALUES `+strings.Join(rows, ", ")+
-			` ON CONFLICT (name) DO UPDATE SET fingerprint = excluded.fingerprint, busy = excluded.busy, body = excluded.body`, args...)
+		err := t.exec(`INSERT INTO feedgate_tables (name, watch, in_database, in_schema, in_table, fingerprint, busy, body)
+			VALUES `+strings.Join(rows, ", ")+`
+			ON CONFLICT (name) DO UPDATE SET fingerprint = excluded.fingerprint, busy = excluded.busy, body = excluded.body`, args...)
 		if err != nil {
 			return err
 		}

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/workspace"
 )
 
 // Production is the environment that every other starts as.
@@ -21,40 +21,43 @@ const Production = "prod"
 
 // Environments plans and applies the policy's working models.
 type Environments struct {
-	Gate    *gate.Gate
-	Run     Runner
-	Planned func(*Plan) error // is given the plan before anything is built
+	Workspace workspace.Workspace
+	Run       Runner
+	Planned   func(*Plan) error // is given the plan before anything is built
 }
 
 var validName = regexp.MustCompile(`^\w[\w.-]*$`)
 
-// A step is the working models, and an environment that they are to be built in.
-type step struct {
+// A build is the working models, and the environments as they were when it was planned.
+type build struct {
 	plan    *Plan
 	working set
 	all     ledger.Environments
 }
 
-func (e Environments) prepare(ctx context.Context, name string) (s step, err error) {
+func (e Environments) prepare(ctx context.Context, name string) (b build, err error) {
 	if !validName.MatchString(name) {
-		return s, problem.New("%q is not an environment's name", name).Try("use letters, digits, _ and -; to compare two paths, give both")
+		return b, problem.New("%q is not an environment's name", name).Try("use letters, digits, _ and -; to compare two paths, give both")
 	}
-	if s.working, err = working(ctx, e.Gate, e.Run); err != nil {
-		return s, err
+	if b.working, err = working(ctx, e.Workspace, e.Run); err != nil {
+		return b, err
 	}
-	err = e.Gate.OnCall(ctx, true, func(service oncall.Service) error {
-		return service.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { s.all, err = tx.Environments(); return err })
+	err = e.Workspace.ViewLedger(ctx, func(tx *ledger.Tx) (err error) {
+		b.all, err = tx.Environments()
+		return err
 	})
 	if err != nil {
-		return s, err
+		return b, err
 	}
-	if err := e.checkNew(name, s.all); err != nil {
-		return s, err
+	if err := e.checkNew(name, b.all); err != nil {
+		return b, err
 	}
-	if s.plan, err = plan(e.Gate, set{models: cmp.Or(s.all[name], s.all[Production]).Models()}, s.working); err == nil {
-		s.plan.Environment = name
+	applied := set{models: cmp.Or(b.all[name], b.all[Production]).Models()}
+	if b.plan, err = plan(e.Workspace, applied, b.working); err != nil {
+		return b, err
 	}
-	return s, err
+	b.plan.Environment = name
+	return b, nil
 }
 
 // checkNew looks twice at a name that nothing has been applied in, since it may be a slip.
@@ -67,85 +70,90 @@ func (e Environments) checkNew(name string, all ledger.Environments) error {
 		known = append(known, Production)
 	}
 	if i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, name) }); i >= 0 {
-		return problem.New("the environment %s differs from %s only in letter case", name, known[i]).Try("write %s, or choose another name", known[i])
+		return problem.New("the environment %s differs from %s only in letter case", name, known[i]).
+			Try("write %s, or choose another name", known[i])
 	}
-	if found, err := read(e.Gate, ".", name); err == nil && len(found.models) > 0 {
+	found, err := read(e.Workspace, ".", name)
+	if err == nil && len(found.models) > 0 {
 		return problem.At(name, "this is a path to models, and no environment has that name").
 			Try("to compare it, give the old models first, as in feedgate plan HEAD %s; for a new environment, choose another name", name)
 	}
-	if e.Gate.Warn != nil {
-		e.Gate.Warn(problem.New("nothing has been applied in %s, so it is a new environment that starts as %s", name, Production).
-			Try("if you meant one that exists: %s", problem.Suggest(name, known)))
-	}
+	e.Workspace.Warn(problem.New("nothing has been applied in %s, so it is a new environment that starts as %s", name, Production).
+		Try("if you meant one that exists: %s", problem.Suggest(name, known)))
 	return nil
 }
 
 // Plan compares the working models with those applied in an environment.
 func (e Environments) Plan(ctx context.Context, name string) (*Plan, error) {
-	s, err := e.prepare(ctx, name)
-	return s.plan, err
+	b, err := e.prepare(ctx, name)
+	return b.plan, err
 }
 
 // Apply builds what the plan lists, and then records the working models as the environment's.
 // With recordOnly it builds nothing, for an environment that is built already.
 func (e Environments) Apply(ctx context.Context, name string, recordOnly bool) error {
-	s, err := e.prepare(ctx, name)
+	b, err := e.prepare(ctx, name)
 	if err != nil {
 		return err
 	}
-	return e.apply(ctx, name, s, recordOnly)
+	return e.apply(ctx, name, b, recordOnly)
 }
 
 // Promote applies to one environment exactly what was applied in another.
 func (e Environments) Promote(ctx context.Context, from, to string) error {
-	s, err := e.prepare(ctx, to)
+	b, err := e.prepare(ctx, to)
 	again := "run feedgate env apply " + from + ", check the result, and promote again"
-	switch source := s.all[from]; {
+	source := b.all[from]
+	switch {
 	case err != nil:
 		return err
-	case source == nil && len(s.all) > 0:
-		return problem.New("nothing has been applied in %s", from).Try("those applied are %s; or %s", strings.Join(slices.Sorted(maps.Keys(s.all)), ", "), again)
+	case source == nil && len(b.all) > 0:
+		return problem.New("nothing has been applied in %s", from).
+			Try("those applied are %s; or %s", strings.Join(slices.Sorted(maps.Keys(b.all)), ", "), again)
 	case source == nil:
 		return problem.New("nothing has been applied in %s", from).Try("%s", again)
-	case source.Fingerprint != ledger.NewEnvironment(s.working.models).Fingerprint:
+	case source.Fingerprint != ledger.NewEnvironment(b.working.models).Fingerprint:
 		return problem.New("the working models have changed since they were applied in %s", from).Try("%s", again)
-	case s.all.Fingerprint(to) != source.Others[to] && s.all.Fingerprint(to) != source.Fingerprint:
+	case b.all.Fingerprint(to) != source.Others[to] && b.all.Fingerprint(to) != source.Fingerprint:
 		return problem.New("%s has changed since %s was applied", to, from).Try("take in its changes, %s", again)
 	}
-	return e.apply(ctx, to, s, false)
+	return e.apply(ctx, to, b, false)
 }
 
-func (e Environments) apply(ctx context.Context, name string, s step, recordOnly bool) error {
-	command, err := buildCommand(e.Gate.Policy.Models.Build, name, s.plan.Rebuild)
+func (e Environments) apply(ctx context.Context, name string, b build, recordOnly bool) error {
+	command, err := buildCommand(e.Workspace.Policy.Models.Build, name, b.plan.Rebuild)
 	if err != nil && !recordOnly {
-		return problem.At(e.Gate.Policy.Place("models", "build"), "%w", err)
+		return problem.At(e.Workspace.Policy.Place("models", "build"), "%w", err)
 	}
 	// The ledger is opened first, so that a build is not run that could never be recorded.
-	return e.Gate.OnCall(ctx, false, func(service oncall.Service) error {
-		if err := e.Planned(s.plan); err != nil {
+	return e.Workspace.WithLedger(ctx, workspace.ReadWrite, func(service oncall.Service) error {
+		if err := e.Planned(b.plan); err != nil {
 			return err
 		}
-		if len(s.plan.Rebuild) > 0 && !recordOnly { // given an empty list, dbt would build everything
-			if err := e.Run(ctx, e.Gate.Policy.Dir(), command); err != nil {
+		if len(b.plan.Rebuild) > 0 && !recordOnly { // given an empty list, dbt would build everything
+			if err := e.Run(ctx, e.Workspace.Policy.Dir(), command); err != nil {
 				return fmt.Errorf("%w: %w", ErrBuildFailed, err)
 			}
 		}
-		return service.Ledger.Update(context.WithoutCancel(ctx), func(tx *ledger.Tx) error {
-			now, err := tx.Environments()
-			if err != nil {
-				return err
-			}
-			applied := ledger.NewEnvironment(s.working.models)
-			if now.Fingerprint(name) != s.all.Fingerprint(name) && now.Fingerprint(name) != applied.Fingerprint {
-				return problem.New("someone else applied %s during this build, so this one was not recorded", name).Try("the two builds may have mixed; rebuild %s in full", name)
-			}
-			applied.At = e.Gate.Now().UTC()
-			for other := range s.all {
-				applied.Others[other] = s.all.Fingerprint(other)
-			}
-			return tx.SaveEnvironment(name, applied)
-		})
+		return service.Ledger.Update(context.WithoutCancel(ctx), func(tx *ledger.Tx) error { return e.record(tx, name, b) })
 	})
+}
+
+func (e Environments) record(tx *ledger.Tx, name string, b build) error {
+	now, err := tx.Environments()
+	if err != nil {
+		return err
+	}
+	applied := ledger.NewEnvironment(b.working.models)
+	if now.Fingerprint(name) != b.all.Fingerprint(name) && now.Fingerprint(name) != applied.Fingerprint {
+		return problem.New("someone else applied %s during this build, so this one was not recorded", name).
+			Try("the two builds may have mixed; rebuild %s in full", name)
+	}
+	applied.At = e.Workspace.Now().UTC()
+	for other := range b.all {
+		applied.Others[other] = b.all.Fingerprint(other)
+	}
+	return tx.SaveEnvironment(name, applied)
 }
 
 // ErrBuildFailed is in the error for a build command that failed.
@@ -157,7 +165,8 @@ func buildCommand(template []string, environment string, models []string) (comma
 		return nil, err
 	}
 	if len(template) == 0 {
-		return nil, problem.New("[models] has no build command").Try(`add build = ["dbt", "run", "--target", "{env}", "--select", "{models}"]`)
+		return nil, problem.New("[models] has no build command").
+			Try(`add build = ["dbt", "run", "--target", "{env}", "--select", "{models}"]`)
 	}
 	if i := slices.IndexFunc(models, func(name string) bool { return strings.HasPrefix(name, "-") }); i >= 0 {
 		return nil, problem.New("the model %s would be taken for a flag", models[i]).Try("rename it")

@@ -11,16 +11,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/internal/workspace"
 )
 
 // readRevision reads a file or a folder of the working tree as a git revision had it.
-func readRevision(ctx context.Context, g *gate.Gate, revision, path string) (set, error) {
+func readRevision(ctx context.Context, w workspace.Workspace, revision, path string) (set, error) {
 	dir, name := path, "."
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+	info, err := os.Stat(path)
+	if err == nil && !info.IsDir() {
 		dir, name = filepath.Dir(path), filepath.Base(path)
 	}
 	git := func(args ...string) ([]byte, error) {
@@ -28,15 +29,18 @@ func readRevision(ctx context.Context, g *gate.Gate, revision, path string) (set
 	}
 	commit, err := git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {
-		return set{}, problem.New("%s is neither a path nor a git revision of %s", revision, path).Try("check the name; in a shallow clone, fetch the revision first")
+		return set{}, problem.New("%s is neither a path nor a git revision of %s", revision, path).
+			Try("check the name; in a shallow clone, fetch the revision first")
 	}
 	revision = strings.TrimSpace(string(commit))
-	if listed, err := git("ls-tree", "-r", "--name-only", revision, "--", name); err == nil && len(listed) == 0 && name == "." {
+	listed, err := git("ls-tree", "-r", "--name-only", revision, "--", name)
+	if err == nil && len(listed) == 0 && name == "." {
 		return set{}, nil // the folder is new
 	}
 	archive, err := git("archive", revision, "--", name)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return set{}, problem.At(path, "git: %s", bytes.TrimSpace(exit.Stderr)).Try("if git does not keep this file, give the old one's path instead")
+		return set{}, problem.At(path, "git: %s", bytes.TrimSpace(exit.Stderr)).
+			Try("if git does not keep this file, give the old one's path instead")
 	}
 	temp, err := os.MkdirTemp("", "feedgate-")
 	if err != nil {
@@ -46,7 +50,7 @@ func readRevision(ctx context.Context, g *gate.Gate, revision, path string) (set
 	if err := unpack(archive, temp, name); err != nil {
 		return set{}, err
 	}
-	return read(g, temp, name)
+	return read(w, temp, name)
 }
 
 func unpack(archive []byte, dir, name string) error {
@@ -57,7 +61,8 @@ func unpack(archive []byte, dir, name string) error {
 		} else if err != nil {
 			return err
 		}
-		if header.Typeflag != tar.TypeReg || !filepath.IsLocal(header.Name) || header.Name != name && !estate.IsDDL(header.Name) {
+		isWanted := header.Name == name || locate.IsDDL(header.Name)
+		if !isWanted || header.Typeflag != tar.TypeReg || !filepath.IsLocal(header.Name) {
 			continue
 		}
 		data, err := io.ReadAll(files)

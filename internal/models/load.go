@@ -11,14 +11,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/glob"
+	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/readers"
+	"github.com/feedgate/feedgate/internal/readers/dbt"
+	"github.com/feedgate/feedgate/internal/readers/files"
+	"github.com/feedgate/feedgate/internal/references"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -31,53 +35,60 @@ type set struct {
 }
 
 // read reads a dbt manifest, or SQL in files, folders and globs that are relative to dir.
-func read(g *gate.Gate, dir string, paths ...string) (s set, err error) {
-	var files []glob.File
+func read(w workspace.Workspace, dir string, paths ...string) (s set, err error) {
+	var scripts []glob.File
 	for _, each := range paths {
 		if strings.EqualFold(path.Ext(each), ".json") {
 			if !filepath.IsAbs(each) {
 				each = filepath.Join(dir, each)
 			}
-			s.models, s.exposures, s.dialect, err = readers.DBTModels(each, g.Policy.Lineage.Dialect)
+			s.models, s.exposures, s.dialect, err = dbt.Models(each, w.Policy.Lineage.Dialect)
 			return s, err
 		}
-		more, err := glob.Find(dir, each, readers.SQLEndings...)
-		if files = append(files, more...); err != nil {
+		more, err := glob.Find(dir, each, files.Endings...)
+		if err != nil {
 			return s, err
 		}
+		scripts = append(scripts, more...)
 	}
-	s.dialect = (&estate.Estate{Policy: g.Policy}).Dialect()
-	found, errs := make([][]lineage.ModelDef, len(files)), make([]error, len(files))
-	parallel.For(len(files), func(i int) {
+	s.dialect = locate.ForFeeds(w.Policy, w.Log).Dialect()
+	found, errs := make([][]lineage.ModelDef, len(scripts)), make([]error, len(scripts))
+	parallel.For(len(scripts), func(i int) {
 		var sql string
-		sql, errs[i] = textfile.Read(files[i].Path)
-		found[i] = lineage.ParseModels(files[i].Name, sql, s.dialect)
+		sql, errs[i] = textfile.Read(scripts[i].Path)
+		found[i] = lineage.ParseModels(scripts[i].Name, sql, s.dialect)
 	})
 	s.models = slices.Concat(found...)
 	return s, errors.Join(errs...)
 }
 
 // working reads the models that the policy names, after running its compile command.
-func working(ctx context.Context, g *gate.Gate, run Runner) (set, error) {
-	m := g.Policy.Models
+func working(ctx context.Context, w workspace.Workspace, run Runner) (set, error) {
+	m := w.Policy.Models
 	paths := slices.Clone(m.SQL)
 	if m.DBT != "" {
 		paths = []string{m.DBT}
 	}
 	if paths == nil {
-		return set{}, problem.At(cmp.Or(g.Policy.File, "policy.toml"), "there is no [models] table").Try(`add one with sql = ["models"] or dbt = "target/manifest.json", or give two paths to plan`)
+		return set{}, problem.At(cmp.Or(w.Policy.File, "policy.toml"), "there is no [models] table").
+			Try(`add one with sql = ["models"] or dbt = "target/manifest.json", or give two paths to plan`)
 	}
 	paths, err := expand(paths)
 	if err == nil && len(m.Compile) > 0 {
-		var command []string
-		if command, err = expand(m.Compile); err == nil {
-			err = run(ctx, g.Policy.Dir(), command)
-		}
+		err = compile(ctx, w.Policy, run)
 	}
 	if err != nil {
-		return set{}, problem.At(g.Policy.Place("models"), "%w", err)
+		return set{}, problem.At(w.Policy.Place("models"), "%w", err)
 	}
-	return read(g, g.Policy.Dir(), paths...)
+	return read(w, w.Policy.Dir(), paths...)
+}
+
+func compile(ctx context.Context, p *config.Policy, run Runner) error {
+	command, err := expand(p.Models.Compile)
+	if err != nil {
+		return err
+	}
+	return run(ctx, p.Dir(), command)
 }
 
 // A Runner runs a command in a folder, with no shell.
@@ -91,17 +102,19 @@ func expand(texts []string) (expanded []string, err error) {
 	return expanded, err
 }
 
-// gather returns the policy's reports, and the tables of its DDL. The dbt project and live connections are left out.
-func gather(g *gate.Gate, d manifests.Dialect) (*readers.Set, lineage.Catalog, error) {
-	p := *g.Policy
-	p.Lineage.Dialect, p.Lineage.DBT = d, ""
-	var err error
-	if p.Lineage.SearchPath, err = (&estate.Estate{Policy: &p}).SearchPath(); err != nil {
-		return nil, lineage.Catalog{}, err
-	}
-	found, err := readers.Gather(readers.Options{Lineage: p.Lineage, Dir: p.Dir(), Place: func(key string) string { return p.Place("lineage", key) }, Now: g.Now(), Cache: g.Cache})
+// gather returns the reports that some settings name, and the tables of their DDL. The dbt project and live connections are left out.
+func gather(w workspace.Workspace, settings config.Lineage, d manifests.Dialect) (*readers.Set, lineage.Catalog, error) {
+	settings.Dialect, settings.DBT = d, ""
+	p := *w.Policy
+	p.Lineage = settings
+	searchPath, err := locate.ForFeeds(&p, w.Log).SearchPath()
 	if err != nil {
 		return nil, lineage.Catalog{}, err
 	}
-	return found, lineage.Catalog{Tables: found.Tables, Dialect: d, SearchPath: p.Lineage.SearchPath}, nil
+	settings.SearchPath = searchPath
+	found, err := references.InFiles(w, settings)
+	if err != nil {
+		return nil, lineage.Catalog{}, err
+	}
+	return found, lineage.Catalog{Tables: found.Tables, Dialect: d, SearchPath: searchPath}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/lineage"
 )
 
@@ -30,25 +30,26 @@ type Affected struct {
 }
 
 // Between plans the step between two paths. If there is no path from, it is a git revision of the path to.
-func Between(ctx context.Context, g *gate.Gate, from, to string) (*Plan, error) {
-	after, err := read(g, ".", to)
+func Between(ctx context.Context, w workspace.Workspace, from, to string) (*Plan, error) {
+	after, err := read(w, ".", to)
 	if err != nil {
 		return nil, err
 	}
 	var before set
-	if _, missing := os.Stat(from); missing != nil && !strings.Contains(from, "*") {
-		before, err = readRevision(ctx, g, from, to)
+	_, missing := os.Stat(from)
+	if missing != nil && !strings.Contains(from, "*") {
+		before, err = readRevision(ctx, w, from, to)
 	} else {
-		before, err = read(g, ".", from)
+		before, err = read(w, ".", from)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return plan(g, before, after)
+	return plan(w, before, after)
 }
 
-func plan(g *gate.Gate, before, after set) (*Plan, error) {
-	reports, catalog, err := gather(g, after.dialect)
+func plan(w workspace.Workspace, before, after set) (*Plan, error) {
+	reports, catalog, err := gather(w, w.Policy.Lineage, after.dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -58,17 +59,25 @@ func plan(g *gate.Gate, before, after set) (*Plan, error) {
 	}
 	found := lineage.Compare(old, next, nil)
 	p := &Plan{
-		Version: 1, Category: found.Category(), Changes: append([]lineage.ModelChange{}, slices.Concat(found.Added, found.Removed, found.Modified)...),
-		Rebuild: []string{}, Reasons: append([]lineage.Rebuild{}, found.Rebuild...), Affected: []Affected{}, Gaps: append([]lineage.Gap{}, next.Gaps()...),
+		Version:  1,
+		Category: found.Category(),
+		Changes:  append([]lineage.ModelChange{}, slices.Concat(found.Added, found.Removed, found.Modified)...),
+		Rebuild:  []string{},
+		Reasons:  append([]lineage.Rebuild{}, found.Rebuild...),
+		Affected: []Affected{},
+		Gaps:     append([]lineage.Gap{}, next.Gaps()...),
 	}
 	for _, r := range found.Rebuild {
 		p.Rebuild = append(p.Rebuild, r.Model)
 	}
-	if sources := slices.Concat(reports.Sources, before.exposures, after.exposures); len(sources) > 0 && p.Category != lineage.Metadata {
-		for _, c := range found.Affects(sources) {
-			if !slices.ContainsFunc(after.models, func(m lineage.ModelDef) bool { return m.Name == c.Name }) { // the models may be among the reports
-				p.Affected = append(p.Affected, Affected{c.Name, c.Kind, c.Owner})
-			}
+	sources := slices.Concat(reports.Sources, before.exposures, after.exposures)
+	if len(sources) == 0 || p.Category == lineage.Metadata {
+		return p, nil
+	}
+	for _, c := range found.Affects(sources) {
+		isModel := slices.ContainsFunc(after.models, func(m lineage.ModelDef) bool { return m.Name == c.Name })
+		if !isModel { // the models may be among the reports
+			p.Affected = append(p.Affected, Affected{c.Name, c.Kind, c.Owner})
 		}
 	}
 	return p, nil

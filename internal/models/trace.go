@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/feedgate/feedgate/internal/estate"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/lineage"
 )
 
@@ -19,26 +19,28 @@ type Trace struct {
 }
 
 // TraceColumn follows NAME.COLUMN back to its sources: in the models at some paths, or else in the policy's.
-func TraceColumn(ctx context.Context, g *gate.Gate, paths []string, subject string, run Runner) (*Trace, error) {
-	model, column := estate.SplitColumn(subject)
+func TraceColumn(ctx context.Context, w workspace.Workspace, paths []string, subject string, run Runner) (*Trace, error) {
+	model, column := locate.SplitColumn(subject)
 	if model == "" || column == "" {
-		return nil, problem.At("--model", "%q does not name both a model and a column", subject).Try("write MODEL.COLUMN, as in --model %s.id", cmp.Or(model, column, "users"))
+		return nil, problem.At("--model", "%q does not name both a model and a column", subject).
+			Try("write MODEL.COLUMN, as in --model %s.id", cmp.Or(model, column, "users"))
 	}
 	var s set
 	var err error
-	switch l := g.Policy.Lineage; {
+	switch {
 	case len(paths) > 0:
-		s, err = read(g, ".", paths...)
-	case g.Policy.Models.SQL == nil && g.Policy.Models.DBT == "" && l.DBT != "":
-		s, err = read(g, g.Policy.Dir(), l.DBT)
+		s, err = read(w, ".", paths...)
+	case w.Policy.Models.SQL == nil && w.Policy.Models.DBT == "" && w.Policy.Lineage.DBT != "":
+		s, err = read(w, w.Policy.Dir(), w.Policy.Lineage.DBT)
 	default:
-		s, err = working(ctx, g, run)
+		s, err = working(ctx, w, run)
 	}
 	if err != nil {
 		return nil, err
 	}
-	g.Policy.Lineage.SQL = nil // reports are no part of this
-	_, catalog, err := gather(g, s.dialect)
+	settings := w.Policy.Lineage
+	settings.SQL = nil // reports are no part of this
+	_, catalog, err := gather(w, settings, s.dialect)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,10 @@ func (s Service) Digest(ctx context.Context, feeds []string) (d Digest, err erro
 }
 
 func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.DigestMark, now time.Time) (d Digest, err error) {
-	d = Digest{Version: 1, Since: since.At, At: now.UTC(), Holds: []Item{}, Unacknowledged: []Item{}, Informational: []Item{}, ExpiredPlans: []Item{}}
+	d = Digest{
+		Version: 1, Since: since.At, At: now.UTC(),
+		Holds: []Item{}, Unacknowledged: []Item{}, Informational: []Item{}, ExpiredPlans: []Item{},
+	}
 	for _, name := range feeds {
 		f, err := tx.Feed(name)
 		if err != nil {
@@ -60,40 +63,57 @@ func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.
 		if err != nil {
 			return d, err
 		}
-		if f.Hold != nil {
-			d.Holds = append(d.Holds, Item{name, Findings(f.Held())[0].Message, f.Hold.OpenedAt})
-		}
-		if f.LoadFailure != nil {
-			d.FailedLoads = append(d.FailedLoads, Item{name, f.LoadFailure.Cause, f.LoadFailure.Since})
-		}
-		for _, r := range history {
-			if r.AwaitsLook() && r.Kind != grader.LoadFailed {
-				d.Unacknowledged = append(d.Unacknowledged, Item{name, r.Message, r.WarnedAt})
-			}
-			if r.Band == grader.Informational && r.Seq >= since.Next && (r.State != ledger.Ended || !r.AcceptedAt.IsZero()) { // else it was never loaded
-				d.Informational = append(d.Informational, Item{name, r.Message, r.SeenAt})
-			}
-		}
-		for _, plan := range p.Feeds[name].Planned {
-			if plan.To < grader.DateOf(p.In(now)) && plan.To >= grader.DateOf(p.In(since.At)) && !wasUsed(plan, history, p) {
-				d.ExpiredPlans = append(d.ExpiredPlans, Item{Feed: name, Message: fmt.Sprintf("%s %s, planned by %s until %s", plan.Column, plan.Change, plan.By, plan.To)})
-			}
-		}
+		d.addFeed(f, history, since)
+		d.addExpiredPlans(p, name, history)
 	}
 	d.List, err = tx.ListHealth()
 	d.Words = d.alert(p)
 	return d, err
 }
 
+func (d *Digest) addFeed(f *ledger.Feed, history []*ledger.Finding, since ledger.DigestMark) {
+	if f.Hold != nil {
+		d.Holds = append(d.Holds, Item{f.Name, Findings(f.Held())[0].Message, f.Hold.OpenedAt})
+	}
+	if f.LoadFailure != nil {
+		d.FailedLoads = append(d.FailedLoads, Item{f.Name, f.LoadFailure.Cause, f.LoadFailure.Since})
+	}
+	for _, r := range history {
+		if r.AwaitsLook() && r.Kind != grader.LoadFailed {
+			d.Unacknowledged = append(d.Unacknowledged, Item{f.Name, r.Message, r.WarnedAt})
+		}
+		neverLoaded := r.State == ledger.Ended && r.AcceptedAt.IsZero()
+		if r.Band == grader.Informational && r.Seq >= since.Next && !neverLoaded {
+			d.Informational = append(d.Informational, Item{f.Name, r.Message, r.SeenAt})
+		}
+	}
+}
+
+// addExpiredPlans lists the planned changes that ran out since the last digest, and never came.
+func (d *Digest) addExpiredPlans(p *config.Policy, feed string, history []*ledger.Finding) {
+	from := grader.DateOf(p.In(d.Since))
+	today := grader.DateOf(p.In(d.At))
+	for _, plan := range p.Feeds[feed].Planned {
+		expired := from <= plan.To && plan.To < today
+		if expired && !wasUsed(plan, history, p) {
+			message := fmt.Sprintf("%s %s, planned by %s until %s", plan.Column, plan.Change, plan.By, plan.To)
+			d.ExpiredPlans = append(d.ExpiredPlans, Item{Feed: feed, Message: message})
+		}
+	}
+}
+
 func wasUsed(plan config.Plan, history []*ledger.Finding, p *config.Policy) bool {
 	return slices.ContainsFunc(history, func(r *ledger.Finding) bool {
 		c := r.Clearance
-		return c != nil && c.Planned && c.Reason == plan.Reason && strings.EqualFold(r.Column, plan.Column) && grader.DateOf(p.In(c.At)) >= plan.From
+		if c == nil || !c.Planned {
+			return false
+		}
+		return c.Reason == plan.Reason && strings.EqualFold(r.Column, plan.Column) && grader.DateOf(p.In(c.At)) >= plan.From
 	})
 }
 
 // alert words the digest, with what needs a person first.
-func (d Digest) alert(p *config.Policy) alerts.Alert {
+func (d *Digest) alert(p *config.Policy) alerts.Alert {
 	a := newAlert(p, alerts.Digest, nil, d.At)
 	a.Band = grader.Informational
 	a.Summary = fmt.Sprintf("%s, %s, %s", words.Count(len(d.Informational), "informational change"),
@@ -131,25 +151,30 @@ func (d Digest) alert(p *config.Policy) alerts.Alert {
 // sendDigest gives each destination that takes the digest the part that concerns its owners.
 func (d *Dispatcher) sendDigest(feeds map[string]*ledger.Feed) error {
 	since, err := d.LastDigest()
+	if err != nil {
+		return err
+	}
 	start := d.now
 	for _, f := range feeds {
 		if f.FirstKnown.Before(start) {
 			start = f.FirstKnown
 		}
 	}
-	if err != nil || !d.policy.OnCall.LastDigest(d.policy.In(d.now)).After(cmp.Or(since.At, start)) {
-		return err
+	due := d.policy.OnCall.LastDigest(d.policy.In(d.now))
+	if !due.After(cmp.Or(since.At, start)) {
+		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.policy.Alerts)) {
 		theirs := slices.DeleteFunc(d.policy.FeedNames(), func(feed string) bool {
-			return !routeOf(d.policy.Alerts[name]).Takes(alerts.Alert{Band: grader.Informational, Owner: d.policy.Feeds[feed].Owner})
+			item := alerts.Alert{Band: grader.Informational, Owner: d.policy.Feeds[feed].Owner}
+			return !d.policy.Alerts[name].Route().Takes(item)
 		})
 		if len(theirs) > 0 {
 			digest, err := gatherDigest(d.Tx, d.policy, theirs, since, d.now)
 			if err != nil {
 				return err
 			}
-			d.queue = append(d.queue, posting{alert: digest.Words, to: []string{name}})
+			d.queue = append(d.queue, pendingAlert{alert: digest.Words, to: []string{name}})
 		}
 	}
 

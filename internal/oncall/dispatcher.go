@@ -28,8 +28,8 @@ type Service struct {
 	Policy *config.Policy
 	Ledger *ledger.Ledger
 	Now    func() time.Time
-	HTTP   *http.Client
-	Log    *slog.Logger
+	HTTP   *http.Client // sends every alert
+	Log    *slog.Logger // hears of each attempt, at Debug level
 
 	named bool // see Select
 }
@@ -41,17 +41,17 @@ type Dispatcher struct {
 	now       time.Time
 	incidents []*ledger.Incident
 	changed   map[*ledger.Incident]bool
-	queue     []posting
+	queue     []pendingAlert
 }
 
-// A posting is an alert and where it goes. It waits for the end of the transaction, when its incident's feeds are all known.
-type posting struct {
+// A pendingAlert is an alert and where it goes. It waits for the end of the transaction, when its incident's feeds are all known.
+type pendingAlert struct {
 	alert    alerts.Alert
 	to       []string
 	incident *ledger.Incident
 }
 
-// Update runs f at a desk, and commits what it changed together with the alerts that it raised.
+// Update runs f with a dispatcher, and commits what it changed together with the alerts that it raised.
 func (s Service) Update(ctx context.Context, f func(*Dispatcher) error) error {
 	return s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
 		d := &Dispatcher{Tx: tx, policy: s.Policy, now: s.Now(), changed: map[*ledger.Incident]bool{}}
@@ -67,7 +67,7 @@ func (s Service) Update(ctx context.Context, f func(*Dispatcher) error) error {
 
 func (d *Dispatcher) flush() error {
 	if len(d.queue) > 0 {
-		if err := d.ForgetLetters(d.now.Add(-lettersKept)); err != nil {
+		if err := d.ForgetAlerts(d.now.Add(-sentAlertsKept)); err != nil {
 			return err
 		}
 	}
@@ -79,14 +79,23 @@ func (d *Dispatcher) flush() error {
 		}
 	}
 	for _, p := range d.queue {
-		if p.alert.ID = newID(); p.incident != nil {
-			p.alert.Incident = p.incident.ID
-			p.alert.AlsoFeeds = slices.DeleteFunc(slices.Clone(p.incident.Feeds), func(feed string) bool { return feed == p.alert.Feed })
+		if err := d.savePending(p); err != nil {
+			return err
 		}
-		for _, destination := range p.to {
-			if err := d.Post(&ledger.QueuedAlert{Destination: destination, Alert: p.alert}); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+func (d *Dispatcher) savePending(p pendingAlert) error {
+	a := p.alert
+	a.ID = newID()
+	if p.incident != nil {
+		a.Incident = p.incident.ID
+		a.AlsoFeeds = slices.DeleteFunc(slices.Clone(p.incident.Feeds), func(feed string) bool { return feed == a.Feed })
+	}
+	for _, destination := range p.to {
+		if err := d.SaveAlert(&ledger.QueuedAlert{Destination: destination, Alert: a}); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -98,12 +107,8 @@ func newID() string { return "fg_" + strings.ToLower(rand.Text()[:20]) }
 func route(p *config.Policy, a alerts.Alert) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Alerts)), func(name string) bool {
 		d := p.Alerts[name]
-		return d.Pages() && a.Band != grader.Stop || !routeOf(d).Takes(a)
+		return d.Pages() && a.Band != grader.Stop || !d.Route().Takes(a)
 	})
-}
-
-func routeOf(d config.Destination) alerts.Route {
-	return alerts.Route{Bands: d.Severities, Owners: d.Owners, ReportOwners: d.ReportOwners}
 }
 
 // newAlert starts an alert on a feed, or on none.
@@ -112,7 +117,12 @@ func newAlert(p *config.Policy, kind alerts.Kind, f *ledger.Feed, now time.Time)
 	a.Deployment, _ = secret.Expand(p.Deployment) // without it the ledger would not have opened
 	if f != nil {
 		feed := p.Feeds[f.Name]
-		a.Feed, a.Table, a.Owner, a.Group, a.Watch, a.LastCleanLoad = f.Name, f.Table, feed.Owner, feed.Group, feed.Watch, f.LastCleanLoad
+		a.Feed = f.Name
+		a.Table = f.Table
+		a.Owner = feed.Owner
+		a.Group = feed.Group
+		a.Watch = feed.Watch
+		a.LastCleanLoad = f.LastCleanLoad
 	}
 	return a
 }
@@ -126,6 +136,10 @@ func command(p *config.Policy, args ...string) string {
 		args[i] = words.Shell(arg)
 	}
 	return "feedgate " + strings.Join(args, " ")
+}
+
+func ackCommand(p *config.Policy, f *ledger.Feed) string {
+	return command(p, "ack", f.Name, "--by", "NAME")
 }
 
 // ClearCommand returns the command that clears a feed's hold, or "" if the rows would not load even then.

@@ -31,7 +31,8 @@ func (l FailedLoad) grade(p *config.Policy, now time.Time) (f grader.Finding, re
 // LoadFailed tells of a load that failed, once for all the feeds that it was to load, and once until a load succeeds.
 // If the ledger cannot be used, it tells them directly.
 func (s Service) LoadFailed(ctx context.Context, failed []FailedLoad) []Attempt {
-	if s.Ledger != nil && s.Update(ctx, func(d *Dispatcher) error { return d.loadFailed(failed) }) == nil {
+	queued := s.tryUpdate(ctx, func(d *Dispatcher) error { return d.loadFailed(failed) })
+	if queued {
 		return nil
 	}
 	finding, _ := failed[0].grade(s.Policy, s.Now())
@@ -43,12 +44,15 @@ func (s Service) LoadFailed(ctx context.Context, failed []FailedLoad) []Attempt 
 		feeds = append(feeds, l.Feed)
 	}
 	a := failedLoadAlert(s.Policy, newAlert(s.Policy, alerts.Verdict, &ledger.Feed{Name: feeds[0]}, s.Now()), finding)
-	a.ID, a.AlsoFeeds = newID(), feeds[1:]
+	a.ID = newID()
+	a.AlsoFeeds = feeds[1:]
 	return s.sendNow(ctx, s.routeAll(a, feeds), a)
 }
 
 func failedLoadAlert(p *config.Policy, a alerts.Alert, f grader.Finding) alerts.Alert {
-	if a.Band, a.Findings = f.Band, []grader.Finding{f}; !p.Feeds[a.Feed].Enforce.On() {
+	a.Band = f.Band
+	a.Findings = []grader.Finding{f}
+	if !p.Feeds[a.Feed].Enforce.On() {
 		a.Band = min(a.Band, grader.Warning)
 	}
 	return a
@@ -64,7 +68,7 @@ func (d *Dispatcher) loadFailed(failed []FailedLoad) error {
 		if err != nil {
 			return err
 		}
-		d.noteFailedLoad(f, finding, ofLoad+cmp.Or(d.policy.Feeds[l.Feed].Group, "feed "+failed[0].Feed))
+		d.noteFailedLoad(f, finding, failedLoadPrefix+cmp.Or(d.policy.Feeds[l.Feed].Group, "feed "+failed[0].Feed))
 		if err := d.Save(f); err != nil {
 			return err
 		}
@@ -76,14 +80,17 @@ func (d *Dispatcher) noteFailedLoad(f *ledger.Feed, finding grader.Finding, inci
 	if f.LoadFailure == nil {
 		f.LoadFailure = &ledger.Failure{Since: d.now}
 	}
-	f.LoadFailure.Cause, f.LoadFailure.Hint = strings.TrimPrefix(finding.Message, "the load failed: "), finding.WhatToDo()
+	f.LoadFailure.Cause = strings.TrimPrefix(finding.Message, "the load failed: ")
+	f.LoadFailure.Hint = finding.WhatToDo()
 	r := f.Find(finding.ID)
 	if r == nil {
 		r = f.Raise(finding, d.now)
 	}
 	r.Finding = finding
-	if a := failedLoadAlert(d.policy, newAlert(d.policy, alerts.Verdict, f, d.now), finding); a.Band >= grader.Warning && a.Band > r.Alerted {
-		r.Alerted, r.WarnedAt = a.Band, d.now
+	a := failedLoadAlert(d.policy, newAlert(d.policy, alerts.Verdict, f, d.now), finding)
+	if a.Band >= grader.Warning && a.Band > r.Alerted {
+		r.Alerted = a.Band
+		r.WarnedAt = d.now
 		d.raise(incident, true, a)
 	}
 	d.pageFailedLoad(f)
@@ -98,13 +105,15 @@ func (d *Dispatcher) pageFailedLoad(f *ledger.Feed) (paged bool) {
 		return r.Kind == grader.LoadFailed && r.Pending() && r.Alerted == grader.Warning
 	})
 	n := slices.IndexFunc(d.incidents, func(i *ledger.Incident) bool {
-		return strings.HasPrefix(i.Name, ofLoad) && slices.Contains(i.Feeds, f.Name)
+		return strings.HasPrefix(i.Name, failedLoadPrefix) && slices.Contains(i.Feeds, f.Name)
 	})
 	if len(warned) == 0 || n < 0 {
 		return false
 	}
 	a := newAlert(d.policy, alerts.Verdict, f, d.now)
-	a.Band, a.Findings, warned[0].Alerted = grader.Stop, Findings(warned), grader.Stop
+	a.Band = grader.Stop
+	a.Findings = Findings(warned)
+	warned[0].Alerted = grader.Stop
 	a.Notes = []string{"No load has succeeded since the first failure, " + words.When(f.LoadFailure.Since, a.Now) + "."}
 	d.raise(d.incidents[n].Name, true, a)
 	return true
@@ -114,5 +123,5 @@ func (d *Dispatcher) pageFailedLoad(f *ledger.Feed) (paged bool) {
 func (d *Dispatcher) Loaded(f *ledger.Feed) {
 	f.LoadFailure = nil
 	f.End(grader.LoadFailed, d.now)
-	d.leave(ofLoad, f, func(lasted string) string { return "a load has succeeded, " + lasted + " after the failure" })
+	d.leave(failedLoadPrefix, f, func(lasted string) string { return "a load has succeeded, " + lasted + " after the failure" })
 }

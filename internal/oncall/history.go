@@ -47,7 +47,11 @@ func (s Service) History(ctx context.Context, feeds []string) (*History, error) 
 				return err
 			}
 			for _, r := range findings {
-				h.Changes = append(h.Changes, PastChange{r.Seq, r.SeenAt, name, r.Finding, r.State, r.AcceptedAt, r.EndedAt, r.Clearance, r.Acknowledgement, r.Aftermath})
+				h.Changes = append(h.Changes, PastChange{
+					Number: r.Seq, At: r.SeenAt, Feed: name, Finding: r.Finding,
+					State: r.State, AcceptedAt: r.AcceptedAt, EndedAt: r.EndedAt,
+					Cleared: r.Clearance, Acknowledged: r.Acknowledgement, Aftermath: r.Aftermath,
+				})
 			}
 			holds, err := tx.PastHolds(name)
 			if err != nil {

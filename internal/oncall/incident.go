@@ -17,62 +17,70 @@ import (
 
 // An incident's name starts with what it is about.
 const (
-	ofHold    = "hold of "
-	ofFailure = "failure of "
-	ofSilence = "silence of "
-	ofLoad    = "failed load of "
+	holdPrefix       = "hold of "
+	failurePrefix    = "failure of "
+	silencePrefix    = "silence of "
+	failedLoadPrefix = "failed load of "
 )
 
 func holdIncident(feed, group string) string {
 	if group != "" {
-		return ofHold + "group " + group
+		return holdPrefix + "group " + group
 	}
-	return ofHold + "feed " + feed
+	return holdPrefix + "feed " + feed
 }
 
 // raise puts the alert's feed in an incident. In a shared one, a destination that has heard of it hears no more.
 func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) {
 	n := slices.IndexFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && len(i.Feeds) > 0 })
 	if n < 0 {
-		n, d.incidents = len(d.incidents), append(d.incidents, &ledger.Incident{Name: name, ID: newID(), OpenedAt: d.now})
+		n = len(d.incidents)
+		d.incidents = append(d.incidents, &ledger.Incident{Name: name, ID: newID(), OpenedAt: d.now})
 	}
 	i := d.incidents[n]
-	if d.changed[i] = true; !slices.Contains(i.Feeds, a.Feed) {
-		i.Feeds, i.Joined = append(i.Feeds, a.Feed), i.Joined+1
+	d.changed[i] = true
+	if !slices.Contains(i.Feeds, a.Feed) {
+		i.Feeds = append(i.Feeds, a.Feed)
+		i.Joined++
 	}
 	to := route(d.policy, a)
 	if shared && (i.Paged || a.Band < grader.Stop) {
 		to = slices.DeleteFunc(to, func(destination string) bool { return slices.Contains(i.Told, destination) })
 	} else {
-		i.QuietUntil, i.QuietedBy = time.Time{}, nil
+		i.QuietUntil = time.Time{}
+		i.QuietedBy = nil
 	}
-	if i.Paged = i.Paged || a.Band == grader.Stop; len(to) > 0 || i.RemindedAt.IsZero() {
+	i.Paged = i.Paged || a.Band == grader.Stop
+	if len(to) > 0 || i.RemindedAt.IsZero() {
 		i.RemindedAt = d.now
 	}
 	i.Told = slices.Compact(slices.Sorted(slices.Values(slices.Concat(i.Told, to))))
-	d.queue = append(d.queue, posting{a, to, i})
+	d.queue = append(d.queue, pendingAlert{a, to, i})
 }
 
-// leave takes a feed out of its incidents of one sort. When the last feed leaves, those who were told hear the all-clear.
-func (d *Dispatcher) leave(sort string, f *ledger.Feed, summary func(lasted string) string) {
+// leave takes a feed out of its incidents of one kind. When the last feed leaves, those who were told hear the all-clear.
+func (d *Dispatcher) leave(prefix string, f *ledger.Feed, summary func(lasted string) string) {
 	for _, i := range d.incidents {
 		n := slices.Index(i.Feeds, f.Name)
-		if n < 0 || !strings.HasPrefix(i.Name, sort) {
+		if n < 0 || !strings.HasPrefix(i.Name, prefix) {
 			continue
 		}
-		if i.Feeds, d.changed[i] = slices.Delete(i.Feeds, n, n+1), true; len(i.Feeds) == 0 {
+		i.Feeds = slices.Delete(i.Feeds, n, n+1)
+		d.changed[i] = true
+		if len(i.Feeds) == 0 {
 			a := newAlert(d.policy, alerts.AllClear, f, d.now)
-			if a.Summary = summary(words.Span(d.now.Sub(i.OpenedAt))); i.Joined > 1 {
+			a.Summary = summary(words.Span(d.now.Sub(i.OpenedAt)))
+			if i.Joined > 1 {
 				a.Notes = []string{fmt.Sprintf("It was the last of %d feeds in this incident.", i.Joined)}
 			}
-			d.queue = append(d.queue, posting{a, i.Told, i})
+			d.queue = append(d.queue, pendingAlert{a, i.Told, i})
 		}
 	}
 }
 
 // Released tells those who heard of a hold how it ended.
 func (d *Dispatcher) Released(f *ledger.Feed, h ledger.Hold) {
-	d.leave(ofHold, f, func(string) string { return Outcome(h) })
+	d.leave(holdPrefix, f, func(string) string { return Outcome(h) })
 }
 
 // Outcome says how a hold ended: who, why, and after how long.
@@ -102,7 +110,8 @@ func (d *Dispatcher) Failed(f *ledger.Feed, err error) {
 	if f.Failure == nil {
 		f.Failure = &ledger.Failure{Since: d.now}
 	}
-	f.Failure.Cause, f.Failure.Hint = err.Error(), problem.Hint(err)
+	f.Failure.Cause = err.Error()
+	f.Failure.Hint = problem.Hint(err)
 	d.alertFailure(f)
 }
 
@@ -116,14 +125,18 @@ func (d *Dispatcher) alertFailure(f *ledger.Feed) {
 	}
 	a := failureAlert(newAlert(d.policy, alerts.Failure, f, d.now), *f.Failure, d.policy.Feeds[f.Name].Enforce.On())
 	a.Notes = append(a.Notes, "Failing since "+words.When(f.Failure.Since, a.Now)+".")
-	name := ofFailure + cmp.Or(a.Group, causeKey(f.Failure.Cause))
-	if !slices.ContainsFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && slices.Contains(i.Feeds, f.Name) }) {
+	name := failurePrefix + cmp.Or(a.Group, causeKey(f.Failure.Cause))
+	hasFeed := func(i *ledger.Incident) bool { return i.Name == name && slices.Contains(i.Feeds, f.Name) }
+	if !slices.ContainsFunc(d.incidents, hasFeed) {
 		d.raise(name, true, a)
 	}
 }
 
 func failureAlert(a alerts.Alert, f ledger.Failure, enforced bool) alerts.Alert {
-	a.Band, a.Held, a.Trial, a.Summary = grader.Warning, enforced, !enforced, f.Cause
+	a.Band = grader.Warning
+	a.Held = enforced
+	a.Trial = !enforced
+	a.Summary = f.Cause
 	if enforced {
 		a.Band = grader.Stop
 	}
@@ -140,14 +153,17 @@ func causeKey(cause string) string {
 
 func (d *Dispatcher) recovered(f *ledger.Feed) {
 	f.Failure = nil
-	d.leave(ofFailure, f, func(lasted string) string { return "it can be checked again, " + lasted + " after the alert" })
+	d.leave(failurePrefix, f, func(lasted string) string { return "it can be checked again, " + lasted + " after the alert" })
 }
 
 // Quiet pauses the reminders of a feed's hold, and reports whether it has any.
 func (d *Dispatcher) Quiet(feed string, by ledger.Signature, until time.Time) (found bool) {
 	for _, i := range d.incidents {
-		if strings.HasPrefix(i.Name, ofHold) && slices.Contains(i.Feeds, feed) {
-			i.QuietUntil, i.QuietedBy, d.changed[i], found = until, &by, true, true
+		if strings.HasPrefix(i.Name, holdPrefix) && slices.Contains(i.Feeds, feed) {
+			i.QuietUntil = until
+			i.QuietedBy = &by
+			d.changed[i] = true
+			found = true
 		}
 	}
 	return found

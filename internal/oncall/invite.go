@@ -17,7 +17,7 @@ func invitation(a alerts.Alert, start time.Time) string {
 	var out strings.Builder
 	for _, line := range [...]string{
 		"BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//feedgate//EN", "METHOD:PUBLISH", "BEGIN:VEVENT",
-		"UID:" + digest(a.Feed, a.Findings[0].ID, stamp(a.At)) + "@feedgate",
+		"UID:" + shortHash(a.Feed, a.Findings[0].ID, stamp(a.At)) + "@feedgate",
 		"DTSTAMP:" + stamp(a.At), "DTSTART:" + stamp(start), "DTEND:" + stamp(start.Add(30*time.Minute)),
 		"SUMMARY:" + text("Review a Warning on "+a.Feed, 80),
 		"DESCRIPTION:" + text(a.Findings[0].Message, 120) + `\n` + text(a.Command, 200),

@@ -10,7 +10,6 @@ import (
 
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
@@ -18,7 +17,7 @@ import (
 
 const (
 	defaultReminder = 4 * time.Hour
-	lettersKept     = 90 * 24 * time.Hour
+	sentAlertsKept  = 90 * 24 * time.Hour
 )
 
 // Notified is what a run of notify did.
@@ -37,14 +36,17 @@ func (s Service) Notify(ctx context.Context) (n Notified, err error) {
 	if n.Attempts, err = s.deliver(ctx, pass{backoff: true}); err != nil {
 		return n, err
 	}
-	var waiting []*ledger.QueuedAlert
-	err = s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) { waiting, err = tx.Undelivered(); return err })
-	n.Waiting = len(slices.DeleteFunc(waiting, func(l *ledger.QueuedAlert) bool { return l.Error == "" || s.Policy.Alerts[l.Destination].Type == "" }))
+	queued, err := s.undelivered(ctx)
+	for _, q := range queued {
+		if q.Error != "" {
+			n.Waiting++
+		}
+	}
 	if err != nil || n.Waiting > 0 || s.Policy.OnCall.Heartbeat.IsZero() {
 		return n, err
 	}
-	if _, err := Send(ctx, config.Destination{Type: heartbeatType, URL: s.Policy.OnCall.Heartbeat}, alerts.Alert{}); err != nil {
-		n.Attempts = append(n.Attempts, Attempt{Destination: heartbeatType, Kind: heartbeatType, Error: err.Error()})
+	if err := s.sendHeartbeat(ctx); err != nil {
+		n.Attempts = append(n.Attempts, Attempt{Destination: heartbeat, Kind: heartbeat, Error: err.Error()})
 	}
 	return n, nil
 }
@@ -60,7 +62,10 @@ func (d *Dispatcher) raiseDue() error {
 		isNew := f.FirstKnown.IsZero() // a feed that is never checked at all must fall silent too
 		f.FirstKnown = cmp.Or(f.FirstKnown, d.now)
 		d.alertFailure(f)
-		if silent, paged, escalated := d.raiseSilence(f), d.pageFailedLoad(f), d.escalate(f); isNew || silent || paged || escalated {
+		silent := d.raiseSilence(f)
+		paged := d.pageFailedLoad(f)
+		escalated := d.escalate(f)
+		if isNew || silent || paged || escalated {
 			if err := d.Save(f); err != nil {
 				return err
 			}
@@ -75,22 +80,27 @@ func (d *Dispatcher) raiseDue() error {
 func (d *Dispatcher) remind(i *ledger.Incident, feeds map[string]*ledger.Feed) {
 	every := d.policy.OnCall.RemindEvery.Or(defaultReminder)
 	n := slices.IndexFunc(i.Feeds, func(name string) bool { return feeds[name] != nil && feeds[name].Hold != nil })
-	if !strings.HasPrefix(i.Name, ofHold) || n < 0 || every == 0 || d.now.Sub(i.RemindedAt) < every || d.now.Before(i.QuietUntil) {
+	isHeld := strings.HasPrefix(i.Name, holdPrefix) && n >= 0
+	due := every != 0 && d.now.Sub(i.RemindedAt) >= every
+	if !isHeld || !due || d.now.Before(i.QuietUntil) {
 		return
 	}
 	f := feeds[i.Feeds[n]]
 	a := Words(d.policy, f, d.now)
-	a.Kind, a.Band = alerts.Reminder, max(a.Band, grader.Warning)
+	a.Kind = alerts.Reminder
+	a.Band = max(a.Band, grader.Warning)
 	a.Notes = []string{
 		"Held since " + words.When(f.Hold.OpenedAt, a.Now) + ".",
 		"To pause these reminders: " + command(d.policy, "ack", f.Name, "--by", "NAME", "--until", "09:00"),
 	}
-	i.RemindedAt, d.changed[i] = d.now, true
-	d.queue = append(d.queue, posting{a, i.Told, i})
+	i.RemindedAt = d.now
+	d.changed[i] = true
+	d.queue = append(d.queue, pendingAlert{a, i.Told, i})
 }
 
 func (d *Dispatcher) raiseSilence(f *ledger.Feed) bool {
-	every, last := d.policy.Feeds[f.Name].ExpectEvery.Or(0), cmp.Or(f.LastArrival, f.FirstKnown)
+	every := d.policy.Feeds[f.Name].ExpectEvery.Or(0)
+	last := cmp.Or(f.LastArrival, f.FirstKnown)
 	if every == 0 || d.now.Sub(last) <= every {
 		return false
 	}
@@ -106,10 +116,13 @@ func (d *Dispatcher) raiseSilence(f *ledger.Feed) bool {
 	finding := findings[0]
 	r := f.Raise(finding, d.now)
 	a := newAlert(d.policy, alerts.Verdict, f, d.now)
-	a.Band, a.Findings, a.Command = finding.Band, []grader.Finding{finding}, command(d.policy, "ack", f.Name, "--by", "NAME")
-	if r.Alerted = finding.Band; finding.Band >= grader.Warning {
+	a.Band = finding.Band
+	a.Findings = []grader.Finding{finding}
+	a.Command = ackCommand(d.policy, f)
+	r.Alerted = finding.Band
+	if finding.Band >= grader.Warning {
 		r.WarnedAt = d.now
-		d.raise(ofSilence+cmp.Or(a.Group, "feed "+f.Name), true, a)
+		d.raise(silencePrefix+cmp.Or(a.Group, "feed "+f.Name), true, a)
 	}
 	return true
 }
@@ -118,7 +131,7 @@ func (d *Dispatcher) raiseSilence(f *ledger.Feed) bool {
 func (d *Dispatcher) Arrived(f *ledger.Feed) {
 	f.LastArrival = d.now
 	f.End(grader.Silent, d.now)
-	d.leave(ofSilence, f, func(lasted string) string { return "a delivery has arrived, " + lasted + " after the alert" })
+	d.leave(silencePrefix, f, func(lasted string) string { return "a delivery has arrived, " + lasted + " after the alert" })
 }
 
 // escalate passes on the Warnings whose working day has ended without a look.
@@ -135,16 +148,20 @@ func (d *Dispatcher) escalate(f *ledger.Feed) bool {
 		return false
 	}
 	a := newAlert(d.policy, alerts.Escalation, f, d.now)
-	a.Band, a.Findings, a.Command = grader.Warning, Findings(overdue), command(d.policy, "ack", f.Name, "--by", "NAME")
+	a.Band = grader.Warning
+	a.Findings = Findings(overdue)
+	a.Command = ackCommand(d.policy, f)
 	review, end := d.policy.OnCall.WorkingDay(a.Now)
 	if review.Before(d.now) {
 		review, _ = d.policy.OnCall.WorkingDay(end)
 	}
-	a.Notes = []string{"Raised " + words.When(overdue[0].WarnedAt, a.Now) + ". The invitation books a review for " + words.Clock(review) + "."}
+	a.Notes = []string{
+		"Raised " + words.When(overdue[0].WarnedAt, a.Now) + ". The invitation books a review for " + words.Clock(review) + ".",
+	}
 	a.Invite = invitation(a, review)
 	for _, r := range overdue {
 		r.Escalated = true
 	}
-	d.queue = append(d.queue, posting{alert: a, to: []string{to}})
+	d.queue = append(d.queue, pendingAlert{alert: a, to: []string{to}})
 	return true
 }

@@ -69,25 +69,31 @@ func (s Service) Status(ctx context.Context, feeds []string) (*Status, error) {
 		if status.Awaiting, err = s.awaiting(tx, feeds); err != nil {
 			return err
 		}
-		letters, err := tx.Undelivered()
-		for _, l := range letters {
-			if _, known := s.Policy.Alerts[l.Destination]; !known {
-				l.Error = "this policy has no such destination"
-			}
-			if l.Alert.Feed == "" || slices.Contains(feeds, l.Alert.Feed) {
-				status.Undelivered = append(status.Undelivered, Undelivered{l.Destination, l.Alert.Kind, l.Alert.Feed, l.Alert.At, l.Attempts, l.Error})
-			}
-		}
-		return err
+		return s.addUndelivered(tx, status, feeds)
 	})
+}
+
+func (s Service) addUndelivered(tx *ledger.Tx, status *Status, feeds []string) error {
+	queued, err := tx.Undelivered()
+	for _, q := range queued {
+		if _, known := s.Policy.Alerts[q.Destination]; !known {
+			q.Error = "this policy has no such destination"
+		}
+		a := q.Alert
+		if a.Feed == "" || slices.Contains(feeds, a.Feed) {
+			status.Undelivered = append(status.Undelivered, Undelivered{q.Destination, a.Kind, a.Feed, a.At, q.Attempts, q.Error})
+		}
+	}
+	return err
 }
 
 func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedStatus {
 	status := FeedStatus{
-		Feed: f.Name, Table: f.Table, Watch: s.Policy.Feeds[f.Name].Watch, Hold: f.Hold, Failure: f.Failure, LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
+		Feed: f.Name, Table: f.Table, Watch: s.Policy.Feeds[f.Name].Watch,
+		Hold: f.Hold, Failure: f.Failure, LoadFailure: f.LoadFailure,
+		LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
 		Findings: Findings(f.Where((*ledger.Finding).Pending)), Unacknowledged: Findings(f.Where((*ledger.Finding).AwaitsLook)),
 	}
-	status.LoadFailure = f.LoadFailure
 	for _, q := range f.Quarantined {
 		status.Quarantined = append(status.Quarantined, q.Held)
 	}
@@ -98,13 +104,15 @@ func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedSt
 	}
 	switch {
 	case f.Hold != nil:
-		status.State, status.Command = "held", ClearCommand(s.Policy, f)
+		status.State = "held"
+		status.Command = ClearCommand(s.Policy, f)
 	case f.Failure != nil:
 		status.State = "failing"
 	case f.LoadFailure != nil:
 		status.State = "load-failed"
 	case len(status.Unacknowledged) > 0:
-		status.State, status.Command = "flagged", command(s.Policy, "ack", f.Name, "--by", "NAME")
+		status.State = "flagged"
+		status.Command = ackCommand(s.Policy, f)
 	case len(f.Where(func(r *ledger.Finding) bool { return r.State == ledger.Cleared })) > 0:
 		status.State = "cleared"
 	case f.LastCheck.IsZero():

@@ -19,16 +19,21 @@ func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 	})
 	a.Findings = Findings(unanswered)
 	a.Band = grader.Worst(a.Findings)
-	if feed := p.Feeds[f.Name]; f.Hold != nil {
-		a.Held, a.Landed, a.Hold, a.Command = true, feed.Cursor != "", f.Hold.ID, ClearCommand(p, f)
-	} else if a.Trial = a.Band == grader.Stop; a.Band >= grader.Warning {
-		a.Band, a.Command = grader.Warning, command(p, "ack", f.Name, "--by", "NAME")
+	if f.Hold != nil {
+		a.Held = true
+		a.Landed = p.Feeds[f.Name].Cursor != ""
+		a.Hold = f.Hold.ID
+		a.Command = ClearCommand(p, f)
+	} else if a.Band >= grader.Warning {
+		a.Trial = a.Band == grader.Stop
+		a.Band = grader.Warning
+		a.Command = ackCommand(p, f)
 	}
 	return a
 }
 
-// level is the band in which a finding is sent: only a Stop that holds may page, and whatever holds is heard of.
-func level(r *ledger.Finding) grader.Band {
+// alertBand is the band in which a finding is sent: only a Stop that holds may page, and whatever holds is heard of.
+func alertBand(r *ledger.Finding) grader.Band {
 	switch r.State {
 	case ledger.Held:
 		return max(r.Band, grader.Warning)
@@ -44,29 +49,42 @@ func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	if closed != nil {
 		d.Released(f, *closed)
 	}
-	band, news := grader.None, map[string]grader.Band{}
-	for _, r := range f.Findings {
-		held := r.State == ledger.Held
-		if l := level(r); l >= grader.Warning && !r.IsRaised() && (l > r.Alerted || held && !r.AlertedHeld) {
-			if band, r.Alerted, news[r.ID] = max(band, l), max(r.Alerted, l), l; !held {
-				r.WarnedAt = d.now
-			}
-		}
-		r.AlertedHeld = held
-	}
+	band, news := markAlerted(f, d.now)
 	if band == grader.None {
 		return
 	}
 	a := Words(d.policy, f, d.now)
 	a.Band = band
 	// A new Warning on a feed that has paged leads with itself, and pages nobody.
-	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return level(f.Find(each.ID)) > band })
+	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return alertBand(f.Find(each.ID)) > band })
 	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
 		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})
 	if slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return news[r.ID] != grader.None }) {
 		d.raise(holdIncident(f.Name, a.Group), a.Group != "", a)
 	} else {
-		d.queue = append(d.queue, posting{alert: a, to: route(d.policy, a)})
+		d.queue = append(d.queue, pendingAlert{alert: a, to: route(d.policy, a)})
 	}
+}
+
+// markAlerted finds the findings that are new or worse, and notes that people are told of them now.
+// It returns the band in which each is sent, by ID, and the worst of those.
+func markAlerted(f *ledger.Feed, now time.Time) (worst grader.Band, news map[string]grader.Band) {
+	news = map[string]grader.Band{}
+	for _, r := range f.Findings {
+		band := alertBand(r)
+		held := r.State == ledger.Held
+		isNews := band > r.Alerted || held && !r.AlertedHeld
+		r.AlertedHeld = held
+		if !isNews || band < grader.Warning || r.IsRaised() {
+			continue
+		}
+		worst = max(worst, band)
+		news[r.ID] = band
+		r.Alerted = max(r.Alerted, band)
+		if !held {
+			r.WarnedAt = now
+		}
+	}
+	return worst, news
 }

@@ -20,7 +20,8 @@ func (s *Service) KnowWatched(ctx context.Context, all bool) error {
 		listings, err := tx.Listings()
 		tables := map[string]string{}
 		for _, l := range listings {
-			if _, ours := s.Policy.Watch[l.Watch]; ours && (all || l.HasFeed) {
+			_, ours := s.Policy.Watch[l.Watch]
+			if ours && (all || l.HasFeed) {
 				tables[l.Name] = l.Watch
 			}
 		}
@@ -31,7 +32,8 @@ func (s *Service) KnowWatched(ctx context.Context, all bool) error {
 
 // Select picks feeds as the policy does. Names and patterns may also pick any watched table.
 func (s *Service) Select(ctx context.Context, patterns []string) ([]string, error) {
-	if s.named = len(patterns) > 0; s.named {
+	s.named = len(patterns) > 0
+	if s.named {
 		if err := s.KnowWatched(ctx, true); err != nil {
 			return nil, err
 		}
@@ -54,9 +56,12 @@ func (s Service) awaiting(tx *ledger.Tx, feeds []string) ([]Awaiting, error) {
 	for _, t := range tables {
 		a := Awaiting{Table: t.Name, NewTable: t.New, Columns: t.Awaiting()}
 		if t.Mask != nil {
-			a.Masked, a.Problem = len(t.Unmasked()) == 0, t.Mask.Problem
+			a.Masked = len(t.Unmasked()) == 0
+			a.Problem = t.Mask.Problem
 		}
-		if _, ours := s.Policy.Watch[t.Watch]; ours && a.Columns != nil && (!s.named || slices.Contains(feeds, t.Name) || slices.Contains(feeds, config.WatchFeed(t.Watch))) {
+		_, ours := s.Policy.Watch[t.Watch]
+		asked := !s.named || slices.Contains(feeds, t.Name) || slices.Contains(feeds, config.WatchFeed(t.Watch))
+		if ours && asked && a.Columns != nil {
 			all = append(all, a)
 		}
 	}
@@ -76,7 +81,8 @@ func (s Service) addFeed(tx *ledger.Tx, status *Status, f FeedStatus) error {
 		if err != nil {
 			return err
 		}
-		if f.LastCheck = own.LastCheck; s.named {
+		f.LastCheck = own.LastCheck
+		if s.named {
 			if f.Dictionary, err = tx.Table(f.Feed); err != nil {
 				return err
 			}
@@ -89,8 +95,10 @@ func (s Service) addFeed(tx *ledger.Tx, status *Status, f FeedStatus) error {
 // NotMasked tells the channel that a table's mask could not be brought into line.
 func (d *Dispatcher) NotMasked(t *ledger.Table, cause string) {
 	a := newAlert(d.policy, alerts.NotMasked, &ledger.Feed{Name: t.Name, Table: t.Shape().Name.String()}, d.now)
-	if a.Band, a.Summary = grader.Warning, words.List(t.Unmasked(), 3)+" could not be masked: "+cause; t.Awaiting() == nil {
+	a.Band = grader.Warning
+	a.Summary = words.List(t.Unmasked(), 3) + " could not be masked: " + cause
+	if t.Awaiting() == nil {
 		a.Summary = "it is approved, but its mask could not be lifted: " + cause
 	}
-	d.queue = append(d.queue, posting{alert: a, to: route(d.policy, a)})
+	d.queue = append(d.queue, pendingAlert{alert: a, to: route(d.policy, a)})
 }

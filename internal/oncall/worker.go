@@ -14,11 +14,11 @@ func thisWorker() ledger.Worker {
 	return ledger.Worker{Host: host, PID: os.Getpid()}
 }
 
-// isBeingSent reports whether another worker has the letter. Of one on this machine, it can tell at once that it has died.
-func isBeingSent(l *ledger.QueuedAlert, now time.Time) bool {
-	if !l.ClaimedUntil.After(now) {
+// isBeingSent reports whether another worker has the alert. Of one on this machine, it can tell at once that it has died.
+func isBeingSent(q *ledger.QueuedAlert, now time.Time) bool {
+	if !q.ClaimedUntil.After(now) {
 		return false
 	}
-	by := l.ClaimedBy
+	by := q.ClaimedBy
 	return by.Host == "" || by.Host != thisWorker().Host || !errors.Is(syscall.Kill(by.PID, 0), syscall.ESRCH)
 }

@@ -50,10 +50,15 @@ func Place(held []File, f File, dir string) ([]File, error) {
 	}
 	stem, ending, _ := strings.Cut(filepath.Base(f.Home), ".")
 	f.Held = filepath.Join(dir, filepath.Base(f.Home))
-	for n := 2; exists(f.Held) || exists(f.Held+verdictSuffix) || slices.ContainsFunc(held, func(h File) bool { return h.Held == f.Held }); n++ {
+	for n := 2; isTaken(f.Held, held); n++ {
 		f.Held = filepath.Join(dir, strings.TrimSuffix(fmt.Sprintf("%s-%d.%s", stem, n, ending), "."))
 	}
 	return append(held, f), nil
+}
+
+func isTaken(path string, held []File) bool {
+	isPromised := slices.ContainsFunc(held, func(h File) bool { return h.Held == path })
+	return isPromised || exists(path) || exists(path+verdictSuffix)
 }
 
 // Matches reports whether the file was at a path, or within a folder or a glob, that is relative to dir.
@@ -77,7 +82,8 @@ func (f File) Enter(verdict []byte) error {
 		err = publish(strings.NewReader(string(verdict)), f.Held+verdictSuffix, 0o644)
 	}
 	if err != nil {
-		return problem.At(f.Home, "could not be moved to quarantine: %w", err).Try("the load is held all the same; keep other loaders away from the file")
+		return problem.At(f.Home, "could not be moved to quarantine: %w", err).
+			Try("the load is held all the same; keep other loaders away from the file")
 	}
 	return nil
 }
@@ -100,7 +106,8 @@ func move(from, to, want string) error {
 		return nil
 	}
 	if there, err := hash(to); errors.Is(err, fs.ErrNotExist) {
-		if err := duplicate(from, to); err != nil && !errors.Is(err, fs.ErrExist) {
+		err := duplicate(from, to)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	} else if there != want {
@@ -149,7 +156,8 @@ func publish(contents io.Reader, path string, mode fs.FileMode) error {
 	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err = os.Link(temp.Name(), path); err != nil && !exists(path) { // a file system without links
+	err = os.Link(temp.Name(), path)
+	if err != nil && !exists(path) { // a file system without links
 		return os.Rename(temp.Name(), path)
 	}
 	return err

@@ -21,9 +21,11 @@ from t where b = 'x'",ana,SUCCESS,2027-03-09 01:00:00.000 +0000
 select a from t where b = 'y',ana,success,2027-03-08 18:00:00.000 -0800
 select z from t,ana,FAIL,2027-03-09 01:00:00.000 +0000
 `,
-	"padded, from an old Mac": "sql, user, time\r\"select a from t\n\n\n\n where b = 'x'\", ana,\r\"select a from t where b = 'y'\", ana , 2027-03-09 02:00\r",
+	"padded, from an old Mac": "sql, user, time\r\"select a from t\n\n\n\n where b = 'x'\", ana,\r" +
+		"\"select a from t where b = 'y'\", ana , 2027-03-09 02:00\r",
 	"json array": `[{"QUERY_TEXT": "select a from t where b = 'x'", "USER_NAME": "ana", "START_TIME": null},
-{"Query Text": "select a from t where b = ''", "User": "ana", "Start Time": 1804557600000}, {"sql": "select z from t", "status": "failed"}]`,
+{"Query Text": "select a from t where b = ''", "User": "ana", "Start Time": 1804557600000},
+{"sql": "select z from t", "status": "failed"}]`,
 	"counted": "usename\tcalls\tquery\tlast_run\nana\t2\tselect a from t where b = 'x'\t2027-03-09T02:00:00Z\n",
 	"stderr": `2027-03-09 01:00:00.000 UTC [7] ana@db LOG:  statement: select a
 	from t where b = 'x'
@@ -37,9 +39,11 @@ select z from t,ana,FAIL,2027-03-09 01:00:00.000 +0000
 `,
 	"csvlog": `2027-03-09 01:00:00.000 UTC,"ana","db",7,"[local]",65f0.7,1,"idle",,3/1,0,LOG,00000,"statement: select a
 from t where b = 'x'",,,,,,,,,"psql","client backend",,0
-2027-03-09 02:00:00.000 UTC,"ana","db",7,"[local]",65f0.7,2,"idle",,3/1,0,LOG,00000,"execute s1: select a from t where b = 'y'",,,,,,,,,"psql","client backend",,0
+2027-03-09 02:00:00.000 UTC,"ana","db",7,"[local]",65f0.7,2,"idle",,3/1,0,LOG,00000,` +
+		`"execute s1: select a from t where b = 'y'",,,,,,,,,"psql","client backend",,0
 `,
-	"jsonlog": `{"timestamp":"2027-03-09 01:00:00.000 UTC","user":"ana","pid":7,"error_severity":"LOG","message":"statement: select a from t where b = 'x'"}
+	"jsonlog": `{"timestamp":"2027-03-09 01:00:00.000 UTC","user":"ana","pid":7,"error_severity":"LOG",` +
+		`"message":"statement: select a from t where b = 'x'"}
 {"timestamp":"2027-03-09 02:00:00.000 UTC","user":"ana","pid":7,"error_severity":"LOG","message":"statement: select a from t where b = 'y'"}
 {"user":"ana","pid":7,"error_severity":"LOG","message":"statement: select z from t"}
 {"user":"ana","pid":7,"error_severity":"ERROR","message":"no","statement":"select z from t"}
@@ -74,7 +78,8 @@ func TestFormats(t *testing.T) {
 }
 
 func TestAccessHistory(t *testing.T) {
-	got, err := summarize(`{"USER_NAME": "ANA", "BASE_OBJECTS_ACCESSED": [{"objectDomain": "Table", "objectName": "D.S.T", "columns": [{"columnName": "C"}]},` +
+	got, err := summarize(`{"USER_NAME": "ANA", "BASE_OBJECTS_ACCESSED": [` +
+		`{"objectDomain": "Table", "objectName": "D.S.T", "columns": [{"columnName": "C"}]},` +
 		` {"objectDomain": "Function", "objectName": "D.S.F", "objectId": "1"}]}`)
 	if err != nil || !strings.HasPrefix(got, `ANA: SELECT "C", 1 FROM D.S.T ×1`) {
 		t.Errorf("got %q, %v", got, err)

@@ -21,21 +21,32 @@ type timeline struct {
 }
 
 // shapes tell the bands apart without colour: a dot, a triangle and a square, each drawn from its centre.
-var shapes = [...]string{grader.Informational: "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", grader.Warning: "m0-6l6 11h-12z", grader.Stop: "m-5-5h10v10h-10z"}
+var shapes = [...]string{
+	grader.Informational: "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+	grader.Warning:       "m0-6l6 11h-12z",
+	grader.Stop:          "m-5-5h10v10h-10z",
+}
+
+// loadBands are the shapes that loads are drawn in.
+var loadBands = map[ledger.Class]grader.Band{
+	ledger.CleanLoad:   grader.Informational,
+	ledger.FlaggedLoad: grader.Warning,
+	ledger.ClearedLoad: grader.Stop,
+}
 
 func timelineOf(f report.Feed, now time.Time) timeline {
 	var days [2][timelineDays]grader.Band
 	note := func(row int, at time.Time, band grader.Band) {
-		if day := timelineDays - 1 - daysBetween(at.In(now.Location()), now); 0 <= day && day < timelineDays {
+		day := timelineDays - 1 - daysBetween(at.In(now.Location()), now)
+		if 0 <= day && day < timelineDays {
 			days[row][day] = max(days[row][day], band)
 		}
 	}
 	for _, c := range f.Changes {
 		note(0, c.At, c.Band)
 	}
-	bands := map[ledger.Class]grader.Band{ledger.CleanLoad: grader.Informational, ledger.FlaggedLoad: grader.Warning, ledger.ClearedLoad: grader.Stop}
 	for _, l := range f.Loads {
-		note(1, l.At, bands[l.Class])
+		note(1, l.At, loadBands[l.Class])
 	}
 	t := timeline{From: now.AddDate(0, 0, 1-timelineDays)}
 	for row, line := range days {
@@ -78,7 +89,8 @@ func chartOf(changes []replay.Change) (c chart) {
 	}
 	for _, change := range changes {
 		s := &c.Spans[daysBetween(first, change.At)/width]
-		if s.Before++; change.Band == grader.Stop {
+		s.Before++
+		if change.Band == grader.Stop {
 			s.After++
 		}
 		c.Most = max(c.Most, s.Before)

@@ -38,7 +38,11 @@ func History(p Page, h *oncall.History) {
 		events = append(events, event{c.At, []string{c.Feed, strconv.FormatInt(c.Number, 10), c.Band.String(), what, state}})
 	}
 	for _, hold := range h.Holds {
-		events = append(events, event{hold.ClosedAt, []string{hold.Feed, "", "", strings.TrimPrefix("hold "+hold.ID+" ", "hold  ") + oncall.Outcome(hold.Hold), ""}})
+		what := oncall.Outcome(hold.Hold)
+		if hold.ID != "" {
+			what = "hold " + hold.ID + " " + what
+		}
+		events = append(events, event{hold.ClosedAt, []string{hold.Feed, "", "", what, ""}})
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
 	if events == nil {

@@ -28,7 +28,10 @@ var (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
-		"count": words.Count[int], "followed": Followed, "readers": readerNames, "day": func(t time.Time) string { return t.Format("2 Jan 2006") },
+		"count":    words.Count[int],
+		"followed": Followed,
+		"readers":  readerNames,
+		"day":      func(t time.Time) string { return t.Format("2 Jan 2006") },
 	}).Parse(pageHTML))
 })
 
@@ -65,7 +68,9 @@ type pageData struct {
 func (d *pageData) text(s string) int {
 	i, ok := d.index[s]
 	if !ok {
-		i, d.index[s], d.Texts = len(d.Texts), len(d.Texts), append(d.Texts, s)
+		i = len(d.Texts)
+		d.index[s] = i
+		d.Texts = append(d.Texts, s)
 	}
 	return i
 }
@@ -73,7 +78,11 @@ func (d *pageData) text(s string) int {
 func (d *pageData) add(refs []lineage.Reference) int {
 	readers := [][4]int{}
 	for _, r := range grader.Readers(refs) {
-		details := string(r.Kind) + " · " + map[bool]string{false: "possibly "}[r.Certain] + strings.Join(r.Roles, ", ")
+		roles := strings.Join(r.Roles, ", ")
+		if !r.Certain {
+			roles = "possibly " + roles
+		}
+		details := string(r.Kind) + " · " + roles
 		readers = append(readers, [4]int{d.text(r.Name), d.text(details), d.text(r.At), d.text(strings.Join(r.Via, "\x00"))})
 	}
 	d.Columns = append(d.Columns, readers)
@@ -83,10 +92,14 @@ func (d *pageData) add(refs []lineage.Reference) int {
 // HTML writes the report as one file that needs no other.
 func HTML(w io.Writer, r *report.Report) error {
 	sum := sha256.Sum256([]byte(pageJS))
+	script := base64.StdEncoding.EncodeToString(sum[:])
 	p := htmlPage{
-		Report: r, Chart: chartOf(r.Replay.Changes), Style: template.CSS(pageCSS), Script: template.JS(pageJS),
+		Report: r,
+		Chart:  chartOf(r.Replay.Changes),
+		Style:  template.CSS(pageCSS),
+		Script: template.JS(pageJS),
 		Data:   pageData{Texts: []string{}, Columns: [][][4]int{}, index: map[string]int{}},
-		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
+		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + script + "'",
 	}
 	for _, f := range r.Feeds {
 		feed := htmlFeed{Feed: f, Timeline: timelineOf(f, r.Now)}
@@ -99,7 +112,8 @@ func HTML(w io.Writer, r *report.Report) error {
 			case len(c.Readers) == 0 && !r.References.Assumed:
 				column.Use = "unread"
 			}
-			if feed.Columns = append(feed.Columns, column); column.Use != "unread" {
+			feed.Columns = append(feed.Columns, column)
+			if column.Use != "unread" {
 				feed.Read++
 			}
 		}
@@ -109,19 +123,20 @@ func HTML(w io.Writer, r *report.Report) error {
 }
 
 // When writes a time as the alerts do.
-func (p htmlPage) When(t time.Time) string {
-	if t.IsZero() {
-		return "never"
-	}
-	return words.When(t, p.Now)
-}
+func (p htmlPage) When(t time.Time) string { return whenOrNever(t, p.Now) }
 
 // readerNames lists the reports or, as an alert does, the views if nothing is built on them.
 func readerNames(readers []grader.Reader, most int) string {
-	names := map[bool][]string{}
+	var reports, views []string
 	for _, r := range readers {
-		isView := r.Kind == lineage.View || r.Kind == lineage.Model
-		names[isView] = append(names[isView], r.Name)
+		if r.Kind == lineage.View || r.Kind == lineage.Model {
+			views = append(views, r.Name)
+		} else {
+			reports = append(reports, r.Name)
+		}
 	}
-	return words.List(names[names[false] == nil], most)
+	if reports == nil {
+		return words.List(views, most)
+	}
+	return words.List(reports, most)
 }

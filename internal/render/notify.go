@@ -8,7 +8,8 @@ import (
 // Notified writes what was sent, what failed and why, and what still waits.
 func Notified(p Page, n oncall.Notified) {
 	for _, a := range n.Attempts {
-		if what := subject(string(a.Kind), a.Feed); a.Error == "" {
+		what := subject(string(a.Kind), a.Feed)
+		if a.Error == "" {
 			p.line("%s: sent %s", a.Destination, what)
 		} else {
 			p.line("%s: FAILED to send %s: %s", a.Destination, what, a.Error)

@@ -79,27 +79,37 @@ func (p Page) code(text string) {
 }
 
 func (p Page) table(header []string, rows [][]string) {
-	t := table.NewWriter()
-	markdown := "\n"
-	for i, texts := range append([][]string{header}, rows...) {
-		var row table.Row
+	if p.markdown {
+		p.markdownTable(header, rows)
+		return
+	}
+	cells := func(texts []string) (row table.Row) {
 		for _, text := range texts {
-			row, markdown = append(row, p.text("%s", text)), markdown+"| "+p.text("%s", text)+" "
+			row = append(row, p.text("%s", text))
 		}
-		if markdown += "|\n"; i == 0 {
-			markdown += strings.Repeat("|---", len(header)) + "|\n"
-			t.AppendHeader(row)
-		} else {
-			t.AppendRow(row)
-		}
-		if p.markdown {
-			p.put("", markdown)
-		}
-		markdown = ""
+		return row
+	}
+	t := table.NewWriter()
+	t.AppendHeader(cells(header))
+	for _, row := range rows {
+		t.AppendRow(cells(row))
 	}
 	t.Style().Options = table.OptionsNoBordersAndSeparators
-	if t.Style().Box.PaddingLeft, t.Style().Box.PaddingRight = "", "  "; !p.markdown {
-		p.lines(t.Render())
+	t.Style().Box.PaddingLeft = ""
+	t.Style().Box.PaddingRight = "  "
+	p.lines(t.Render())
+}
+
+func (p Page) markdownTable(header []string, rows [][]string) {
+	line := func(texts []string) (line string) {
+		for _, text := range texts {
+			line += "| " + p.text("%s", text) + " "
+		}
+		return line + "|\n"
+	}
+	p.put("", "\n"+line(header)+strings.Repeat("|---", len(header))+"|\n")
+	for _, row := range rows {
+		p.put("", line(row))
 	}
 }
 

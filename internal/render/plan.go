@@ -96,7 +96,8 @@ func Trace(p Page, t *models.Trace) {
 	}
 	var follow func(path string, c lineage.ModelColumn)
 	follow = func(path string, c lineage.ModelColumn) {
-		switch path += c.String(); {
+		path += c.String()
+		switch {
 		case len(from[c]) == 0:
 			p.line("%s", path)
 		case followed[c]:

@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/readers"
+	"github.com/feedgate/feedgate/internal/refs"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/lineage"
 )
 
 // RefsJSON writes one column to a line. The list can be large, so the lines are encoded on all cores.
-func RefsJSON(w io.Writer, r *gate.References) error {
+func RefsJSON(w io.Writer, r *refs.Result) error {
 	type column struct {
 		Table     string          `json:"table"`
 		Column    string          `json:"column"`
@@ -60,7 +60,10 @@ func RefsJSON(w io.Writer, r *gate.References) error {
 	p := bufio.NewWriter(w)
 	_, _ = p.WriteString("{\n  \"version\": 1,\n  \"columns\": [")
 	for i, line := range lines {
-		_, _ = p.WriteString(",\n    "[1-min(i, 1):])
+		if i > 0 {
+			_ = p.WriteByte(',')
+		}
+		_, _ = p.WriteString("\n    ")
 		_, _ = p.Write(line)
 	}
 	_, _ = p.WriteString("\n  ]," + string(tail[1:]) + "\n")
@@ -68,7 +71,7 @@ func RefsJSON(w io.Writer, r *gate.References) error {
 }
 
 // Refs writes the share of each table that is read or, for one column, who reads it.
-func Refs(p Page, r *gate.References) {
+func Refs(p Page, r *refs.Result) {
 	for _, note := range r.Refresh {
 		p.line("%s", note)
 	}
@@ -95,7 +98,9 @@ func (p Page) share(t lineage.TableUse) {
 		var roles lineage.Roles
 		var how lineage.How
 		for _, r := range c.Readers {
-			if roles, how = roles|r.Roles, how|r.How; r.How&lineage.ByName == 0 && !slices.Contains(stars, r.Consumer.Name) {
+			roles |= r.Roles
+			how |= r.How
+			if r.How&lineage.ByName == 0 && !slices.Contains(stars, r.Consumer.Name) {
 				stars = append(stars, r.Consumer.Name)
 			}
 		}
@@ -129,7 +134,8 @@ func (p Page) wrapped(label string, items []string) {
 			p.line("%s", line)
 			line = "   "
 		}
-		if line += " " + item; i < len(items)-1 {
+		line += " " + item
+		if i < len(items)-1 {
 			line += ","
 		} else {
 			p.line("%s", line)
@@ -160,7 +166,7 @@ func (p Page) readers(column string, refs []lineage.Reference, now time.Time) {
 	p.table([]string{"consumer", "kind", "roles", "where", "through"}, rows)
 }
 
-func (p Page) listHealth(r *gate.References) {
+func (p Page) listHealth(r *refs.Result) {
 	if !r.Newest.IsZero() {
 		p.line("")
 		p.line("The query history is as of %s.", words.When(r.Newest, r.Now))

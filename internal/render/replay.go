@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/replay"
@@ -20,15 +21,18 @@ func Replay(p Page, r *replay.Result) {
 		if c.Against != nil {
 			band += ", against " + c.Against.String()
 		}
-		rows = append(rows, []string{c.At.Format("2006-01-02"), c.Feed, words.Cut(c.Message, 70), band, c.Rule, readerNames(c.Consumers, 1), Followed(c.Replayed)})
+		day, change := c.At.Format(time.DateOnly), words.Cut(c.Message, 70)
+		rows = append(rows, []string{day, c.Feed, change, band, c.Rule, readerNames(c.Consumers, 1), Followed(c.Replayed)})
 	}
 	if rows != nil {
 		p.table([]string{"when", "feed", "change", "band", "rule", "reports", "what followed"}, rows)
 		p.line("")
 	}
-	s := r.Summary
-	p.line("%d Informational, %d Warning and %d Stop, graded with %s.", s.Informational, s.Warning, s.Stop,
-		map[replay.List]string{replay.Today: "today's referenced list", replay.Then: "the referenced list recorded with each change"}[r.List])
+	s, list := r.Summary, "today's referenced list"
+	if r.List == replay.Then {
+		list = "the referenced list recorded with each change"
+	}
+	p.line("%d Informational, %d Warning and %d Stop, graded with %s.", s.Informational, s.Warning, s.Stop, list)
 	if r.Against != nil {
 		p.line("The policies differ on %s. Under %s: %s", words.Count(len(r.Changes), "change"), r.Against.Policy, r.Against.Sentence)
 	}

@@ -13,59 +13,14 @@ import (
 
 // Status writes a line for each feed, and then what needs a person.
 func Status(p Page, s *oncall.Status) {
-	when := func(t time.Time) string {
-		if t.IsZero() {
-			return "never"
-		}
-		return words.When(t, s.Now)
-	}
-	var rows [][]string
+	page := statusPage{p, s.Now}
+	page.feedTable(s.Feeds)
 	for _, f := range s.Feeds {
-		if rows = append(rows, []string{f.Feed, f.State, when(f.LastCheck), when(f.LastCleanLoad)}); f.Watch != "" {
-			rows[len(rows)-1][3] = "" // it has no loads
-		}
-	}
-	p.table([]string{"feed", "state", "last check", "last clean load"}, rows)
-	for _, f := range s.Feeds {
-		if f.Failure != nil {
-			p.line("")
-			p.line("%s could not be checked since %s: %s", f.Feed, when(f.Failure.Since), f.Failure.Cause)
-		}
-		if f.LoadFailure != nil {
-			p.line("")
-			p.line("%s has had no load succeed since one failed %s: %s [load-failed].", f.Feed, when(f.LoadFailure.Since), f.LoadFailure.Cause)
-			p.line("What to do: %s", f.LoadFailure.Hint)
-		}
-		unacknowledged := slices.DeleteFunc(slices.Clone(f.Unacknowledged), func(each grader.Finding) bool { return each.Kind == grader.LoadFailed })
+		page.failures(f)
 		if f.Hold != nil {
-			p.line("")
-			p.line("%s is held since %s:", f.Feed, when(f.Hold.OpenedAt))
-			for _, each := range f.Findings {
-				p.finding(each)
-			}
-			for _, path := range f.Quarantined {
-				p.line("In quarantine: %s", path)
-			}
-			if !f.QuietUntil.IsZero() {
-				p.line("Reminders are paused until %s.", words.Clock(f.QuietUntil.In(s.Now.Location())))
-			}
-			for _, each := range f.Findings {
-				if each.Unclearable {
-					p.line("What to do: %s", each.WhatToDo())
-				}
-			}
-			if f.Command != "" {
-				p.line("To let it through: %s", f.Command)
-			}
-		} else if len(unacknowledged) > 0 {
-			p.line("")
-			p.line("%s has %s that nobody has acknowledged:", f.Feed, words.Count(len(unacknowledged), "Warning"))
-			for _, each := range unacknowledged {
-				p.finding(each)
-			}
-			if f.Command != "" {
-				p.line("Once you have looked: %s", f.Command)
-			}
+			page.hold(f)
+		} else {
+			page.unacknowledged(f)
 		}
 	}
 	for _, f := range s.Feeds {
@@ -79,12 +34,90 @@ func Status(p Page, s *oncall.Status) {
 		p.line("%s undelivered:", words.Count(len(s.Undelivered), "alert"))
 	}
 	for _, u := range s.Undelivered {
-		p.line("• to %s, %s since %s, after %s: %s", u.Destination, subject(string(u.Kind), u.Feed), when(u.Since), words.Count(u.Attempts, "try"), cmp.Or(u.Error, "waiting its turn"))
+		what, tries := subject(string(u.Kind), u.Feed), words.Count(u.Attempts, "try")
+		p.line("• to %s, %s since %s, after %s: %s", u.Destination, what, page.when(u.Since), tries, cmp.Or(u.Error, "waiting its turn"))
+	}
+}
+
+type statusPage struct {
+	Page
+	now time.Time
+}
+
+func (p statusPage) when(t time.Time) string { return whenOrNever(t, p.now) }
+
+func whenOrNever(t, now time.Time) string {
+	if t.IsZero() {
+		return "never"
+	}
+	return words.When(t, now)
+}
+
+func (p statusPage) feedTable(feeds []oncall.FeedStatus) {
+	var rows [][]string
+	for _, f := range feeds {
+		lastLoad := p.when(f.LastCleanLoad)
+		if f.Watch != "" { // it has no loads
+			lastLoad = ""
+		}
+		rows = append(rows, []string{f.Feed, f.State, p.when(f.LastCheck), lastLoad})
+	}
+	p.table([]string{"feed", "state", "last check", "last clean load"}, rows)
+}
+
+func (p statusPage) failures(f oncall.FeedStatus) {
+	if f.Failure != nil {
+		p.line("")
+		p.line("%s could not be checked since %s: %s", f.Feed, p.when(f.Failure.Since), f.Failure.Cause)
+	}
+	if failed := f.LoadFailure; failed != nil {
+		p.line("")
+		p.line("%s has had no load succeed since one failed %s: %s [load-failed].", f.Feed, p.when(failed.Since), failed.Cause)
+		p.line("What to do: %s", failed.Hint)
+	}
+}
+
+func (p statusPage) hold(f oncall.FeedStatus) {
+	p.line("")
+	p.line("%s is held since %s:", f.Feed, p.when(f.Hold.OpenedAt))
+	for _, each := range f.Findings {
+		p.finding(each)
+	}
+	for _, path := range f.Quarantined {
+		p.line("In quarantine: %s", path)
+	}
+	if !f.QuietUntil.IsZero() {
+		p.line("Reminders are paused until %s.", words.Clock(f.QuietUntil.In(p.now.Location())))
+	}
+	for _, each := range f.Findings {
+		if each.Unclearable {
+			p.line("What to do: %s", each.WhatToDo())
+		}
+	}
+	if f.Command != "" {
+		p.line("To let it through: %s", f.Command)
+	}
+}
+
+func (p statusPage) unacknowledged(f oncall.FeedStatus) {
+	shownAsFailure := func(each grader.Finding) bool { return each.Kind == grader.LoadFailed }
+	warnings := slices.DeleteFunc(slices.Clone(f.Unacknowledged), shownAsFailure)
+	if len(warnings) == 0 {
+		return
+	}
+	p.line("")
+	p.line("%s has %s that nobody has acknowledged:", f.Feed, words.Count(len(warnings), "Warning"))
+	for _, each := range warnings {
+		p.finding(each)
+	}
+	if f.Command != "" {
+		p.line("Once you have looked: %s", f.Command)
 	}
 }
 
 func subject(kind, feed string) string {
-	if kind = strings.ReplaceAll(kind, "_", "-"); feed == "" {
+	kind = strings.ReplaceAll(kind, "_", "-")
+	if feed == "" {
 		return kind
 	}
 	return kind + " on " + feed

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/answer"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -14,32 +15,7 @@ func Check(p Page, v *gate.Verdict) {
 		if i > 0 && (!isOneLine(f) || !isOneLine(v.Feeds[i-1])) {
 			p.line("")
 		}
-		switch {
-		case f.Err != nil && f.Action == gate.Hold:
-			p.line("CANNOT CHECK %s. Load held.", f.Feed)
-		case f.Err != nil:
-			p.line("CANNOT CHECK %s. Load goes on, as the feed is not enforced.", f.Feed)
-		case len(f.Cleared) > 0 && f.Action != gate.Hold && f.Words.Band < grader.Warning:
-			p.line("CLEARED %s. Load goes on.", f.Feed)
-			for _, each := range f.Words.Findings {
-				p.finding(each)
-			}
-		case len(f.Words.Findings) > 0:
-			p.lines(f.Words.Text())
-		case len(f.Accepted) > 0:
-			p.line("OK %s: nothing new. Load goes on.", f.Feed)
-		default:
-			p.line("OK %s: no change. Load goes on.", f.Feed)
-		}
-		for _, each := range f.Findings {
-			if by, ok := f.Cleared[each.ID]; ok {
-				p.line("• cleared by %s (%s): %s [%s].", by.By, by.Reason, each.Message, each.Rule)
-			}
-		}
-		for _, each := range f.Accepted {
-			p.line("• accepted earlier: %s [%s].", each.Message, each.Rule)
-		}
-		p.footnotes(f)
+		p.feedVerdict(f)
 	}
 	if by := v.Bypassed; by != nil {
 		p.line("BYPASSED by %s: %s. The load runs regardless.", by.By, by.Reason)
@@ -47,6 +23,35 @@ func Check(p Page, v *gate.Verdict) {
 	if v.DryRun {
 		p.line("Dry run: nothing was written, sent or loaded.")
 	}
+}
+
+func (p Page) feedVerdict(f *gate.FeedVerdict) {
+	switch {
+	case f.Err != nil && f.Action == gate.Hold:
+		p.line("CANNOT CHECK %s. Load held.", f.Feed)
+	case f.Err != nil:
+		p.line("CANNOT CHECK %s. Load goes on, as the feed is not enforced.", f.Feed)
+	case len(f.Cleared) > 0 && f.Action != gate.Hold && f.Words.Band < grader.Warning:
+		p.line("CLEARED %s. Load goes on.", f.Feed)
+		for _, each := range f.Words.Findings {
+			p.finding(each)
+		}
+	case len(f.Words.Findings) > 0:
+		p.lines(f.Words.Text())
+	case len(f.Accepted) > 0:
+		p.line("OK %s: nothing new. Load goes on.", f.Feed)
+	default:
+		p.line("OK %s: no change. Load goes on.", f.Feed)
+	}
+	for _, each := range f.Findings {
+		if by, ok := f.Cleared[each.ID]; ok {
+			p.line("• cleared by %s (%s): %s [%s].", by.By, by.Reason, each.Message, each.Rule)
+		}
+	}
+	for _, each := range f.Accepted {
+		p.line("• accepted earlier: %s [%s].", each.Message, each.Rule)
+	}
+	p.footnotes(f)
 }
 
 func isOneLine(f *gate.FeedVerdict) bool {
@@ -71,7 +76,8 @@ func Diff(p Page, v *gate.Verdict) {
 	unchanged := 0
 	for _, f := range v.Feeds {
 		if len(f.Findings) == 0 {
-			if unchanged++; len(v.Feeds) == 1 {
+			unchanged++
+			if len(v.Feeds) == 1 {
 				p.footnotes(f)
 			}
 			continue
@@ -90,7 +96,8 @@ func Diff(p Page, v *gate.Verdict) {
 // Appended writes what an append did or, in a dry run, its SQL.
 func Appended(p Page, v *gate.Verdict) {
 	f := v.Feeds[0]
-	switch a := f.Appended; {
+	a := f.Appended
+	switch {
 	case a == nil:
 	case a.Already:
 		p.line("Load %s is in %s already; nothing was appended.", a.LoadID, f.Table)
@@ -118,7 +125,7 @@ func Appended(p Page, v *gate.Verdict) {
 }
 
 // Answer writes what clear or ack did. The verb is "Cleared" or "Acknowledged".
-func Answer(p Page, a *gate.Answer, verb string) {
+func Answer(p Page, a *answer.Result, verb string) {
 	said := false
 	for _, f := range a.Feeds {
 		if len(f.Findings) > 0 {

@@ -22,7 +22,8 @@ func Watch(p Page, r *watch.Result) {
 		for _, note := range w.Notes {
 			p.line("%s", note)
 		}
-		switch tables := words.Count(w.Tables, "table"); {
+		tables := words.Count(w.Tables, "table")
+		switch {
 		case w.Err != nil:
 			p.line("CANNOT CHECK watch %s.", w.Watch)
 		case w.First:
@@ -108,7 +109,8 @@ func (p Page) dictionary(t *ledger.Table, zone *time.Location) {
 		state = "disabled, as it was deleted"
 	}
 	p.line("")
-	p.line("%s, registered by watch %s on %s%s", t.Shape().Name, t.Watch, t.Registered.In(zone).Format(time.DateOnly), strings.TrimSuffix(": "+state, ": "))
+	day := t.Registered.In(zone).Format(time.DateOnly)
+	p.line("%s, registered by watch %s on %s%s", t.Shape().Name, t.Watch, day, strings.TrimSuffix(": "+state, ": "))
 	var rows [][]string
 	for _, c := range t.Columns {
 		if c.NotNull {

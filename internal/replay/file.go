@@ -13,7 +13,7 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/csvlayout"
-	"github.com/feedgate/feedgate/internal/estate"
+	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/manifests"
@@ -46,7 +46,7 @@ func fromFile(p *config.Policy, path string) (history []grader.Past, err error) 
 		read = readJSONLines
 	}
 	rows, err := read(path, text)
-	dialect := (&estate.Estate{Policy: p}).Dialect()
+	dialect := locate.ReportDialect(p)
 	for _, r := range rows {
 		c, err := r.past(p, dialect)
 		if err != nil {

@@ -6,26 +6,28 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/workspace"
 )
 
-func fromLedger(ctx context.Context, g *gate.Gate) (_ *gate.Gate, history []grader.Past, err error) {
-	whole := *g
-	err = g.OnCall(ctx, true, func(s oncall.Service) error {
-		whole.Policy = s.Policy
+// fromLedger also returns the policy that has the ledger's watched tables as feeds.
+func fromLedger(ctx context.Context, w workspace.Workspace) (p *config.Policy, history []grader.Past, err error) {
+	err = w.WithLedger(ctx, workspace.ReadOnly, func(s oncall.Service) error {
+		p = s.Policy
 		return s.Ledger.View(ctx, func(tx *ledger.Tx) error {
-			for _, feed := range s.Policy.FeedNames() {
+			for _, feed := range p.FeedNames() {
 				more, err := feedHistory(tx, feed)
-				if history = append(history, more...); err != nil {
+				if err != nil {
 					return err
 				}
+				history = append(history, more...)
 			}
 			return nil
 		})
 	})
-	return &whole, history, err
+	return p, history, err
 }
 
 func feedHistory(tx *ledger.Tx, feed string) (history []grader.Past, err error) {
@@ -65,9 +67,12 @@ func followed(f *ledger.Finding) string {
 }
 
 // Mark records what a past change did, for later replays. The number is the one that history shows.
-func Mark(ctx context.Context, g *gate.Gate, number int64, a ledger.Aftermath) (marked *ledger.Finding, err error) {
-	err = g.OnCall(ctx, false, func(s oncall.Service) error {
-		return s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) { marked, err = tx.MarkAftermath(number, a); return err })
+func Mark(ctx context.Context, w workspace.Workspace, number int64, a ledger.Aftermath) (marked *ledger.Finding, err error) {
+	err = w.WithLedger(ctx, workspace.ReadWrite, func(s oncall.Service) error {
+		return s.Ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
+			marked, err = tx.MarkAftermath(number, a)
+			return err
+		})
 	})
 	return marked, err
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/internal/workspace"
 )
 
 // A List says which referenced-column list the grades use.
@@ -58,26 +58,27 @@ type Change struct {
 }
 
 // Run replays a history.
-func Run(ctx context.Context, g *gate.Gate, o Options) (*Result, error) {
+func Run(ctx context.Context, w workspace.Workspace, o Options) (*Result, error) {
 	r := &Result{Version: 1, List: cmp.Or(o.List, Then), Changes: []Change{}}
 	if o.History != "" {
-		if r.List = Today; o.List == Then {
+		if o.List == Then {
 			return nil, problem.New("only the ledger has the referenced list of the time").Try("leave out --refs, or the history")
 		}
+		r.List = Today
 	}
-	g, history, err := gather(ctx, g, o, r.List)
+	p, history, err := gather(ctx, w, o, r.List)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(history, func(a, b grader.Past) int { return a.At.Compare(b.At) })
-	replayed, summary := g.Policy.Replay(history)
+	replayed, summary := p.Replay(history)
 	r.Summary, r.Sentence = summary, sentence(summary)
 	for _, each := range replayed {
-		each.At = g.Policy.In(each.At)
+		each.At = p.In(each.At)
 		r.Changes = append(r.Changes, Change{Replayed: each})
 	}
 	if o.Against != "" {
-		if err := r.compare(g, o.Against, history); err != nil {
+		if err := r.compare(p, o.Against, history); err != nil {
 			return nil, err
 		}
 	}
@@ -86,32 +87,36 @@ func Run(ctx context.Context, g *gate.Gate, o Options) (*Result, error) {
 	return r, nil
 }
 
-// gather returns the changes with their readers, and the gate that knows all their feeds.
-func gather(ctx context.Context, g *gate.Gate, o Options, list List) (_ *gate.Gate, history []grader.Past, err error) {
+// gather returns the changes with their readers, and the policy that knows all their feeds.
+func gather(ctx context.Context, w workspace.Workspace, o Options, list List) (_ *config.Policy, history []grader.Past, err error) {
 	info, _ := os.Stat(o.History)
 	switch {
 	case o.History == "":
-		g, history, err = fromLedger(ctx, g)
+		w.Policy, history, err = fromLedger(ctx, w)
 	case info != nil && info.IsDir():
-		history, err = fromFolder(ctx, g, o.History)
+		history, err = fromFolder(ctx, w, o.History)
 		list = Then // the snapshots were compared with today's SQL already
 	default:
-		history, err = fromFile(g.Policy, o.History)
+		history, err = fromFile(w.Policy, o.History)
 	}
-	history = slices.DeleteFunc(history, func(c grader.Past) bool { return c.At.Before(o.Since) || !o.Until.IsZero() && !c.At.Before(o.Until) })
+	history = slices.DeleteFunc(history, func(c grader.Past) bool { return !o.covers(c.At) })
 	if err == nil && list == Today {
-		err = g.Reobserve(ctx, history)
+		err = withTodaysReaders(ctx, w, history)
 	}
-	return g, history, err
+	return w.Policy, history, err
+}
+
+func (o Options) covers(at time.Time) bool {
+	return !at.Before(o.Since) && (o.Until.IsZero() || at.Before(o.Until))
 }
 
 // compare keeps the changes that another policy grades differently. Only its grading keys count.
-func (r *Result) compare(g *gate.Gate, file string, history []grader.Past) error {
+func (r *Result) compare(p *config.Policy, file string, history []grader.Past) error {
 	other, err := config.Load(file)
 	if err != nil {
 		return err
 	}
-	replayed, summary := other.WithWatched(g.Policy.Watched).Replay(history)
+	replayed, summary := other.WithWatched(p.Watched).Replay(history)
 	for i, each := range replayed {
 		r.Changes[i].Against = &each.Band
 	}
@@ -125,7 +130,7 @@ func sentence(s grader.Summary) string {
 	if s.Changes == 0 {
 		return "There is no change to replay."
 	}
-	text := fmt.Sprintf("%s %s %s", words.Count(s.Changes, "interruption"), words.Pick(s.Changes, "becomes", "become"), words.Number(s.Stop))
+	text := words.Count(s.Changes, "interruption") + words.Pick(s.Changes, " becomes ", " become ") + words.Number(s.Stop)
 	switch {
 	case s.Incidents == 0:
 		return text + "; no incident is on record."

@@ -1,4 +1,4 @@
-// Package report gathers the estate for one page: what needs a person, each feed's past and columns, the gaps and a replay.
+// Package report gathers what one page shows: what needs a person, each feed's past and columns, the gaps and a replay.
 // Start with [Gather]. Package render draws the page.
 package report
 
@@ -7,10 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/refs"
 	"github.com/feedgate/feedgate/internal/replay"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/lineage"
 )
 
@@ -18,7 +19,7 @@ import (
 type Report struct {
 	Now        time.Time
 	Feeds      []Feed // the held first, then the failing and the flagged
-	References *gate.References
+	References *refs.Result
 	Replay     *replay.Result
 }
 
@@ -33,19 +34,19 @@ type Feed struct {
 }
 
 // Gather reads the ledger and the SQL, and writes nothing.
-func Gather(ctx context.Context, g *gate.Gate, o replay.Options) (r *Report, err error) {
-	r = &Report{Now: g.Policy.In(g.Now()), References: &gate.References{}}
-	if len(g.Policy.Feeds) > 0 {
-		if r.References, err = g.Refs(ctx, "", false); err != nil {
+func Gather(ctx context.Context, w workspace.Workspace, o replay.Options) (r *Report, err error) {
+	r = &Report{Now: w.Policy.In(w.Now()), References: &refs.Result{}}
+	if len(w.Policy.Feeds) > 0 {
+		if r.References, err = refs.Run(ctx, w, "", false); err != nil {
 			return nil, err
 		}
 	}
-	if r.Replay, err = replay.Run(ctx, g, o); err != nil {
+	if r.Replay, err = replay.Run(ctx, w, o); err != nil {
 		return nil, err
 	}
-	err = g.OnCall(ctx, true, func(s oncall.Service) error { return r.addFeeds(ctx, s) })
-	urgency := map[string]int{"held": -4, "failing": -3, "load-failed": -2, "flagged": -1}
-	slices.SortStableFunc(r.Feeds, func(a, b Feed) int { return urgency[a.State] - urgency[b.State] })
+	err = w.WithLedger(ctx, workspace.ReadOnly, func(s oncall.Service) error { return r.addFeeds(ctx, s) })
+	urgency := map[string]int{"held": 4, "failing": 3, "load-failed": 2, "flagged": 1}
+	slices.SortStableFunc(r.Feeds, func(a, b Feed) int { return urgency[b.State] - urgency[a.State] })
 	return r, err
 }
 
@@ -65,7 +66,13 @@ func (r *Report) addFeeds(ctx context.Context, s oncall.Service) error {
 	return s.Ledger.View(ctx, func(tx *ledger.Tx) error {
 		for _, each := range status.Feeds {
 			settings := s.Policy.Feeds[each.Feed]
-			f := Feed{FeedStatus: each, Owner: settings.Owner, JoinKeys: settings.JoinKeys, Use: r.References.Feeds[each.Feed].Use, Changes: changes[each.Feed]}
+			f := Feed{
+				FeedStatus: each,
+				Owner:      settings.Owner,
+				JoinKeys:   settings.JoinKeys,
+				Use:        r.References.Feeds[each.Feed].Use,
+				Changes:    changes[each.Feed],
+			}
 			if f.Loads, err = tx.Loads(each.Feed); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ type Request struct {
 	Columns []string          // those to count NULLs in, which also identify the delivery
 	Key     []string          // must be unique
 	Known   map[string][]Hash // the categorical columns, with the values already known
-	Parents map[string]Parent // the columns whose values must be in another table
+	Tests   []Test
 	Samples bool
 
 	Where  string // a SQL condition that rows must meet to count
@@ -54,7 +54,21 @@ type Column struct {
 	Nulls       Tally
 	Unknown     map[Hash]Tally // the values that were not known; cut off past MaxValues
 	MoreUnknown int64          // the rows of those that were cut off
-	Orphans     Tally
+	Failures    []Failure
+}
+
+// A Failure is the rows that failed one [Test].
+type Failure struct {
+	Kind   manifests.Kind
+	Detail string
+	Tally
+}
+
+// Fail records the rows that failed a test, if there are any.
+func (c *Column) Fail(test Test, failed Tally) {
+	if failed.Count > 0 {
+		c.Failures = append(c.Failures, Failure{test.Kind, test.Detail, failed})
+	}
 }
 
 // A Tally counts rows, and shows the first few.

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"log/slog"
+
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
@@ -29,6 +31,7 @@ type Options struct {
 	SQL        []string
 	Dialect    manifests.Dialect
 	SearchPath []string
+	Log        *slog.Logger // needed only with a connection
 }
 
 // A Result says what was written.
@@ -73,7 +76,8 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		}
 	}
 	if len(s.policy.Feeds) == 0 {
-		s.Result.Notes = append(s.Result.Notes, "It has no feeds yet. Run init again with a data file, DDL, or --connection URL --tables PATTERN.")
+		s.Result.Notes = append(s.Result.Notes,
+			"It has no feeds yet. Run init again with a data file, DDL, or --connection URL --tables PATTERN.")
 	}
 	if s.text.Len() == 0 {
 		return &s.Result, nil
@@ -108,7 +112,8 @@ func (s *starter) open() (existing string, err error) {
 	if len(s.SQL) > 0 && !s.Result.Created {
 		s.Result.Notes = append(s.Result.Notes, "The policy's [lineage] was left as it is; add the SQL paths there.")
 	}
-	if s.policy, err = config.Parse(s.Policy, data); errors.Is(err, config.ErrNoFeeds) {
+	s.policy, err = config.Parse(s.Policy, data)
+	if errors.Is(err, config.ErrNoFeeds) {
 		err = nil
 	}
 	return existing, err
@@ -120,13 +125,16 @@ func (s *starter) add(f feed, files map[string][]byte) error {
 	base := strings.ToLower(unsafeInName.ReplaceAllString(f.table.Name.Table, "_"))
 	name := base
 	for _, have := range s.policy.FeedNames() {
-		if old := s.policy.Feeds[have]; old.Source == f.source || have == base && f.source.Table == "" && !slices.Contains(s.Result.Added, have) {
+		sameSource := s.policy.Feeds[have].Source == f.source
+		isEarlierFile := have == base && f.source.Table == "" && !slices.Contains(s.Result.Added, have)
+		if sameSource || isEarlierFile {
 			s.Result.Kept = append(s.Result.Kept, have)
 			return nil
 		}
 	}
 	for n := 1; s.policy.Feeds[name].Source != (config.Source{}); n++ {
-		if name = base + "_" + strconv.Itoa(n); n == 1 && f.table.Name.Schema != "" {
+		name = base + "_" + strconv.Itoa(n)
+		if n == 1 && f.table.Name.Schema != "" {
 			name = strings.ToLower(unsafeInName.ReplaceAllString(f.table.Name.Schema, "_")) + "_" + base
 		}
 	}
@@ -137,6 +145,7 @@ func (s *starter) add(f feed, files map[string][]byte) error {
 		}
 	}
 	s.writeFeed(name, f, manifest)
-	s.policy.Feeds[name], s.Result.Added = config.Feed{Source: f.source}, append(s.Result.Added, name)
+	s.policy.Feeds[name] = config.Feed{Source: f.source}
+	s.Result.Added = append(s.Result.Added, name)
 	return nil
 }

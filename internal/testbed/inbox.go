@@ -104,10 +104,12 @@ func (in *Inbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		"slack": readSlack, "bot": readBot, "pagerduty": readPagerDuty, "teams": readTeams, "webhook": readWebhook,
 		"heartbeat": func(*Message, *http.Request) error { return nil },
 	}[path[1]]
-	if err = errors.Join(err, read(&m, r)); err != nil && path[1] == "bot" {
+	err = errors.Join(err, read(&m, r))
+	if err != nil && path[1] == "bot" {
 		_, _ = fmt.Fprintf(w, `{"ok":false,"error":%q}`, err)
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
@@ -132,7 +134,8 @@ func readSlack(m *Message, _ *http.Request) error {
 
 func readBot(m *Message, _ *http.Request) error {
 	form, _ := url.ParseQuery(m.Body)
-	switch m.Thread = form.Get("thread_ts"); {
+	m.Thread = form.Get("thread_ts")
+	switch {
 	case form.Get("token") != SlackToken:
 		return errors.New("invalid_auth")
 	case !strings.HasPrefix(form.Get("channel"), "#"):
@@ -153,13 +156,16 @@ func (m *Message) takeBlocks(text string, encoded []byte) error {
 	for _, b := range blocks {
 		if b.Text == nil {
 			m.Link = b.Elements[0].URL
-		} else if n := utf8.RuneCountInString(b.Text.Text); n == 0 || n > 3000 || b.Text.Type != "plain_text" {
-			return errors.New("invalid_blocks")
-		} else {
-			texts = append(texts, b.Text.Text)
+			continue
 		}
+		length := utf8.RuneCountInString(b.Text.Text)
+		if length == 0 || length > 3000 || b.Text.Type != "plain_text" {
+			return errors.New("invalid_blocks")
+		}
+		texts = append(texts, b.Text.Text)
 	}
-	switch all := strings.Join(texts, "\n"); {
+	all := strings.Join(texts, "\n")
+	switch {
 	case len(all) > 12_000:
 		return errors.New("msg_blocks_too_long")
 	case strings.ContainsAny(text+all, "<>"):

@@ -31,7 +31,7 @@ var errNotInstalled = errors.New("is not installed")
 // Program finds a program on the path, or where packages put it. It skips the test if there is none.
 func Program(t testing.TB, name string) string {
 	t.Helper()
-	skipIfShort(t)
+	SkipIfShort(t)
 	path, err := find(name)
 	if err != nil {
 		t.Skip(err)
@@ -39,10 +39,11 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-func skipIfShort(t testing.TB) {
+// SkipIfShort is for a test that starts another program, or takes many seconds.
+func SkipIfShort(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("-short starts no other program")
+		t.Skip("-short leaves out servers, browsers and long stories")
 	}
 }
 
@@ -63,7 +64,8 @@ const nobody = 65534
 // command prepares a program to run in the server's folder. Neither database will run as root.
 func (s *server) command(name string, args ...string) *exec.Cmd {
 	c := exec.Command(name, args...)
-	if c.Dir = s.dir; os.Geteuid() == 0 {
+	c.Dir = s.dir
+	if os.Geteuid() == 0 {
 		c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	return c
@@ -76,7 +78,8 @@ func newServer() (*server, error) {
 	}
 	defer listener.Close()
 	s := &server{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
-	if s.dir, err = os.MkdirTemp("", "feedgate-test-"); err == nil && os.Geteuid() == 0 {
+	s.dir, err = os.MkdirTemp("", "feedgate-test-")
+	if err == nil && os.Geteuid() == 0 {
 		err = os.Chown(s.dir, nobody, nobody)
 	}
 	return s, err
@@ -92,7 +95,8 @@ func (s *server) start(setUp, serve []string, signal, driver, dsn string) (err e
 	if out, err := s.command(setUp[0], setUp[1:]...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", setUp[0], err, out)
 	}
-	shell := s.command("sh", append([]string{"-c", `"$@" >log 2>&1 & cat; kill -` + signal + ` $!; wait; rm -r "$0"`, s.dir}, serve...)...)
+	script := `"$@" >log 2>&1 & cat; kill -` + signal + ` $!; wait; rm -r "$0"`
+	shell := s.command("sh", append([]string{"-c", script, s.dir}, serve...)...)
 	if s.lifeline, err = shell.StdinPipe(); err != nil {
 		return err
 	}
@@ -113,13 +117,14 @@ func (s *server) start(setUp, serve []string, signal, driver, dsn string) (err e
 
 // database makes a database on a server that is started at the first call.
 func database(t testing.TB, started func() (*server, error)) (s *server, name string) {
-	skipIfShort(t)
 	t.Helper()
+	SkipIfShort(t)
 	s, err := started()
 	if errors.Is(err, errNotInstalled) {
 		t.Skip(err)
 	}
-	if name = UniqueName(); err == nil {
+	name = UniqueName()
+	if err == nil {
 		_, err = s.admin.Exec("CREATE DATABASE " + name)
 	}
 	if err != nil {
@@ -163,7 +168,8 @@ func (d *Database) As(t testing.TB, user string) *Database {
 		return &other
 	}
 	s, _ := mariaDB()
-	other.URL, other.DB = "mysql://"+user+"@127.0.0.1:"+s.port+"/"+d.Schema, connect(t, "mysql", s.mariaDSN(user, d.Schema))
+	other.URL = "mysql://" + user + "@127.0.0.1:" + s.port + "/" + d.Schema
+	other.DB = connect(t, "mysql", s.mariaDSN(user, d.Schema))
 	return &other
 }
 
@@ -177,11 +183,15 @@ var mariaDB = sync.OnceValues(func() (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := []string{"--no-defaults", "--datadir=" + filepath.Join(s.dir, "data"), "--innodb-log-file-size=8M", "--innodb-flush-method=nosync"}
-	return s, s.start(slices.Concat([]string{"mariadb-install-db"}, options, []string{"--auth-root-authentication-method=normal", "--skip-test-db"}),
-		slices.Concat([]string{"mariadbd"}, options, []string{"--bind-address=127.0.0.1", "--port=" + s.port, "--socket=" + filepath.Join(s.dir, "socket"),
-			"--character-set-server=utf8mb4", "--skip-name-resolve", "--debug-no-sync"}),
-		"KILL", "mysql", s.mariaDSN("root", ""))
+	options := []string{
+		"--no-defaults", "--datadir=" + filepath.Join(s.dir, "data"), "--innodb-log-file-size=8M", "--innodb-flush-method=nosync",
+	}
+	setUp := slices.Concat([]string{"mariadb-install-db"}, options, []string{"--auth-root-authentication-method=normal", "--skip-test-db"})
+	serve := slices.Concat([]string{"mariadbd"}, options, []string{
+		"--bind-address=127.0.0.1", "--port=" + s.port, "--socket=" + filepath.Join(s.dir, "socket"),
+		"--character-set-server=utf8mb4", "--skip-name-resolve", "--debug-no-sync",
+	})
+	return s, s.start(setUp, serve, "KILL", "mysql", s.mariaDSN("root", ""))
 })
 
 func openMariaDB(t testing.TB) *Database {

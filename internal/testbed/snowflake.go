@@ -20,7 +20,7 @@ import (
 	"sync"
 	"testing"
 
-	_ "github.com/feedgate/feedgate/internal/warehouse/driverenv" // keeps that driver off the network
+	_ "github.com/feedgate/feedgate/internal/warehouse/snowflake/driverenv" // keeps that driver off the network
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -118,7 +118,8 @@ func openSnowflake(t testing.TB) *Database {
 }
 
 func snowflakeAt(t testing.TB, url, schema string) *Database {
-	return &Database{connect(t, "snowflake", strings.TrimPrefix(url, "snowflake://")+"&disableTelemetry=true"), manifests.Snowflake, url, schema}
+	dsn := strings.TrimPrefix(url, "snowflake://") + "&disableTelemetry=true"
+	return &Database{connect(t, "snowflake", dsn), manifests.Snowflake, url, schema}
 }
 
 type connKey struct{}
@@ -145,7 +146,8 @@ func NewSnowflake(t testing.TB) *Snowflake {
 
 // As signs in as a user.
 func (s *Snowflake) As(t testing.TB, user string) *Database {
-	return snowflakeAt(t, fmt.Sprintf("snowflake://%s:%s@%s/DB/PUBLIC?account=x&protocol=http", user, SnowflakePassword, s.Address), "PUBLIC")
+	url := fmt.Sprintf("snowflake://%s:%s@%s/DB/PUBLIC?account=x&protocol=http", user, SnowflakePassword, s.Address)
+	return snowflakeAt(t, url, "PUBLIC")
 }
 
 // SetMood changes how it behaves from now on.
@@ -193,7 +195,8 @@ func (s *Snowflake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeChunk(w, waiting.chunk)
 		return
 	case waiting != nil:
-		if waiting.polls--; waiting.polls > 0 {
+		waiting.polls--
+		if waiting.polls > 0 {
 			reply = stillRunning(r.URL.Path)
 		} else {
 			reply = waiting.reply
@@ -283,7 +286,8 @@ func (s *Snowflake) query(r *http.Request, session *sfSession, token, text strin
 	inline := min(len(data.RowSet), 3)
 	for chunk := range slices.Chunk(data.RowSet[inline:], max(chunkRows, data.Total/8)) {
 		path := "/chunks/" + UniqueName()
-		s.waiting[path], data.Chunks = &pending{chunk: chunk}, append(data.Chunks, sfChunk{"http://" + r.Host + path, len(chunk)})
+		s.waiting[path] = &pending{chunk: chunk}
+		data.Chunks = append(data.Chunks, sfChunk{"http://" + r.Host + path, len(chunk)})
 	}
 	data.RowSet = data.RowSet[:inline]
 	reply := sfReply{Success: true, Data: data}

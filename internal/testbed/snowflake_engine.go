@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"crypto/md5"
 	"database/sql"
@@ -32,28 +33,31 @@ CREATE TABLE masked (name, col, policy, PRIMARY KEY (name, col));
 CREATE TABLE tagged (name, col, tag, value, PRIMARY KEY (name, col, tag));
 CREATE VIEW objects AS
   SELECT name, type, substr(name, 1, instr(name, '.') - 1) AS s, substr(name, instr(name, '.') + 1) AS t FROM sqlite_schema
-  WHERE type IN ('table', 'view') AND name GLOB '*.*' AND name NOT GLOB 'INFORMATION_SCHEMA.*' AND name NOT GLOB 'ACCOUNT_USAGE.*' AND name NOT IN hidden;
+  WHERE type IN ('table', 'view') AND name GLOB '*.*'
+    AND name NOT GLOB 'INFORMATION_SCHEMA.*' AND name NOT GLOB 'ACCOUNT_USAGE.*' AND name NOT IN hidden;
 CREATE VIEW cols AS
   SELECT o.name, s, t, c.name AS col, cid, "notnull" OR pk > 0 AS required, dflt_value, pk, coalesce(r.type, c.type) AS type
   FROM objects o JOIN pragma_table_info(o.name) c LEFT JOIN retyped r ON r.name = o.name AND r.col = c.name;
 CREATE VIEW ~INFORMATION_SCHEMA.TABLES~ AS
   SELECT 'DB' AS TABLE_CATALOG, s AS TABLE_SCHEMA, t AS TABLE_NAME, iif(type = 'view', 'VIEW', 'BASE TABLE') AS TABLE_TYPE FROM objects;
 CREATE VIEW ~INFORMATION_SCHEMA.COLUMNS~ AS
-  SELECT 'DB' AS TABLE_CATALOG, s AS TABLE_SCHEMA, t AS TABLE_NAME, col AS COLUMN_NAME, cid + 1 AS ORDINAL_POSITION, dflt_value AS COLUMN_DEFAULT,
-         'NO' AS IS_IDENTITY,
+  SELECT 'DB' AS TABLE_CATALOG, s AS TABLE_SCHEMA, t AS TABLE_NAME, col AS COLUMN_NAME, cid + 1 AS ORDINAL_POSITION,
+         dflt_value AS COLUMN_DEFAULT, 'NO' AS IS_IDENTITY,
          iif(required, 'NO', 'YES') AS IS_NULLABLE, TYPE_FACT(type, 0) AS DATA_TYPE, TYPE_FACT(type, 1) AS CHARACTER_MAXIMUM_LENGTH,
          TYPE_FACT(type, 2) AS NUMERIC_PRECISION, TYPE_FACT(type, 3) AS NUMERIC_SCALE FROM cols;
-CREATE VIEW ~INFORMATION_SCHEMA.VIEWS~ AS SELECT s AS TABLE_SCHEMA, t AS TABLE_NAME, text AS VIEW_DEFINITION FROM objects JOIN view_texts USING (name);
-CREATE TABLE ~INFORMATION_SCHEMA.FUNCTIONS~ (FUNCTION_SCHEMA, FUNCTION_NAME, ARGUMENT_SIGNATURE, FUNCTION_LANGUAGE, FUNCTION_DEFINITION);
-CREATE TABLE ~INFORMATION_SCHEMA.PROCEDURES~ (PROCEDURE_SCHEMA, PROCEDURE_NAME, ARGUMENT_SIGNATURE, PROCEDURE_LANGUAGE, PROCEDURE_DEFINITION);
+CREATE VIEW ~INFORMATION_SCHEMA.VIEWS~ AS
+  SELECT s AS TABLE_SCHEMA, t AS TABLE_NAME, text AS VIEW_DEFINITION FROM objects JOIN view_texts USING (name);
+CREATE TABLE ~INFORMATION_SCHEMA.FUNCTIONS~
+  (FUNCTION_SCHEMA, FUNCTION_NAME, ARGUMENT_SIGNATURE, FUNCTION_LANGUAGE, FUNCTION_DEFINITION);
+CREATE TABLE ~INFORMATION_SCHEMA.PROCEDURES~
+  (PROCEDURE_SCHEMA, PROCEDURE_NAME, ARGUMENT_SIGNATURE, PROCEDURE_LANGUAGE, PROCEDURE_DEFINITION);
 CREATE TABLE ~ACCOUNT_USAGE.ACCESS_HISTORY~ (QUERY_ID, BASE_OBJECTS_ACCESSED);`, "~", "`")
 
 // typeFacts returns what INFORMATION_SCHEMA says of a declared type: its name, length, precision and scale.
 func typeFacts(declared string) [4]string {
-	parts := append(strings.FieldsFunc(strings.ToUpper(declared), func(r rune) bool { return strings.ContainsRune("(), ", r) }), "", "", "")
-	or := func(i int, fallback string) string {
-		return map[bool]string{true: fallback, false: parts[i]}[parts[i] == ""]
-	}
+	separates := func(r rune) bool { return strings.ContainsRune("(), ", r) }
+	parts := append(strings.FieldsFunc(strings.ToUpper(declared), separates), "", "", "")
+	or := func(i int, fallback string) string { return cmp.Or(parts[i], fallback) }
 	switch parts[0] {
 	case "", "TEXT", "VARCHAR":
 		return [4]string{"TEXT", or(1, "16777216")}
@@ -95,12 +99,13 @@ func registerFunctions() {
 			return nil
 		},
 	} {
-		sqlite.MustRegisterDeterministicScalarFunction(name, -1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		nullIfAnyIs := func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 			if slices.ContainsFunc(args, func(v driver.Value) bool { return v == nil }) {
 				return nil, nil
 			}
 			return f(args), nil
-		})
+		}
+		sqlite.MustRegisterDeterministicScalarFunction(name, -1, nullIfAnyIs)
 	}
 	sqlite.MustRegisterDeterministicScalarFunction("STRICT_CAST", 2, strictCast)
 	sqlite.MustRegisterFunction("HASH_AGG", &sqlite.FunctionImpl{NArgs: -1, Deterministic: true,
@@ -118,7 +123,8 @@ type sfEngine struct{ db *Database }
 func newEngine(t testing.TB) *sfEngine {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "snowflake.db")
-	e := &sfEngine{&Database{DB: connect(t, "sqlite", path+"?_pragma=busy_timeout(30000)&_pragma=synchronous(off)&_pragma=legacy_alter_table(on)")}}
+	const settings = "?_pragma=busy_timeout(30000)&_pragma=synchronous(off)&_pragma=legacy_alter_table(on)"
+	e := &sfEngine{&Database{DB: connect(t, "sqlite", path+settings)}}
 	e.db.Must(t, sfSchema)
 	return e
 }
@@ -191,7 +197,8 @@ func (s *sfSession) run(text string, mood Mood, history []loggedQuery) (sfData, 
 			return done, err
 		}
 		err := s.exec(q.String())
-		return sfData{StatementType: 0x3100, RowType: []sfColumn{{"number of rows", "fixed"}}, RowSet: [][]*string{{new(s.cell("SELECT changes()"))}}}, err
+		changed := s.cell("SELECT changes()")
+		return sfData{StatementType: 0x3100, RowType: []sfColumn{{"number of rows", "fixed"}}, RowSet: [][]*string{{&changed}}}, err
 	}
 	_ = s.exec("COMMIT") // as all DDL does
 	if err := s.exec("BEGIN IMMEDIATE"); err != nil {
@@ -227,7 +234,8 @@ func (s *sfSession) selectRows(q statement, mood Mood, history []loggedQuery) (s
 		}
 	}
 	if mood.NarrowFilters && q.at("`INFORMATION_SCHEMA.COLUMNS`") >= 0 && q.at("TABLE_SCHEMA <>") >= 0 {
-		return sfData{}, &sfError{"090030", "Information schema query returned too much data. Please repeat query with more selective predicates."}
+		const message = "Information schema query returned too much data. Please repeat query with more selective predicates."
+		return sfData{}, &sfError{"090030", message}
 	}
 	if i := q.at("TABLE ( `INFORMATION_SCHEMA.QUERY_HISTORY`"); i >= 0 {
 		q = slices.Replace(q, i, q.closing(i+1)+1, "`ACCOUNT_USAGE.QUERY_HISTORY`")
@@ -247,9 +255,12 @@ func (s *sfSession) prepareHistory(q statement, history []loggedQuery) error {
 	err := s.exec("DROP TABLE IF EXISTS temp." + view + "; CREATE TEMP TABLE " + view +
 		" (QUERY_ID, QUERY_TEXT, QUERY_TYPE, USER_NAME, QUERY_TAG, EXECUTION_STATUS, START_TIME, DATABASE_NAME, SCHEMA_NAME)")
 	for i := 0; i < len(history) && err == nil; i++ {
-		h := history[i]
+		h, status := history[i], "FAIL"
+		if h.succeeded {
+			status = "SUCCESS"
+		}
 		err = s.exec("INSERT INTO "+view+" VALUES (?, ?, ?, ?, ?, ?, ?, 'DB', 'PUBLIC')",
-			h.id, h.text, translate(h.text)[0], h.user, h.tag, map[bool]string{true: "SUCCESS", false: "FAIL"}[h.succeeded], time.Now().Unix())
+			h.id, h.text, translate(h.text)[0], h.user, h.tag, status, time.Now().Unix())
 	}
 	return err
 }
@@ -266,7 +277,8 @@ func (s *sfSession) define(q statement, text string, mood Mood) error {
 			return err
 		}
 	case q.at("ADD COLUMN IF NOT EXISTS") >= 0:
-		if q = q.without("IF NOT EXISTS"); s.typeOf(q) != "" {
+		q = q.without("IF NOT EXISTS")
+		if s.typeOf(q) != "" {
 			return nil
 		}
 	case q.at("DROP PRIMARY KEY") >= 0:
@@ -283,8 +295,8 @@ func (s *sfSession) dropKey(table string) error {
 		return &sfError{"002003", "SQL compilation error: the table has no primary key"}
 	}
 	columns := s.cell("SELECT group_concat('`' || col || '` ' || type) FROM cols WHERE name = ?", table)
-	return s.exec(fmt.Sprintf("ALTER TABLE %s RENAME TO keyed; CREATE TABLE %[1]s (%s); INSERT INTO %[1]s SELECT * FROM keyed; DROP TABLE keyed",
-		backquote(table), columns))
+	const rebuild = "ALTER TABLE %s RENAME TO keyed; CREATE TABLE %[1]s (%s); INSERT INTO %[1]s SELECT * FROM keyed; DROP TABLE keyed"
+	return s.exec(fmt.Sprintf(rebuild, backquote(table), columns))
 }
 
 func (s *sfSession) typeOf(q statement) string {
@@ -296,8 +308,10 @@ func (s *sfSession) retype(q statement) error {
 	declared := q[q.at("SET DATA TYPE")+3:].String()
 	from, to := typeFacts(s.typeOf(q)), typeFacts(declared)
 	oldLength, _ := strconv.Atoi(from[1])
-	if length, _ := strconv.Atoi(to[1]); from[0] != to[0] || from[3] != to[3] || length < oldLength {
-		return &sfError{"002108", fmt.Sprintf("SQL compilation error: cannot change column %s from type %s to %s", q.after("COLUMN"), s.typeOf(q), declared)}
+	length, _ := strconv.Atoi(to[1])
+	if from[0] != to[0] || from[3] != to[3] || length < oldLength {
+		const message = "SQL compilation error: cannot change column %s from type %s to %s"
+		return &sfError{"002108", fmt.Sprintf(message, q.after("COLUMN"), s.typeOf(q), declared)}
 	}
 	return s.exec("REPLACE INTO retyped VALUES (?, ?, ?)", q.after("TABLE"), q.after("COLUMN"), declared)
 }

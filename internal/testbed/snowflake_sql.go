@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-var sfToken = regexp.MustCompile(`(?s)/\*.*?\*/|--[^\n]*|'(?:[^'\\]|\\.|'')*'|"(?:[^"]|"")*"|[\pL_][\pL\pN_$]*|[\d.]*\d|=>|->|[<>!]=|<>|\|\||\S`)
+var sfToken = regexp.MustCompile(`(?s)/\*.*?\*/|--[^\n]*|'(?:[^'\\]|\\.|'')*'|"(?:[^"]|"")*"|` +
+	`[\pL_][\pL\pN_$]*|[\d.]*\d|=>|->|[<>!]=|<>|\|\||\S`)
 
 // A statement is Snowflake's SQL as SQLite's tokens. The table T in the schema S is the one name `S.T`.
 type statement []string
@@ -60,7 +61,8 @@ func (s statement) without(phrase string) statement {
 // closing returns the position of the bracket that closes the one at open.
 func (s statement) closing(open int) int {
 	for depth := 0; ; open++ {
-		if depth += map[string]int{"(": 1, ")": -1}[s[open]]; depth == 0 {
+		depth += map[string]int{"(": 1, ")": -1}[s[open]]
+		if depth == 0 {
 			return open
 		}
 	}

@@ -11,8 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// x/text does the decoding, and this file chooses the decoder. No library can choose: x/text and x/net/html/charset
-// miss UTF-16 without a mark, the chardet ports guess wrongly on short files, and none reads Windows-1252 within UTF-8.
+// x/text does the decoding, and this file chooses the decoder. No library chooses rightly for every file that must be
+// read: x/text, x/net/html/charset and the ports of chardet all miss some UTF-16 without a mark, and all but the first
+// misread some plain UTF-8.
 
 // The names of the encodings that are detected. Ledgers store them.
 const (

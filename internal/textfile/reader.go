@@ -54,7 +54,8 @@ func NewReader(in *bufio.Reader, pinned string) (*Reader, error) {
 func streamEncoding(head []byte, pinned string) (enc encoding.Encoding, name string, err error) {
 	label := strings.ToLower(pinned)
 	mayBeUTF16 := label == "" || strings.ReplaceAll(label, "-", "") == "utf16"
-	if enc := UTF16(head); enc != nil && mayBeUTF16 {
+	enc = UTF16(head)
+	if enc != nil && mayBeUTF16 {
 		return enc, nameUTF16, nil
 	}
 	if label == "" {

@@ -88,32 +88,37 @@ func (f *File) explain(err error) error {
 
 // unknownPart follows key through t. It returns the first part with no field, and the keys that are valid there.
 func unknownPart(t reflect.Type, key toml.Key) (depth int, valid []string) {
-	for depth = range key {
+	for depth, part := range key {
 		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 			t = t.Elem()
 		}
-		switch t.Kind() {
-		case reflect.Map:
+		if t.Kind() == reflect.Map {
 			t = t.Elem()
-		case reflect.Struct:
-			var next reflect.Type
-			valid = nil
-			for _, field := range reflect.VisibleFields(t) {
-				if name, _, _ := strings.Cut(field.Tag.Get("toml"), ","); name != "" && name != "-" {
-					if valid = append(valid, name); name == key[depth] {
-						next = field.Type
-					}
-				}
-			}
-			if next == nil {
-				return depth, valid
-			}
-			t = next
-		default:
-			return depth, nil
+			continue
 		}
+		names, types := keysOf(t)
+		i := slices.Index(names, part)
+		if i < 0 {
+			return depth, names
+		}
+		t = types[i]
 	}
 	return len(key), nil
+}
+
+// keysOf returns the keys that a struct takes, and the type of each.
+func keysOf(t reflect.Type) (names []string, types []reflect.Type) {
+	if t.Kind() != reflect.Struct {
+		return nil, nil
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		if name != "" && name != "-" {
+			names = append(names, name)
+			types = append(types, field.Type)
+		}
+	}
+	return names, types
 }
 
 // Overlay decodes each table under key on top of the table named defaults.

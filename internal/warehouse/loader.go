@@ -2,86 +2,84 @@ package warehouse
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/internal/warehouse/typefit"
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// A loader is what append needs of an engine.
-type loader interface {
-	// checksum returns an aggregate over the columns that depends on neither the rows' order nor the session's settings.
-	checksum(s session, table manifests.Name, columns []manifests.Column) (string, error)
+// A Loader is an engine that the gate can append on. On any other, [DB.PlanAppend] fails.
+type Loader interface {
+	LoadSyntax() LoadSyntax
 
-	// terms reads what a target asks of new rows. One that does not exist yet has only its name.
-	terms(s session, target manifests.Table, log manifests.Name) (terms, error)
-	// retyping says how a column of the target would be given another type.
-	retyping(s session, table manifests.Name, column manifests.Column, to manifests.Type) (retyping, error)
-	// conversions lists the ways to put a value into a column of another type, the best first.
-	conversions(value string, from, to manifests.Type) []conversion
-	// stored is the value as a column of the type would hold and compare it.
-	stored(value string, in manifests.Type) string
+	// TargetRules reads what a target asks of new rows. One that does not exist yet has only its name.
+	TargetRules(s Session, target manifests.Table, log manifests.Name) (TargetRules, error)
+	// ChangeType says how a column of the target would be given another type.
+	ChangeType(s Session, table manifests.Name, column manifests.Column, to manifests.Type) (TypeChange, error)
+	// Conversions lists the ways to put a value into a column of another type, the best first.
+	Conversions(value string, from, to manifests.Type) []Conversion
+	// AsStored is the value as a column of the type would hold and compare it.
+	AsStored(value string, in manifests.Type) string
 
-	// limitWaits bounds, by the connection's lock timeout, each wait that would queue readers behind the append.
-	limitWaits(s session) error
-	// takeTurn waits until no other append is at work on the table.
-	// Where DDL is transactional it is called within the transaction, and ends with it.
-	takeTurn(s session, table manifests.Name) error
-	// endTurn ends a turn that no transaction has ended.
-	endTurn(s session) error
-	// upgradeLog returns the statements that bring format 1's table of loads up to date.
-	upgradeLog(s session, log appendLog) ([]string, error)
+	// LimitWaits bounds, by the lock timeout, each wait that would queue readers behind the append.
+	LimitWaits(s Session, t Timeouts) error
+	// Lock waits until no other append is at work on the table.
+	// Where DDL is transactional it is called within the transaction, and the lock ends with that.
+	Lock(s Session, table manifests.Name, t Timeouts) error
+	// Unlock releases the locks that no transaction has.
+	Unlock(s Session) error
 }
 
-// terms are what a target asks of the rows that go into it.
-type terms struct {
-	closed []Obstacle // why it takes no rows at all
-	frozen string     // why its columns cannot be changed
-
-	constraints []constraint
-	defaults    []fill   // what a column takes when it is given nothing, where that can be known beforehand
-	numbered    []string // the columns that take the next number in place of a NULL
-
-	triggers  string // the text of those that see a row before the constraints do
-	diverts   bool   // it may drop rows, or put them elsewhere
-	opaque    string // why its constraints cannot be known
-	hidesRows bool   // so it may look empty when it is not
-
-	newType func(manifests.Type) manifests.Type // if set, what a new column must be declared as
+// Timeouts are a connection's bounds on an append.
+type Timeouts struct {
+	Lock  time.Duration // on each wait that would queue readers
+	Query time.Duration // on the whole append
 }
 
-// A retyping is the SQL that changes a column's type.
-type retyping struct {
-	statements []string
-	inPlace    bool     // the gate may run it, if nothing is in the way
-	inTheWay   []string // such as "view reports.sales"
+// A Conversion is one way to store a value in another type.
+type Conversion struct {
+	Value  string
+	LostIf string // the condition under which a value that is not NULL would not survive; empty if all do
 }
 
-// A conversion is one way to store a value in another type.
-type conversion struct {
-	value string
-	lost  string // the condition under which a value that is not NULL would not survive; empty if all do
+// A TypeChange is the SQL that changes a column's type.
+type TypeChange struct {
+	Statements []string
+	InPlace    bool     // the gate may run it, if nothing is in the way
+	InTheWay   []string // such as "view reports.sales"
 }
 
-// always is the condition of a conversion that only NULLs survive.
-const always = "1 = 1"
+// Declare writes a type, with its collation, as DDL does.
+func (l LoadSyntax) Declare(t manifests.Type) string {
+	if t.Collation == "" {
+		return t.String()
+	}
+	return typefit.Uncollated(t).String() + " COLLATE " + l.Collation(t.Collation)
+}
 
-// A fault is the sort of an error, as far as the next step differs.
-type fault int
-
-const (
-	unreachable fault = iota // or whatever else the server did not say itself
-	refused                  // the statement, for none of the reasons below
-	badValue
-	denied
-	locked
-	full
-)
-
-// replacing is the retyping for an engine that cannot alter the type: a new column, with the old one kept beside it.
-func (s session) replacing(table manifests.Name, column string, to manifests.Type) retyping {
-	name, q, old := s.Dialect.QuoteName(table), s.Dialect.Quote(column), s.Dialect.Quote(column+"_OLD")
-	return retyping{statements: []string{
-		fmt.Sprintf("ALTER TABLE %s RENAME COLUMN %s TO %s", name, q, old),
-		fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", name, q, s.declare(to)),
-		fmt.Sprintf("UPDATE %s SET %s = %s", name, q, cast(old, to.String())),
+// ReplaceColumn is the change for a type that cannot be altered: a new column, with the old one kept beside it.
+func (l LoadSyntax) ReplaceColumn(d manifests.Dialect, table manifests.Name, column string, to manifests.Type) TypeChange {
+	name := d.QuoteName(table)
+	current, old := d.Quote(column), d.Quote(column+"_OLD")
+	return TypeChange{Statements: []string{
+		fmt.Sprintf("ALTER TABLE %s RENAME COLUMN %s TO %s", name, current, old),
+		fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", name, current, l.Declare(to)),
+		fmt.Sprintf("UPDATE %s SET %s = %s", name, current, sqltext.Cast(old, to.String())),
 	}}
+}
+
+// A loadSession is a session on an engine that is a [Loader].
+type loadSession struct {
+	Session
+	loader Loader
+	syntax LoadSyntax
+}
+
+func (s Session) forLoading() (loadSession, error) {
+	loader, ok := s.db.engine.(Loader)
+	if !ok {
+		return loadSession{}, s.Problem("the gate cannot append on this engine").Try("run your own loader once feedgate check has passed")
+	}
+	return loadSession{s, loader, loader.LoadSyntax()}, nil
 }

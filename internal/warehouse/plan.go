@@ -36,7 +36,7 @@ type Obstacle struct {
 	Samples []string
 
 	Absent  bool // the target requires the column, and the stage does not have it
-	harmful bool // the server would not refuse it, so it must not even be tried
+	Harmful bool // the server would not refuse it, so it must not even be tried
 }
 
 // A Plan is what an append would do, and what stands in its way. Making one changes nothing.
@@ -46,15 +46,15 @@ type Plan struct {
 	Obstacles []Obstacle
 	Notes     []string
 
-	job     Append
-	target  manifests.Table // as it was found
-	exists  bool
-	terms   terms
-	ddl     []string
-	fills   []fill
-	format1 string // the stage's digest by that recipe, once it has been needed
+	job           Append
+	target        manifests.Table // as it was found
+	targetExists  bool
+	rules         TargetRules
+	ddl           []string
+	assignments   []assignment
+	format1Digest string // of the stage, once it has been needed
 
-	log          manifests.Name
+	logName      manifests.Name
 	logIsCurrent bool
 }
 
@@ -63,42 +63,55 @@ func (p *Plan) Loads() bool { return p.Standing == NewLoad || p.Standing == Repe
 
 // PlanAppend foresees an append. The catalogue is the one that the stage was checked against.
 func (d *DB) PlanAppend(ctx context.Context, job Append, c Catalog) (*Plan, error) {
-	return within(ctx, d, d.queryTimeout, func(s session) (*Plan, error) { return s.plan(job, c) })
+	return within(ctx, d, d.queryTimeout, func(session Session) (*Plan, error) {
+		s, err := session.forLoading()
+		if err != nil {
+			return nil, err
+		}
+		return s.plan(job, c)
+	})
 }
 
-func (s session) plan(job Append, c Catalog) (p *Plan, err error) {
-	p = &Plan{job: job}
-	if p.target, p.exists = c.find(job.Target); !p.exists {
+func (s loadSession) plan(job Append, c Catalog) (p *Plan, err error) {
+	log := s.logOf(job.Target, c)
+	p = &Plan{job: job, logName: log.Table.Name, logIsCurrent: log.isCurrent()}
+	p.target, p.targetExists = c.find(job.Target)
+	if !p.targetExists {
 		p.target.Name = job.Target
 	}
-	log := s.logOf(job.Target, c)
-	p.log, p.logIsCurrent = log.table.Name, log.isCurrent()
-	if p.terms, err = s.engine.terms(s, p.target, p.log); err != nil {
+	if p.rules, err = s.loader.TargetRules(s.Session, p.target, p.logName); err != nil {
 		return nil, err
 	}
-	if err := p.takeStanding(s, log); err != nil || !p.Loads() {
+	if err := p.readStanding(s.Session, log); err != nil {
 		return p, err
 	}
-	if err := (&columnPlanner{s, p}).run(); err != nil {
+	if !p.Loads() {
+		return p, nil
+	}
+	columns := columnPlanner{loadSession: s, Plan: p}
+	if err := columns.run(); err != nil {
 		return nil, err
 	}
-	if err := (&prober{session: s, Plan: p}).run(); err != nil {
+	constraints := constraintChecker{loadSession: s, Plan: p}
+	if err := constraints.run(); err != nil {
 		return nil, err
 	}
-	if p.Obstacles = slices.Concat(p.terms.closed, p.Obstacles); p.Obstacles != nil {
-		err = p.confirm(s)
+	p.Obstacles = slices.Concat(p.rules.Obstacles, p.Obstacles)
+	if p.Obstacles == nil {
+		return p, nil
 	}
-	return p, err
+	return p, p.confirmObstacles(s)
 }
 
-// confirm makes sure that the obstacles are those of the checked rows, before anyone is woken for them.
-func (p *Plan) confirm(s session) error {
+// confirmObstacles makes sure that they are those of the checked rows, before anyone is woken for them.
+func (p *Plan) confirmObstacles(s loadSession) error {
 	c, err := s.catalogFor(p.job)
 	if err != nil {
 		return err
 	}
 	// The keys in the way may be those of this very load, which another worker has just committed.
-	if err := p.takeStanding(s, s.logOf(p.job.Target, c)); err != nil || !p.Loads() {
+	err = p.readStanding(s.Session, s.logOf(p.job.Target, c))
+	if err != nil || !p.Loads() {
 		p.Obstacles = nil
 		return err
 	}
@@ -106,18 +119,23 @@ func (p *Plan) confirm(s session) error {
 }
 
 // catalogFor reads the catalogue afresh, and refuses a stage whose columns are no longer those that were checked.
-func (s session) catalogFor(job Append) (Catalog, error) {
-	c, err := s.engine.catalog(s, []manifests.Name{job.Source.Name, job.Target})
-	if source, _ := c.find(job.Source.Name); err == nil && len(manifests.Diff(job.Source, source)) > 0 {
-		err = s.changed(job.Source.Name)
+func (s Session) catalogFor(job Append) (Catalog, error) {
+	c, err := s.db.engine.Catalog(s, []manifests.Name{job.Source.Name, job.Target})
+	if err != nil {
+		return c, err
 	}
-	return c, err
+	source, _ := c.find(job.Source.Name)
+	if len(manifests.Diff(job.Source, source)) > 0 {
+		return c, s.stageChanged(job.Source.Name)
+	}
+	return c, nil
 }
 
-func (p *Plan) takeStanding(s session, log appendLog) error {
-	v, err := p.lookBack(s, log)
-	if p.Standing, p.Earlier = v.standing, v.earlier; v.note != "" && !slices.Contains(p.Notes, v.note) {
-		p.Notes = append(p.Notes, v.note)
+func (p *Plan) readStanding(s Session, log AppendLog) error {
+	compared, err := p.compareWithEarlierLoads(s, log)
+	p.Standing, p.Earlier = compared.standing, compared.earlier
+	if compared.note != "" && !slices.Contains(p.Notes, compared.note) {
+		p.Notes = append(p.Notes, compared.note)
 	}
 	return err
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -26,87 +25,69 @@ type Approval struct {
 
 // Approve takes the tag New off tables or columns, each named TABLE or TABLE.COLUMN, and then lifts their masks.
 // A table stands for all that is tagged in it.
-func Approve(ctx context.Context, g *gate.Gate, subjects []string, by ledger.Signature) (*Approval, error) {
-	if _, err := g.Policy.SelectWatches(nil); err != nil {
+func Approve(ctx context.Context, w workspace.Workspace, subjects []string, by ledger.Signature) (*Approval, error) {
+	if _, err := w.Policy.SelectWatches(nil); err != nil {
 		return nil, err
 	}
 	a := &Approval{Version: 1, Signature: by, Approved: []string{}}
-	err := g.Alerting(ctx, func(s oncall.Service) error {
-		targets := map[string][]string{} // tables, and their columns; "" is all
+	err := w.WithAlerts(ctx, func(s oncall.Service) error {
+		columns := map[string][]string{} // by table; "" is all
 		for _, subject := range subjects {
 			tables, column, err := resolve(ctx, &s, subject)
 			if err != nil {
 				return err
 			}
 			for _, name := range tables {
-				targets[name] = append(targets[name], column)
+				columns[name] = append(columns[name], column)
 			}
 		}
-		masked := map[string][]manifests.Name{} // by watch
-		err := s.Ledger.Update(ctx, func(tx *ledger.Tx) error {
-			for _, name := range slices.Sorted(maps.Keys(targets)) {
-				entry, err := a.approve(tx, name, targets[name])
-				if err != nil {
-					return err
-				}
-				if entry.Mask != nil {
-					masked[entry.Watch] = append(masked[entry.Watch], entry.Shape().Name)
-				}
-			}
-			return nil
-		})
+		masked, err := a.approveAll(ctx, s.Ledger, columns)
 		if err != nil || len(masked) == 0 {
 			return err
 		}
-		// An inspection lifts the mask, since a column that has arrived meanwhile must not be shown with the rest.
-		for _, watch := range slices.Sorted(maps.Keys(masked)) {
-			in, err := inspectSome(ctx, g, s, watch, masked[watch]...)
-			if err != nil {
-				return problem.New("the approval is recorded, but the mask is not lifted: %w", err).Try("run this again, or wait for the next inspection")
-			}
-			a.Masks, a.Notes = append(a.Masks, in.Masks...), append(a.Notes, in.Notes...)
-		}
-		return a.recheck(ctx, g, s, slices.Sorted(maps.Keys(masked)))
+		return a.liftMasks(ctx, w, s, masked)
 	})
 	return a, err
 }
 
-// recheck looks again for ways round the masks that remain, since a view or a parent that is approved may be one.
-func (a *Approval) recheck(ctx context.Context, g *gate.Gate, s oncall.Service, lifted []string) error {
-	e := estateOf(g, lifted)
-	defer e.Close()
-	var entries []*ledger.Table
-	var listings []ledger.Listing
-	err := s.Ledger.View(ctx, func(tx *ledger.Tx) (err error) {
-		if entries, err = tx.BusyTables(); err == nil {
-			listings, err = tx.Listings()
+// approveAll returns, by watch, those of the tables that have a mask.
+func (a *Approval) approveAll(ctx context.Context, l *ledger.Ledger, columns map[string][]string) (map[string][]manifests.Name, error) {
+	masked := map[string][]manifests.Name{}
+	err := l.Update(ctx, func(tx *ledger.Tx) error {
+		for _, name := range slices.Sorted(maps.Keys(columns)) {
+			entry, err := a.approve(tx, name, columns[name])
+			if err != nil {
+				return err
+			}
+			if entry.Mask != nil {
+				masked[entry.Watch] = append(masked[entry.Watch], entry.Shape().Name)
+			}
 		}
-		return err
+		return nil
 	})
-	if err != nil {
-		return err
+	return masked, err
+}
+
+// liftMasks goes by an inspection, since a column that has arrived meanwhile must not be shown with the rest.
+func (a *Approval) liftMasks(ctx context.Context, w workspace.Workspace, s oncall.Service, masked map[string][]manifests.Name) error {
+	watches := slices.Sorted(maps.Keys(masked))
+	for _, watch := range watches {
+		found, err := inspectSome(ctx, w, s, watch, masked[watch]...)
+		if err != nil {
+			return problem.New("the approval is recorded, but the mask is not lifted: %w", err).
+				Try("run this again, or wait for the next inspection")
+		}
+		a.Masks = append(a.Masks, found.Masks...)
+		a.Notes = append(a.Notes, found.Notes...)
 	}
-	for _, entry := range entries {
-		in := &inspector{
-			Watch: s.Policy.Watch[entry.Watch], service: s, estate: e, listings: listings, result: &Inspection{Watch: entry.Watch},
-			state: &ledger.Feed{Name: config.WatchFeed(entry.Watch)}, steps: []*step{{name: entry.Name, entry: entry}},
-		}
-		if in.Mask == nil || entry.Mask == nil || len(entry.Mask.Masked) == 0 || entry.Awaiting() == nil || !slices.ContainsFunc(lifted, in.sameConnection) {
-			continue
-		}
-		if in.conn, err = e.Connection(ctx, in.Connection); err != nil {
-			return err
-		}
-		was := *entry.Mask
-		d := &draft{Masking{Feed: entry.Name, Columns: entry.Awaiting()}, in.steps[0], was}
-		if err := in.record(ctx, d); err != nil {
-			return err
-		}
-		if len(d.next.Masked) < len(was.Masked) {
-			a.Masks = append(slices.DeleteFunc(a.Masks, func(m Masking) bool { return m.Feed == d.Feed }), d.Masking)
-		}
+	in := newInspector(w, s, watches...)
+	defer in.finder.Close()
+	exposed, err := in.recheckMasks(ctx, watches)
+	for _, m := range exposed {
+		a.Masks = slices.DeleteFunc(a.Masks, func(earlier Masking) bool { return earlier.Feed == m.Feed })
+		a.Masks = append(a.Masks, m)
 	}
-	return nil
+	return err
 }
 
 // resolve reads TABLE or TABLE.COLUMN, where either may have dots of its own.
@@ -114,7 +95,8 @@ func resolve(ctx context.Context, s *oncall.Service, subject string) (tables []s
 	_, err = s.Select(ctx, []string{subject}) // which also teaches the policy every watched table
 	for i := len(subject); i > 0; i = strings.LastIndexByte(subject[:i], '.') {
 		tables, _ = s.Policy.Select([]string{subject[:i]})
-		if tables = slices.DeleteFunc(tables, func(name string) bool { return s.Policy.Watched[name] == "" }); len(tables) > 0 {
+		tables = slices.DeleteFunc(tables, func(name string) bool { return s.Policy.Watched[name] == "" })
+		if len(tables) > 0 {
 			return tables, subject[min(i+1, len(subject)):], nil
 		}
 	}
@@ -129,36 +111,43 @@ func (a *Approval) approve(tx *ledger.Tx, name string, columns []string) (*ledge
 	if err != nil {
 		return nil, err
 	}
+	approved, err := untag(entry, columns, &a.Signature)
+	if err != nil || len(approved) == 0 {
+		return entry, err
+	}
+	a.Approved = append(a.Approved, approved...)
 	f, err := tx.Feed(name)
 	if err != nil {
 		return nil, err
 	}
-	before, shape, all := len(a.Approved), entry.Shape(), slices.Contains(columns, "")
-	chosen := make([]bool, len(entry.Columns))
-	for _, column := range columns {
-		if i := shape.Find(column); i >= 0 {
-			chosen[i] = true
-		} else if column != "" {
-			return nil, problem.New("%s has no column %q", name, column).Try("%s", problem.Suggest(column, entry.Awaiting()))
-		}
-	}
-	wholeTable := entry.New && all
-	if wholeTable {
-		a.Approved = append(a.Approved, name)
-	}
-	for i := range entry.Columns {
-		if c := &entry.Columns[i]; c.New && (all || chosen[i]) {
-			if c.New, c.Approval = false, &a.Signature; !wholeTable {
-				a.Approved = append(a.Approved, name+"."+c.Name)
-			}
-		}
-	}
-	if len(a.Approved) == before {
-		return entry, nil
-	}
-	if entry.New && entry.Awaiting() == nil {
-		entry.New, entry.Approval = false, &a.Signature
-	}
-	f.NoteApproval(a.Signature, strings.Join(a.Approved[before:], ", "))
+	f.NoteApproval(a.Signature, strings.Join(approved, ", "))
 	return entry, errors.Join(tx.SaveTables(entry), tx.Save(f))
+}
+
+// untag takes the tag off some of an entry's columns, where "" is all, and names what had it.
+func untag(entry *ledger.Table, columns []string, by *ledger.Signature) (approved []string, err error) {
+	shape := entry.Shape()
+	chosen := map[int]bool{}
+	for _, column := range columns {
+		i := shape.Find(column)
+		if i < 0 && column != "" {
+			return nil, problem.New("%s has no column %q", entry.Name, column).Try("%s", problem.Suggest(column, entry.Awaiting()))
+		}
+		chosen[i] = true
+	}
+	all := slices.Contains(columns, "")
+	for i := range entry.Columns {
+		c := &entry.Columns[i]
+		if c.New && (all || chosen[i]) {
+			c.New, c.Approval = false, by
+			approved = append(approved, entry.Name+"."+c.Name)
+		}
+	}
+	if entry.New && all {
+		approved = []string{entry.Name}
+	}
+	if approved != nil && entry.New && entry.Awaiting() == nil {
+		entry.New, entry.Approval = false, by
+	}
+	return approved, nil
 }

@@ -3,7 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
-	"maps"
+	"log/slog"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,9 +11,8 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/timing"
 	"github.com/feedgate/feedgate/internal/warehouse"
-	"github.com/feedgate/feedgate/internal/words"
-	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -32,143 +31,142 @@ type Masking struct {
 	routine bool
 }
 
-// A draft is a mask that has been applied, and not yet recorded.
-type draft struct {
+// A masker brings the masks of an inspection's tables into line with their entries.
+type masker struct {
+	scope
+	tables []*busyTable
+	notes  []string
+}
+
+// An appliedMask has yet to be checked for ways round it, and recorded.
+type appliedMask struct {
 	Masking
-	step *step
+	on   *busyTable
 	next ledger.Mask
 }
 
 // mask applies every mask before it looks for ways round any, since one table's mask may close the route to another.
-func (in *inspector) mask(ctx context.Context) error {
-	if !slices.ContainsFunc(in.steps, in.needsMask) {
-		return nil
+func (m *masker) mask(ctx context.Context) (masks []Masking, err error) {
+	if !slices.ContainsFunc(m.tables, m.needsMask) {
+		return nil, nil
 	}
-	if err := in.follow(ctx); err != nil {
-		return err
+	defer timing.Stage(m.workspace.Log, "mask", slog.String("watch", m.name))()
+	if err := m.followRenames(ctx); err != nil {
+		return nil, err
 	}
-	var drafts []*draft
-	for _, s := range in.steps {
-		if s.now == nil || !in.needsMask(s) {
+	applied, err := m.applyAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range applied {
+		if err := m.record(ctx, a); err != nil {
+			return masks, err
+		}
+		masks = append(masks, a.Masking)
+	}
+	return masks, nil
+}
+
+func (m *masker) needsMask(t *busyTable) bool {
+	return t.entry.Mask != nil || m.Mask != nil && t.entry.Awaiting() != nil
+}
+
+func (m *masker) applyAll(ctx context.Context) (applied []*appliedMask, err error) {
+	for _, t := range m.tables {
+		if t.now == nil || !m.needsMask(t) {
 			continue
 		}
-		d, err := in.apply(ctx, s)
+		a, err := m.apply(ctx, t)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		// No mask was lifted if the only one was on a table that has left.
-		if d.SQL != nil || len(d.Columns) > 0 || d.next.Problem != "" || !s.left {
-			drafts = append(drafts, d)
-		} else if err := in.storeMask(ctx, s, ledger.Mask{}); err != nil {
-			return err
+		nothingToTell := t.formerLeft && a.SQL == nil && len(a.Columns) == 0 && a.next.Problem == ""
+		if !nothingToTell {
+			applied = append(applied, a)
+			continue
+		}
+		if err := m.store(ctx, t, ledger.Mask{}); err != nil {
+			return nil, err
 		}
 	}
-	for _, d := range drafts {
-		if err := in.record(ctx, d); err != nil {
-			return err
-		}
-		in.result.Masks = append(in.result.Masks, d.Masking)
-	}
-	return nil
+	return applied, nil
 }
 
-func (in *inspector) needsMask(s *step) bool {
-	return s.entry.Mask != nil || in.Mask != nil && s.entry.Awaiting() != nil
-}
-
-// apply brings the warehouse into line with the entry, from whatever state it is in. What it will take away is stored
-// first, and a column counts as masked only once a second plan finds nothing left to do.
-func (in *inspector) apply(ctx context.Context, s *step) (*draft, error) {
-	settings, stored := cmp.Or(in.Mask, &config.Mask{}), *cmp.Or(s.entry.Mask, &ledger.Mask{})
-	job := warehouse.Mask{Table: *s.now, Roles: settings.Roles, Suspended: s.suspended, Settled: stored.Settled}
-	if in.Mask != nil {
-		job.Hidden = s.entry.Awaiting()
+// apply brings the warehouse into line with the entry, from whatever state it is in. What it will take away is stored first.
+func (m *masker) apply(ctx context.Context, t *busyTable) (*appliedMask, error) {
+	settings := cmp.Or(m.Mask, &config.Mask{})
+	stored := *cmp.Or(t.entry.Mask, &ledger.Mask{})
+	job := warehouse.Mask{Table: *t.now, Roles: settings.Roles, Suspended: t.suspended, Settled: stored.Settled}
+	if m.Mask != nil {
+		job.Hidden = t.entry.Awaiting()
 	}
-	plan, err := in.conn.PlanMask(ctx, job)
-	in.result.Notes = append(in.result.Notes, plan.Notes...)
-	m := Masking{Feed: s.name, table: s.now.Name, Columns: append([]string{}, job.Hidden...), SQL: plan.Statements, Staged: !settings.Apply.On() && plan.Statements != nil}
-	if err == nil && plan.Statements != nil && !m.Staged {
-		if err := in.storeMask(ctx, s, ledger.Mask{Suspended: plan.Suspended, Problem: stored.Problem, Routine: stored.Routine}); err != nil {
+	plan, failure := m.conn.PlanMask(ctx, job)
+	m.notes = append(m.notes, plan.Notes...)
+	masking := Masking{
+		Feed:    t.name,
+		Columns: append([]string{}, job.Hidden...),
+		SQL:     plan.Statements,
+		Staged:  !settings.Apply.On() && plan.Statements != nil,
+		table:   t.now.Name,
+	}
+	if failure == nil && plan.Statements != nil && !masking.Staged {
+		if err := m.store(ctx, t, ledger.Mask{Suspended: plan.Suspended, Problem: stored.Problem, Routine: stored.Routine}); err != nil {
 			return nil, err
 		}
 		job.Suspended, job.Settled = plan.Suspended, false
-		if err = in.conn.ApplyMask(ctx, plan); err == nil {
-			plan, err = in.conn.PlanMask(ctx, job)
-		}
-		if err == nil && plan.Statements != nil {
-			plan.Obstacles = append(plan.Obstacles, "the statements had no effect; the gate's role must own the table")
-		}
+		plan, failure = m.runAndPlanAgain(ctx, job, plan)
 	}
-	next := ledger.Mask{Suspended: plan.Suspended, Settled: plan.Statements == nil, Problem: strings.Join(plan.Obstacles, "; ")}
+	return &appliedMask{masking, t, maskAfter(job, plan, failure)}, ctx.Err()
+}
+
+// runAndPlanAgain returns what is left to do, since a column counts as masked only once nothing is.
+func (m *masker) runAndPlanAgain(ctx context.Context, job warehouse.Mask, plan warehouse.MaskPlan) (warehouse.MaskPlan, error) {
+	if err := m.conn.ApplyMask(ctx, plan); err != nil {
+		return plan, err
+	}
+	left, err := m.conn.PlanMask(ctx, job)
+	if err == nil && left.Statements != nil {
+		left.Obstacles = append(left.Obstacles, "the statements had no effect; the gate's role must own the table")
+	}
+	return left, err
+}
+
+func maskAfter(job warehouse.Mask, left warehouse.MaskPlan, failure error) ledger.Mask {
+	next := ledger.Mask{Suspended: left.Suspended, Settled: left.Statements == nil, Problem: strings.Join(left.Obstacles, "; ")}
+	isDone := next.Settled && next.Problem == ""
 	switch {
-	case err != nil:
-		next = ledger.Mask{Suspended: job.Suspended, Settled: job.Settled, Problem: err.Error()}
-	case next.Settled && next.Problem == "" && job.Hidden == nil:
-		next = ledger.Mask{}
-	case next.Settled && next.Problem == "":
+	case failure != nil:
+		return ledger.Mask{Suspended: job.Suspended, Settled: job.Settled, Problem: failure.Error()}
+	case isDone && job.Hidden == nil:
+		return ledger.Mask{}
+	case isDone:
 		next.Masked = job.Hidden
 	}
-	return &draft{m, s, next}, ctx.Err()
+	return next
 }
 
-// record looks for ways round a mask that is in force, and stores the outcome.
-func (in *inspector) record(ctx context.Context, d *draft) error {
-	s := d.step
-	if d.next.Suspended != nil && len(d.Columns) > 0 && d.next.Problem == "" {
-		d.Breaks = starReaders(cmp.Or(s.usage.After, s.usage.Before))
-	}
-	if len(d.next.Masked) > 0 {
-		routes, err := in.conn.Routes(ctx, warehouse.Mask{Table: s.entry.Shape(), Hidden: d.Columns, Roles: in.Mask.Roles})
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			d.next.Masked, d.next.Problem, d.next.Routine = nil, err.Error(), false
-		case routes != nil:
-			in.expose(d, routes)
-		}
-	}
-	d.Unmasked = slices.DeleteFunc(slices.Clone(d.Columns), func(c string) bool { return slices.Contains(d.next.Masked, c) })
-	d.Problem, d.routine, d.Masked = d.next.Problem, d.next.Routine, len(d.Columns) > 0 && len(d.Unmasked) == 0
-	return in.storeMask(ctx, s, d.next)
-}
-
-// expose names the routes. It is routine that a partition shows through its parent, if the partition is new
-// or the parent is watched, for then the parent answers for the columns.
-func (in *inspector) expose(d *draft, routes []warehouse.Route) {
-	through := map[string][]string{}
-	d.next.Masked, d.next.Routine = slices.Clone(d.next.Masked), true
-	for _, r := range routes {
-		d.next.Masked = slices.DeleteFunc(d.next.Masked, func(c string) bool { return c == r.Column })
-		d.next.Routine = d.next.Routine && r.Parent.Table != "" && (d.step.entry.New || in.entryAt(r.Parent) != "")
-		through[r.Role] = append(through[r.Role], r.Through.String())
-	}
-	var problems []string
-	for _, role := range slices.Sorted(maps.Keys(through)) {
-		names := slices.Compact(slices.Sorted(slices.Values(through[role])))
-		problems = append(problems, role+" may read "+words.Pick(len(d.Columns)-len(d.next.Masked), "it", "them")+" through "+words.List(names, 8))
-	}
-	d.next.Problem = strings.Join(problems, "; ")
-}
-
-// storeMask also keeps the step's strays, and tells the channel of a problem that is new.
-func (in *inspector) storeMask(ctx context.Context, s *step, next ledger.Mask) error {
+// store also keeps the suspensions on a former table, and tells the channel of a problem that is new.
+func (m *masker) store(ctx context.Context, t *busyTable, next ledger.Mask) error {
+	next.Suspended = slices.Concat(t.onFormer, next.Suspended)
 	mask := &next
-	if next.Suspended = slices.Concat(s.strays, next.Suspended); reflect.ValueOf(next).IsZero() {
+	if reflect.ValueOf(next).IsZero() {
 		mask = nil
 	}
-	if reflect.DeepEqual(mask, s.entry.Mask) {
+	if reflect.DeepEqual(mask, t.entry.Mask) {
 		return nil
 	}
-	service := in.service
-	service.Policy, s.entry.Mask = in.policy(), mask
+	t.entry.Mask = mask
+	service := m.service
+	service.Policy = m.policyWith(m.tables)
 	return service.Update(ctx, func(d *oncall.Dispatcher) error {
-		entry, err := d.Table(s.name)
+		entry, err := d.Table(t.name)
 		if err != nil {
 			return err
 		}
-		told := worthTelling(entry.Mask)
-		if entry.Mask = mask; worthTelling(mask) && !told {
+		isNews := worthTelling(mask) && !worthTelling(entry.Mask)
+		entry.Mask = mask
+		if isNews {
 			d.NotMasked(entry, mask.Problem)
 		}
 		return d.SaveTables(entry)
@@ -176,13 +174,3 @@ func (in *inspector) storeMask(ctx context.Context, s *step, next ledger.Mask) e
 }
 
 func worthTelling(m *ledger.Mask) bool { return m != nil && m.Problem != "" && !m.Routine }
-
-// starReaders names those who select * from the table itself, which column privileges refuse. A view runs as its owner.
-func starReaders(use *lineage.TableUse) (names []string) {
-	for _, r := range cmp.Or(use, &lineage.TableUse{}).Readers {
-		if r.How&lineage.ByStar != 0 && r.Consumer.Kind != lineage.View {
-			names = append(names, r.Consumer.Name)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}

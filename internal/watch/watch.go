@@ -11,11 +11,10 @@ import (
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/estate"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
-	"github.com/feedgate/feedgate/manifests"
+	"github.com/feedgate/feedgate/internal/workspace"
 )
 
 // A Result is what some watches found.
@@ -68,31 +67,36 @@ func (r *Result) ExitCode() int {
 }
 
 // Run inspects the watches that names or patterns pick out, or all. A watch that could not be inspected is in the result.
-func Run(ctx context.Context, g *gate.Gate, patterns []string) (*Result, error) {
-	names, err := g.Policy.SelectWatches(patterns)
+func Run(ctx context.Context, w workspace.Workspace, patterns []string) (*Result, error) {
+	names, err := w.Policy.SelectWatches(patterns)
 	if err != nil {
 		return nil, err
 	}
 	r := &Result{Version: 1}
-	err = g.Alerting(ctx, func(s oncall.Service) error {
-		e := estateOf(g, names)
-		defer e.Close()
+	err = w.WithAlerts(ctx, func(s oncall.Service) error {
+		in := newInspector(w, s, names...)
+		defer in.finder.Close()
 		for _, name := range names {
-			in, err := inspect(ctx, s, e, name, nil)
+			found, err := in.inspect(ctx, name, nil)
+			r.add(found)
 			if err != nil && ctx.Err() == nil {
-				in.Err, in.Error, in.Hint = err, err.Error(), problem.Hint(err)
+				found.Err, found.Error, found.Hint = err, err.Error(), problem.Hint(err)
 				err = noteFailure(ctx, s, name, err)
 			}
-			if r.Watches = append(r.Watches, in); err != nil {
+			if err != nil {
 				return err
-			}
-			for _, c := range in.Changed {
-				r.Band = max(r.Band, c.Band)
 			}
 		}
 		return nil
 	})
 	return r, err
+}
+
+func (r *Result) add(found *Inspection) {
+	r.Watches = append(r.Watches, found)
+	for _, c := range found.Changed {
+		r.Band = max(r.Band, c.Band)
+	}
 }
 
 func noteFailure(ctx context.Context, s oncall.Service, watch string, cause error) error {
@@ -105,16 +109,4 @@ func noteFailure(ctx context.Context, s oncall.Service, watch string, cause erro
 		d.Failed(f, cause)
 		return d.Save(f)
 	})
-}
-
-// inspectSome inspects some tables of a watch, with a fresh catalogue.
-func inspectSome(ctx context.Context, g *gate.Gate, s oncall.Service, watch string, tables ...manifests.Name) (*Inspection, error) {
-	e := estateOf(g, []string{watch})
-	defer e.Close()
-	return inspect(ctx, s, e, watch, tables)
-}
-
-// estateOf opens nothing yet. The caller closes it.
-func estateOf(g *gate.Gate, watches []string) *estate.Estate {
-	return &estate.Estate{Policy: g.Policy, Watches: watches, Now: g.Now(), Cache: g.Cache}
 }

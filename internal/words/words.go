@@ -40,7 +40,8 @@ func Number[N int | int64](n N) string {
 
 // List writes "a, b and c". Past most items it writes "a, b and 2 more".
 func List(items []string, most int) string {
-	switch n := len(items); {
+	n := len(items)
+	switch {
 	case n > most:
 		return fmt.Sprintf("%s and %s more", strings.Join(items[:most], ", "), Number(n-most))
 	case n > 1:
@@ -106,7 +107,8 @@ func Underscored(name string) string { return strings.Join(strings.Fields(name),
 // Sentence gives a phrase, such as an error's hint, a capital and a full stop.
 func Sentence(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	if s = string(unicode.ToUpper(first)) + s[size:]; strings.HasSuffix(s, ".") || strings.HasSuffix(s, ";") {
+	s = string(unicode.ToUpper(first)) + s[size:]
+	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, ";") {
 		return s
 	}
 	return s + "."

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/manifests"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 )
 
 func (c *Counter) dateType(p *Plan, s *dateStats) columnType {
@@ -43,10 +43,8 @@ func (c *Counter) dateTypeName(p *Plan, s *dateStats) string {
 		return "timestamptz"
 	case s.withTime.count == 0:
 		return "date"
-	case c.dialectOf(p) == manifests.MySQL:
-		return "datetime"
 	}
-	return "timestamp"
+	return dialect.Of(c.dialectOf(p)).Types.ZonelessTimestamp
 }
 
 // evidentOrder returns the order that the values themselves show, or 0.

@@ -1,9 +1,9 @@
 package cells
 
 import (
-	"cmp"
 	"fmt"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -42,10 +42,8 @@ func (c *Counter) guessedNumberType(read *readingStats) string {
 		return "bigint"
 	case isWhole: // a longer one is an id
 		return "text"
-	case cmp.Or(c.options.Dialect, manifests.Postgres) == manifests.Postgres:
-		return "numeric"
 	}
-	return "numeric(38,9)"
+	return dialect.Of(c.options.Dialect).Types.AnyDecimal
 }
 
 // widenedNumberType names the narrowest type that holds the expected one and its misfits.

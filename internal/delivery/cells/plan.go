@@ -34,7 +34,7 @@ type Plan struct {
 	scale       int
 
 	known     map[rows.Hash]bool // nil unless its values are gathered
-	allValues bool               // they are all kept, for a parent to be asked
+	allValues bool               // they are all kept, for a test of the request's
 	inKey     bool
 }
 
@@ -56,9 +56,7 @@ func newPlan(name string, o Options) *Plan {
 			p.known[h] = true
 		}
 	}
-	for child := range o.Request.Parents {
-		p.allValues = p.allValues || p.isNamed(child)
-	}
+	p.allValues = slices.ContainsFunc(o.Request.Tests, func(t rows.Test) bool { return p.isNamed(t.Column) })
 	p.freeText = p.test == asAnything && !p.gathersValues() && o.Nulls == nil
 	return p
 }
@@ -120,7 +118,8 @@ func (p *Plan) Declare(stored manifests.Type) Kind {
 }
 
 func holdsStored(expected, stored manifests.Type) bool {
-	if change := manifests.Compare(expected, stored); change == "" || change == manifests.Narrowed {
+	change := manifests.Compare(expected, stored)
+	if change == "" || change == manifests.Narrowed {
 		return true
 	}
 	if stored.Family == manifests.JSON {

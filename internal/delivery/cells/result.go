@@ -21,7 +21,7 @@ type Column struct {
 	Misfits  rows.Tally            // the values that the expected type does not hold
 	Format   string                // how its dates or numbers are spelled
 	Previous string                // how they were spelled, if that was otherwise
-	Keys     map[string]rows.Tally // every value, if it has a parent
+	Values   map[string]rows.Tally // every one, if the request has a test of them
 }
 
 // Result says what the merged rows held. The name of the file's separator, if it has one, hints at its decimal mark.
@@ -49,7 +49,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 			Misfits:  c.export(found.misfits),
 			Format:   found.format,
 			Previous: found.previousFormat,
-			Keys:     c.childKeys(p, stats),
+			Values:   c.allValues(p, stats),
 		}
 	}
 	r.Notes = c.notes
@@ -94,16 +94,15 @@ func (c *Counter) profile(p *Plan, stats *columnStats) *rows.Column {
 	return profile
 }
 
-// childKeys returns every value of a column that has a parent.
-func (c *Counter) childKeys(p *Plan, stats *columnStats) map[string]rows.Tally {
+func (c *Counter) allValues(p *Plan, stats *columnStats) map[string]rows.Tally {
 	if !p.allValues {
 		return nil
 	}
-	keys := make(map[string]rows.Tally, len(stats.values))
+	values := make(map[string]rows.Tally, len(stats.values))
 	for text, v := range stats.values {
-		keys[text] = c.exportValue(text, v)
+		values[text] = c.exportValue(text, v)
 	}
-	return keys
+	return values
 }
 
 // Merge takes in a later file of the same delivery. An expected column that any file lacks is lacking.
@@ -135,7 +134,7 @@ func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColum
 	if ours.Previous == "" && theirs.Format != "" {
 		ours.Format, ours.Previous = theirs.Format, theirs.Previous
 	}
-	ours.Keys = addTallies(ours.Keys, theirs.Keys)
+	ours.Values = addTallies(ours.Values, theirs.Values)
 
 	profile, laterProfile := r.Profile.Columns[column.Name], later.Profile.Columns[laterColumn.Name]
 	profile.Nulls.Add(laterProfile.Nulls)

@@ -41,7 +41,7 @@ const (
 // MaxUnpacked returns how many bytes a compressed file may unpack to.
 func MaxUnpacked(compressed int64) int64 { return max(freeUnpacked, MaxExpansion*compressed) }
 
-// RecoverDamaged, when deferred, turns a library's panic on a damaged file into an error. The noun is for the message.
+// RecoverDamaged is deferred, and turns a library's panic on a damaged file into an error. The noun is for the message.
 func (f File) RecoverDamaged(noun string, err *error) {
 	if fault := recover(); fault != nil {
 		*err = f.Errorf(0, "the %s is damaged: %v", noun, fault).Try(cells.AskAgain)

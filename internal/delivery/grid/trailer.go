@@ -12,7 +12,8 @@ import (
 // maxTrailerRows is how many are detected. The policy may pin more.
 const maxTrailerRows = 5
 
-var trailerLabel = regexp.MustCompile(`(?i)^[\s(*#-]*((grand |sub ?)?totals?|summe?|gesamt\w*|trailer|trl|eof|end of \w+|count|row ?count|` +
+var trailerLabel = regexp.MustCompile(`(?i)^[\s(*#-]*` +
+	`((grand |sub ?)?totals?|summe?|gesamt\w*|trailer|trl|eof|end of \w+|count|row ?count|` +
 	`records?( count)?|rows?|generated|exported|printed|source|notes?|[\d,]+ (rows?|records?))\b`)
 
 // DropTrailer returns a file's last rows without those at the end that are a total or a sign-off, and notes each.

@@ -1,0 +1,71 @@
+package answer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/internal/workspace"
+)
+
+// Clear lets through exactly the findings that are held now. With a hold's ID, it refuses if they have changed since.
+func Clear(ctx context.Context, w workspace.Workspace, patterns []string, by ledger.Signature, hold string) (*Result, error) {
+	return run(ctx, w, patterns, by, func(d *oncall.Dispatcher, f *ledger.Feed) (answered Feed, err error) {
+		if f.TargetLost && hold == "" {
+			f.StartAfresh(by)
+			answered.Notes = []string{"The lost target is forgotten, and the feed starts afresh."}
+		}
+		switch {
+		case f.Hold == nil && hold != "":
+			return answered, checkCleared(d.Tx, f.Name, hold)
+		case f.Hold == nil && f.LoadFailure != nil && answered.Notes == nil && slices.Contains(patterns, f.Name):
+			return answered, problem.New("%s is not held, and clearing cannot mend its failed load: %s", f.Name, f.LoadFailure.Cause).
+				Try("%s", f.LoadFailure.Hint)
+		case f.Hold == nil:
+			return answered, nil
+		}
+		if err := checkClearable(w.Policy, f, hold); err != nil {
+			return answered, err
+		}
+		answered.Findings = oncall.Findings(f.Held())
+		d.Released(f, *f.Clear(by))
+		for i := range f.Quarantined {
+			f.Quarantined[i].Returning = true
+		}
+		return answered, nil
+	})
+}
+
+func checkClearable(p *config.Policy, f *ledger.Feed, hold string) error {
+	if blocking := f.Unclearable(); len(blocking) > 0 {
+		first := blocking[0]
+		return problem.New("%s would not load even if it were cleared, so nothing was: %s [%s]", f.Name, first.Message, first.Rule).
+			Try("%s", first.WhatToDo())
+	}
+	if hold != "" && hold != f.Hold.ID {
+		return problem.New("the findings that hold %s have changed since hold %s, so nothing was cleared", f.Name, hold).
+			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), oncall.ClearCommand(p, f))
+	}
+	return nil
+}
+
+// checkCleared lets the same clear be run twice, and refuses a hold that ended in any other way.
+func checkCleared(tx *ledger.Tx, feed, hold string) error {
+	past, err := tx.PastHolds(feed)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(past, func(h ledger.Hold) bool { return h.ID == hold })
+	switch {
+	case i < 0:
+		return problem.New("%s has no hold %s", feed, hold).
+			Try("see feedgate status, and check that this is the policy that the alert came from")
+	case past[i].Outcome != ledger.ClearedByPerson:
+		return problem.New("hold %s of %s is over: %s", hold, feed, oncall.Outcome(past[i])).Try("there is nothing to clear")
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/references"
+)
+
+// observe does all the reading. An error belongs to the feeds that it touches, and is in their results.
+func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed {
+	requests := make([]observe.Request, len(j.feeds))
+	for i, name := range j.feeds {
+		requests[i] = j.request(ctx, name, recalled.States[name])
+	}
+	observer := observe.Observer{Workspace: j.Workspace, Finder: j.finder}
+	anyToRead := slices.ContainsFunc(requests, func(r observe.Request) bool { return r.Err == nil })
+	if anyToRead && j.Policy.Lineage.HasSources() {
+		var err error
+		observer.Others = recalled.OtherFeeds(ctx, j.finder)
+		observer.References, err = references.Gather(ctx, j.Workspace, j.finder, recalled.Histories)
+		for i := range requests {
+			requests[i].Err = cmp.Or(requests[i].Err, err)
+		}
+	}
+	results, list := observer.Run(ctx, requests)
+	observed := gate.Observed{Recalled: recalled, Results: results}
+	if list != nil {
+		observed.Health = &ledger.ListHealth{
+			BuiltAt: j.Now(),
+			Newest:  observer.References.Newest,
+			Stale:   observer.References.Stale(),
+			Gaps:    len(list.Gaps),
+			First:   list.Gaps[:min(len(list.Gaps), 10)],
+		}
+	}
+	return observed
+}
+
+// request finds a feed's tables and files.
+func (j job) request(ctx context.Context, name string, state *ledger.Feed) observe.Request {
+	overrides := locate.Overrides{FromFile: j.Source != "", Manifest: j.Manifest}
+	feed, err := observe.Locate(ctx, j.finder, name, state.Memory, overrides)
+	r := observe.Request{Feed: feed, Err: err, LoadID: j.LoadID, LastDelivery: state.LastDelivery}
+	isPreview := feed.Settings.LoadedByAppend() && !j.terms().Loads && j.Source == "" && !j.Backfill
+	if j.Append || isPreview {
+		r.Append = &observe.Append{Again: j.Again, Preview: isPreview, LastNamed: state.LastNamed}
+	}
+	switch {
+	case err != nil:
+	case feed.Before == nil && j.RequireBaseline:
+		r.Err = problem.New("feed %q has no target, manifest or baseline to be compared with", name).
+			Try("if the ledger was lost, restore it; for a new feed, run once without --require-baseline")
+	case feed.Source == nil:
+		r.Files, r.Err = j.findFiles(ctx, feed, *state)
+	}
+	return r
+}
+
+func (j job) findFiles(ctx context.Context, feed observe.Feed, state ledger.Feed) (observe.Files, error) {
+	if j.Backfill { // what is in quarantine is today's
+		state.Quarantined = nil
+	}
+	files, err := observe.FindFiles(ctx, j.finder, feed, j.Source, &state)
+	files.CopyOf = j.CopyOf
+	return files, err
+}

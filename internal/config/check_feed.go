@@ -1,0 +1,94 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/feedgate/feedgate/internal/problem"
+)
+
+// A mistake is what is wrong with one key of a feed. Its cause reads on from the feed's name.
+type mistake struct{ key, cause, hint string }
+
+func (p *Policy) checkFeed(name string) error {
+	f := p.Feeds[name]
+	m := cmp.Or(
+		checkChoice("loader", f.Loader, "append", "command"),
+		checkChoice("load_by", f.LoadBy, "name", "position"),
+		checkChoice("release", f.Release, "fixed", "manual"),
+		f.checkSourceAndTarget(),
+		f.checkLayout(),
+		f.checkPlans(),
+		f.checkParents(),
+	)
+	switch {
+	case m != nil:
+		return problem.At(p.Place("feeds", name, m.key), "feed %q %s", name, m.cause).Try("%s", m.hint)
+	case !p.knowsConnection(f.Source.Connection):
+		return p.checkConnection(f.Source.Connection, p.Place("feeds", name, "source"))
+	case !p.knowsConnection(f.Target.Connection):
+		return p.checkConnection(f.Target.Connection, p.Place("feeds", name, "target"))
+	}
+	return nil
+}
+
+func checkChoice(key, value string, valid ...string) *mistake {
+	if value == "" || slices.Contains(valid, value) {
+		return nil
+	}
+	return &mistake{key, "has the unknown " + key + ` "` + value + `"`, problem.Suggest(value, valid)}
+}
+
+func (f Feed) checkSourceAndTarget() *mistake {
+	isFile, isTable := f.Source.File != "", f.Source.Table != ""
+	switch {
+	case isFile == isTable, isTable && f.Source.Connection == "":
+		return &mistake{"source", "needs one source: a file, or a connection and a table",
+			`write source = { file = "in.csv" } or source = { connection = "warehouse", table = "stage.t" }`}
+	case f.Target.Connection != "" && f.Target.Table == "":
+		return &mistake{"target", "has a target without a table", `add table = "schema.name"`}
+	case f.LoadedByAppend() && !f.CanAppend():
+		return &mistake{"loader", "cannot be loaded by append, which needs a stage and a target on one connection, and no cursor",
+			`give it those, or write loader = "command"`}
+	}
+	return nil
+}
+
+func (f Feed) checkLayout() *mistake {
+	negativeTrailer := f.TrailerRows != nil && *f.TrailerRows < 0
+	switch {
+	case f.Separator != "" && !isSeparator(f.Separator):
+		return &mistake{"separator", "has a separator that is not one ASCII character", `write ",", ";", "|" or "tab"`}
+	case f.HeaderRow < 0 || negativeTrailer || f.MinRows < 0:
+		return &mistake{"", "has a negative number of rows", "count header_row from 1, and trailer_rows and min_rows from 0"}
+	}
+	return nil
+}
+
+func isSeparator(s string) bool {
+	isOneASCII := len(s) == 1 && s[0] < utf8.RuneSelf
+	return s == "tab" || isOneASCII && !strings.ContainsAny(s, "\"\r\n")
+}
+
+func (f Feed) checkPlans() *mistake {
+	for _, plan := range f.Planned {
+		incomplete := plan.Column == "" || plan.Change == "" || plan.By == "" || plan.Reason == "" || plan.From == ""
+		if incomplete || plan.To < plan.From {
+			return &mistake{"planned", "has a planned change that is incomplete, or ends before it starts",
+				"give it column, change, from, to, by and reason"}
+		}
+	}
+	return nil
+}
+
+func (f Feed) checkParents() *mistake {
+	for _, column := range slices.Sorted(maps.Keys(f.Parents)) {
+		if !strings.Contains(f.Parents[column], ".") {
+			return &mistake{"parents", "gives " + column + " a parent without a column", `write it as "schema.table.column"`}
+		}
+	}
+	return nil
+}

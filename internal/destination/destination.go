@@ -1,0 +1,88 @@
+// Package destination turns one of the policy's destinations into a notifier.
+//
+// Start with [Settings]. A type of destination is one file in package alerts, and one line in the table here.
+//
+// It sends nothing, and reads the environment only when a notifier is asked for.
+package destination
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/feedgate/feedgate/alerts"
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+)
+
+// Settings describe somewhere that alerts go.
+type Settings struct {
+	Type       string       `toml:"type"`
+	URL        secret.Value `toml:"url"`
+	Token      secret.Value `toml:"token"`
+	Channel    string       `toml:"channel"`
+	APIURL     secret.Value `toml:"api_url"`
+	Secret     secret.Value `toml:"secret"`
+	RoutingKey secret.Value `toml:"routing_key"`
+	Link       string       `toml:"link"`
+
+	Severities   []grader.Band `toml:"severities"`
+	Owners       []string      `toml:"owners"`
+	ReportOwners []string      `toml:"report_owners"`
+}
+
+func (s Settings) kind() (kind, error) {
+	var names []string
+	for _, k := range kinds {
+		if k.name == s.Type {
+			return k, nil
+		}
+		names = append(names, k.name)
+	}
+	return kind{}, problem.New("has the unknown type %q", s.Type).Try("%s", problem.Suggest(s.Type, names))
+}
+
+// CheckType returns an error if the type is unknown. Its text reads on from the destination's name.
+func (s Settings) CheckType() error {
+	_, err := s.kind()
+	return err
+}
+
+// CheckKeys returns an error if a key that the type needs is missing. Its text reads on from the destination's name.
+func (s Settings) CheckKeys() error {
+	k, err := s.kind()
+	if err != nil {
+		return err
+	}
+	return k.check(s)
+}
+
+// Pages reports whether everything sent here wakes someone.
+func (s Settings) Pages() bool {
+	k, err := s.kind()
+	return err == nil && k.pages
+}
+
+// Route says which alerts the destination wants.
+func (s Settings) Route() alerts.Route {
+	return alerts.Route{Bands: s.Severities, Owners: s.Owners, ReportOwners: s.ReportOwners}
+}
+
+// Notifier returns a notifier that sends through client.
+// A variable that is not set gives an [*alerts.RetryError], since another worker may have it.
+func (s Settings) Notifier(client *http.Client) (alerts.Notifier, error) {
+	k, err := s.kind()
+	if err != nil {
+		return nil, problem.New("the destination %w", err).Try("%s", problem.Hint(err))
+	}
+	var unset error
+	n := k.open(s, func(v secret.Value) string {
+		text, err := v.Reveal()
+		unset = cmp.Or(unset, err)
+		return text
+	})
+	if unset != nil {
+		return nil, &alerts.RetryError{Err: unset}
+	}
+	return alerts.WithClient(n, client), nil
+}

@@ -1,0 +1,123 @@
+// Package diff grades the step from one manifest, set of DDL or data file to another. Start with [Run].
+// It writes and sends nothing.
+package diff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers"
+	"github.com/feedgate/feedgate/internal/references"
+	"github.com/feedgate/feedgate/internal/workspace"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Options are the choices for one diff.
+type Options struct {
+	Old, New string
+	Table    string
+	FailOn   grader.Band // Stop if None
+}
+
+// Run observes and grades each table.
+func Run(ctx context.Context, w workspace.Workspace, o Options) (*gate.Verdict, error) {
+	results, err := Observe(ctx, w, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(results) == 0 {
+		return nil, problem.New("neither side has a table").Try("check the paths")
+	}
+	terms := gate.Terms{FailOn: o.FailOn}
+	feeds := make([]*gate.FeedVerdict, len(results))
+	for i, r := range results {
+		feeds[i] = gate.GradeAlone(w.Policy, r, terms, w.Now())
+	}
+	return gate.NewVerdict(feeds, terms), nil
+}
+
+// Observe takes a diff as far as its observations.
+func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.Result, error) {
+	finder := locate.ForFeeds(w.Policy, w.Log)
+	defer finder.Close()
+	s, err := readSides(finder, o)
+	if err != nil {
+		return nil, err
+	}
+	observer := observe.Observer{Workspace: w, Finder: finder}
+	if w.Policy.Lineage.HasSources() {
+		if observer.References, err = gatherReferences(ctx, w, finder); err != nil {
+			return nil, err
+		}
+		observer.References.Define(s.old.Definitions)
+	}
+	if o.Table != "" || s.areOfOneTable() {
+		return observeOne(ctx, observer, s, o.Table)
+	}
+	return observeAll(ctx, observer, s)
+}
+
+type sides struct{ old, next locate.Side }
+
+func readSides(finder *locate.Finder, o Options) (s sides, err error) {
+	if s.old, err = finder.ReadSide(o.Old, nil); err != nil {
+		return s, err
+	}
+	s.next, err = finder.ReadSide(o.New, nil)
+	if errors.Is(err, manifests.ErrNoTable) && s.old.Scripts != nil { // a migration, to be played over the old schema
+		s.next, err = finder.ReadSide(o.New, s.old.Scripts)
+	}
+	return s, err
+}
+
+func (s sides) areOfOneTable() bool {
+	isOne := func(side locate.Side) bool { return side.Files != nil || side.Scripts == nil && len(side.Tables) == 1 }
+	return isOne(s.old) || isOne(s.next)
+}
+
+func gatherReferences(ctx context.Context, w workspace.Workspace, finder *locate.Finder) (*references.Set, error) {
+	var histories []readers.History
+	if len(w.Policy.Lineage.History) > 0 {
+		err := w.ViewLedger(ctx, func(tx *ledger.Tx) (err error) {
+			histories, err = references.Histories(tx, w.Policy)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return references.Gather(ctx, w, finder, histories)
+}
+
+// feedFor stands a table in for a feed, with the settings of the policy's feed for that table if there is one.
+func feedFor(p *config.Policy, name manifests.Name, before *manifests.Table) observe.Feed {
+	feed := observe.Feed{Name: name.Table, Settings: p.Defaults, Tables: locate.Tables{SQLName: name, Before: before}}
+	for _, candidate := range p.FeedNames() {
+		settings := p.Feeds[candidate]
+		table, err := manifests.ParseName(cmp.Or(settings.Target.Table, settings.Source.Table, candidate), "")
+		if err == nil && table.Matches(name) {
+			feed.Name, feed.Settings = candidate, settings
+		}
+	}
+	feed.Settings.Parents = nil // they would need the warehouse
+	return feed
+}
+
+// observeEach fails if any table cannot be looked at.
+func observeEach(ctx context.Context, observer observe.Observer, requests ...observe.Request) ([]observe.Result, error) {
+	results, _ := observer.Run(ctx, requests)
+	for _, r := range results {
+		if r.Err != nil {
+			return nil, r.Err
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,86 @@
+package diff
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// observeOne compares one table with another, whatever each is called. The table is the one that the user named, if any.
+func observeOne(ctx context.Context, observer observe.Observer, s sides, table string) ([]observe.Result, error) {
+	p := observer.Workspace.Policy
+	name, err := s.tableName(observer.Finder, table)
+	if err != nil {
+		return nil, err
+	}
+	before, err := s.old.Pick(name, table != "" && s.old.Scripts != nil)
+	if err != nil {
+		return nil, err
+	}
+	if before != nil && (table == "" || before.Name.Matches(name)) {
+		name = before.Name
+	}
+	feed := feedFor(p, name, before)
+	if before == nil {
+		if feed, err = withFirstDelivery(ctx, observer, feed, s.old.Files); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range s.old.Tables {
+		if before != nil && t.Name != before.Name {
+			observer.Others = append(observer.Others, feedFor(p, t.Name, &t))
+		}
+	}
+	after, err := s.next.Pick(name, table != "" && s.next.Scripts != nil)
+	if err != nil {
+		return nil, err
+	}
+	return observeEach(ctx, observer, observe.Request{Feed: feed, Files: observe.Files{Paths: s.next.Files}, Given: after})
+}
+
+// withFirstDelivery returns the feed as it would be after a first inspection of some files.
+func withFirstDelivery(ctx context.Context, observer observe.Observer, feed observe.Feed, files []string) (observe.Feed, error) {
+	first := observe.Request{Feed: feed, Files: observe.Files{Paths: files}}
+	first.Settings.PrimaryKey = nil
+	results, err := observeEach(ctx, observer, first)
+	if err != nil {
+		return feed, err
+	}
+	results[0].Remember(&feed.Memory, nil)
+	feed.Before = feed.Memory.Baseline
+	return feed, nil
+}
+
+// tableName is the one given, else that of the only table on either side, else a data file's.
+func (s sides) tableName(finder *locate.Finder, given string) (manifests.Name, error) {
+	path, err := finder.SearchPath()
+	switch {
+	case err != nil:
+		return manifests.Name{}, err
+	case given != "":
+		name, err := manifests.ParseName(given, finder.Dialect())
+		matches := func(t manifests.Table) bool { return t.Name.Matches(name) }
+		if slices.ContainsFunc(s.old.Tables, matches) || slices.ContainsFunc(s.next.Tables, matches) {
+			return name, err
+		}
+		return name.In(path, finder.Dialect()), err
+	case len(s.old.Tables) == 1:
+		return s.old.Tables[0].Name, nil
+	case len(s.next.Tables) == 1:
+		return s.next.Tables[0].Name, nil
+	}
+	file := s.old.Path
+	if s.old.Files == nil {
+		file = s.next.Path
+	}
+	stem, _, _ := strings.Cut(filepath.Base(file), ".")
+	if s.old.Tables == nil && s.next.Tables == nil {
+		return manifests.NameOf(stem).In(path, finder.Dialect()), nil
+	}
+	return manifests.NameOf(stem), nil
+}

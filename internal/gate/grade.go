@@ -1,0 +1,149 @@
+package gate
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/words"
+)
+
+// Grade returns the verdict on a delivery, given the feed's state. It changes nothing.
+func Grade(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, now time.Time) *FeedVerdict {
+	state = state.Scratch()
+	if t.Backfill { // today's holds are not this file's
+		state.Hold = nil
+		state.Findings = state.Where(func(f *ledger.Finding) bool { return f.State == ledger.Accepted || f.State == ledger.Cleared })
+	}
+	v, _ := advance(p, r, state, t, now)
+	return v
+}
+
+// GradeAlone returns the verdict on a change that has no past, by the settings that it was observed with.
+func GradeAlone(p *config.Policy, r observe.Result, t Terms, now time.Time) *FeedVerdict {
+	policy := p.Policy
+	policy.Feeds = map[string]grader.Feed{r.Name: r.Settings.Feed}
+	v := describe(r)
+	v.Findings = policy.Grade(r.Name, now, r.Observations)
+	v.Band = grader.Worst(v.Findings)
+	v.Action = actionFor(v.Band, v.Band >= t.HoldAt(true))
+	return v
+}
+
+// Findings grades what was seen, in the form that a feed's state takes it.
+func Findings(p *config.Policy, feed string, seen observe.Seen, holdAt grader.Band, now time.Time) ledger.Check {
+	return ledger.Check{
+		Findings:     p.Grade(feed, now, seen.Observations),
+		Observations: seen.Observations,
+		Echoes:       p.Grade(feed, now, seen.Echoes),
+		HoldAt:       holdAt,
+		At:           now,
+	}
+}
+
+// advance moves a feed's findings on, in the state that it is given. It also returns the hold that this closed, if any.
+func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, now time.Time) (*FeedVerdict, *ledger.Hold) {
+	if r.Err != nil {
+		v := CannotCheck(r.Name, r.SQLName.String(), r.Err, r.Settings.Enforce.On())
+		v.LastCleanLoad = lastCleanLoad(state)
+		return v, nil
+	}
+	check := Findings(p, r.Name, r.Seen, t.HoldAt(r.Settings.Enforce.On()), now)
+	check.Manual = r.Settings.ManualRelease()
+	check.Looking = !t.Loads
+	check.Planned = clearedInAdvance(p, r, now)
+	closed := state.Observe(check)
+
+	v := describe(r)
+	v.LastCleanLoad = lastCleanLoad(state)
+	v.addFindings(state, check)
+	v.Action = actionFor(v.Band, state.Hold != nil)
+	if state.Hold != nil {
+		v.Hold = state.Hold.ID
+	}
+	v.Words = oncall.Words(p, state, now)
+	if !t.Writes() {
+		v.Words.Command = ""
+	}
+	v.Notes = append(v.Notes, standingNotes(r, state, closed, t)...)
+	if r.Before == nil {
+		v.Notes = append(v.Notes, firstInspectionNote(r, t.Writes() && v.Action != Hold && !r.IsPreview()))
+	}
+	return v, closed
+}
+
+func lastCleanLoad(state *ledger.Feed) *time.Time {
+	if state.LastCleanLoad.IsZero() {
+		return nil
+	}
+	return new(state.LastCleanLoad.UTC())
+}
+
+// clearedInAdvance finds the changes that the policy has planned.
+func clearedInAdvance(p *config.Policy, r observe.Result, now time.Time) map[string]ledger.Signature {
+	cleared := map[string]ledger.Signature{}
+	today := grader.DateOf(p.In(now))
+	for _, plan := range r.Settings.Planned {
+		for _, o := range r.Observations {
+			if plan.Covers(o.Change, today) && o.Unsafe == "" {
+				cleared[o.ID(r.Name)] = ledger.Signature{By: plan.By, Reason: plan.Reason, At: now, Planned: true}
+			}
+		}
+	}
+	return cleared
+}
+
+// addFindings sorts the findings of a state that has just taken in a check.
+func (v *FeedVerdict) addFindings(state *ledger.Feed, check ledger.Check) {
+	seenNow := map[string]bool{}
+	for _, f := range check.Findings {
+		seenNow[f.ID] = true
+		if state.Find(f.ID).State == ledger.Accepted {
+			v.Accepted = append(v.Accepted, f)
+		}
+	}
+	pending := state.Where(func(f *ledger.Finding) bool { return f.Pending() && !f.IsRaised() })
+	v.Findings = oncall.Findings(pending)
+	v.Band = grader.Worst(v.Findings)
+	v.Cleared = map[string]ledger.Signature{}
+	for _, f := range pending {
+		switch {
+		case f.State == ledger.Cleared:
+			v.Cleared[f.ID] = *f.Clearance
+		case f.State == ledger.Held && !seenNow[f.ID] && check.Manual:
+			v.Notes = append(v.Notes, fmt.Sprintf("This delivery no longer has %q, but the feed's release is manual.", f.Message))
+		case f.State == ledger.Held && f.Band < check.HoldAt:
+			v.Notes = append(v.Notes, fmt.Sprintf("An earlier check's --fail-on holds %q.", f.Message))
+		}
+	}
+}
+
+// standingNotes say what the run does to a hold, and what it leaves for a load to do.
+func standingNotes(r observe.Result, state *ledger.Feed, closed *ledger.Hold, t Terms) (notes []string) {
+	switch {
+	case closed != nil && r.IsPreview():
+		notes = append(notes, "The hold stays until append runs.")
+	case closed != nil:
+		notes = append(notes, "The hold is closed: "+oncall.Outcome(*closed)+".")
+	}
+	if r.IsPreview() && r.Plan.Standing == warehouse.Retry {
+		notes = append(notes, "These rows are in the target already, as load "+r.Plan.Earlier+".")
+	}
+	if !t.Loads && !t.Backfill && state.LoadFailure != nil {
+		notes = append(notes, "The last load failed, and stands until feedgate runs one that succeeds: "+state.LoadFailure.Cause+".")
+	}
+	return notes
+}
+
+func firstInspectionNote(r observe.Result, recorded bool) string {
+	outcome := "to be the baseline once a load goes on"
+	if recorded {
+		outcome = "recorded as the baseline"
+	}
+	return fmt.Sprintf("First inspection: %s, %s.", words.Count(len(r.Delivery.Table.Columns), "column"), outcome)
+}

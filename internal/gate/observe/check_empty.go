@@ -1,0 +1,54 @@
+package observe
+
+import (
+	"context"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/rows"
+)
+
+var emptyDelivery = rowCheck{
+	seeDelivery: func(a answer) (seen Seen) {
+		if a.Delivery.Profile.Empty {
+			seen.observe(a.observation(grader.EmptyDelivery, "", "", rows.Tally{}))
+		}
+		return seen
+	},
+}
+
+var filledColumn = rowCheck{
+	seeColumn: func(ctx context.Context, a answer, c column) (seen Seen, _ error) {
+		nulls := c.found.Nulls
+		switch {
+		case nulls.Count > 0 && (c.NotNull || containsFold(a.Key(), c.Name)):
+			seen.observe(a.observation(grader.MissingValue, c.Name, "", nulls))
+		case nulls.Count < a.Delivery.Profile.Rows:
+			seen.updateColumn(always, c.Name, func(m *ledger.ColumnMemory) { m.Filled = new(true) })
+		case nulls.Count > 0 && nulls.Count >= a.Settings.MinRows:
+			return seeEmptied(ctx, a, c.Name)
+		}
+		return seen, nil
+	},
+}
+
+// seeEmptied looks at a column that is NULL in every row.
+func seeEmptied(ctx context.Context, a answer, column string) (seen Seen, _ error) {
+	wasFilled, isRead := a.Memory.Columns[column].Filled, a.isRead(column)
+	if wasFilled == nil && !isRead { // leave the target to be asked, should it gain a reader
+		return seen, nil
+	}
+	if wasFilled == nil {
+		values, err := a.inTarget(ctx, column, 1)
+		if err != nil {
+			return seen, err
+		}
+		wasFilled = new(len(values) > 0)
+	}
+	cause := always
+	if *wasFilled && isRead {
+		cause = seen.observe(a.observation(grader.Emptied, column, "", rows.Tally{Count: a.Delivery.Profile.Rows}))
+	}
+	seen.updateColumn(cause, column, func(m *ledger.ColumnMemory) { m.Filled = new(false) })
+	return seen, nil
+}

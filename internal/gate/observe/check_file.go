@@ -1,0 +1,46 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/rows"
+)
+
+var sameLayout = rowCheck{
+	seeDelivery: func(a answer) (seen Seen) {
+		if a.Delivery.file == nil {
+			return seen
+		}
+		changes, layout := a.Delivery.file.Layout.Since(a.Memory.Layout)
+		cause := always
+		if changes != "" {
+			cause = seen.observe(a.observation(grader.LayoutChanged, "", changes, rows.Tally{}))
+		}
+		seen.update(cause, func(m *ledger.Memory) { m.Layout = layout })
+		return seen
+	},
+}
+
+var sameFormat = rowCheck{
+	seeColumn: func(_ context.Context, a answer, c column) (seen Seen, _ error) {
+		if a.Delivery.file == nil {
+			return seen, nil
+		}
+		found := a.Delivery.file.Columns[c.spelling]
+		cause := always
+		if found.Previous != "" {
+			detail := fmt.Sprintf("is now spelled %s, and was %s", found.Format, found.Previous)
+			cause = seen.observe(a.observation(grader.FormatChanged, c.Name, detail, rows.Tally{}))
+		}
+		if !a.isRead(c.Name) { // there is no finding to wait for
+			cause = always
+		}
+		if found.Format != "" {
+			seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) { m.Format = found.Format })
+		}
+		return seen, nil
+	},
+}

@@ -1,0 +1,67 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// compare finds the changes to the schema.
+func compare(r Reading) []manifests.Change {
+	if r.Before == nil {
+		return nil
+	}
+	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	if r.Basis != locate.LiveTarget {
+		return manifests.Diff(before, after)
+	}
+	before.Columns = slices.DeleteFunc(before.Columns, r.fillsItself)
+	changes := manifests.Diff(withoutGenerated(before, r.Before), withoutGenerated(after, r.Before))
+	return slices.DeleteFunc(changes, r.fitsTarget)
+}
+
+// fitsTarget reports whether a change is no finding against a live target, whatever the source declares.
+func (r Reading) fitsTarget(c manifests.Change) bool {
+	return c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && r.orderIsOld()
+}
+
+// withoutGenerated leaves out, in place, the columns that the target computes for itself.
+func withoutGenerated(t manifests.Table, target *manifests.Table) manifests.Table {
+	isGenerated := func(c manifests.Column) bool { return c.Generated != "" }
+	if !slices.ContainsFunc(target.Columns, isGenerated) { // as is usual, and Find is slow on a wide table
+		return t
+	}
+	t.Columns = slices.DeleteFunc(t.Columns, func(c manifests.Column) bool {
+		i := target.Find(c.Name)
+		return i >= 0 && isGenerated(target.Columns[i])
+	})
+	return t
+}
+
+// orderIsOld reports whether a delivery that is loaded by name has its columns as the last one had them.
+// A target takes new columns at its end, so its own order drifts from the source's without any change there.
+func (r Reading) orderIsOld() bool {
+	if r.Memory.Baseline == nil || r.Settings.ByPosition() {
+		return false
+	}
+	return !hasKind(manifests.Diff(*r.Memory.Baseline, r.Delivery.Table), manifests.Reordered)
+}
+
+// fillsItself reports whether the live target has always given the column its default, as it might a time of loading.
+func (r Reading) fillsItself(c manifests.Column) bool {
+	everyColumnMustArrive := r.Append == nil && r.Settings.ByPosition()
+	if r.Basis != locate.LiveTarget || everyColumnMustArrive {
+		return false
+	}
+	return c.Generated == "" && r.leavesToDefault(c) && !r.wasStaged(c.Name)
+}
+
+// leavesToDefault reports whether a column of the target has a default, and did not arrive.
+func (r Reading) leavesToDefault(c manifests.Column) bool {
+	if !c.HasDefault {
+		return false
+	}
+	alone := manifests.Table{Dialect: r.Target.Table.Dialect, Columns: []manifests.Column{c}}
+	return manifests.Pair(alone, r.Delivery.Table)[0] < 0
+}

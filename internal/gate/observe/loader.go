@@ -1,0 +1,50 @@
+package observe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// damageByLoader says, for each change, how it would make another program's load go wrong, or "".
+// The gate's own append has a plan, which knows.
+func damageByLoader(r Reading) []string {
+	damage := make([]string, len(r.Changes))
+	if len(r.Changes) == 0 || r.Append != nil {
+		return damage
+	}
+	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	partner := manifests.Pair(before, after)
+	isLive := r.Basis == locate.LiveTarget
+	for i, c := range r.Changes {
+		switch {
+		case isLive && c.Kind == manifests.Dropped && isRequired(before.Columns[before.Find(c.Column)]):
+			damage[i] = "the target requires it, and has no default"
+		case isLive && c.Kind.ChangesType() && c.From.Rounds(c.To):
+			damage[i] = "the target would round its values"
+		case r.Settings.ByPosition():
+			damage[i] = shift(c, before, after, partner)
+		}
+	}
+	return damage
+}
+
+func isRequired(c manifests.Column) bool { return c.NotNull && !c.HasDefault }
+
+// shift names the first column that c moves into another's place.
+func shift(c manifests.Change, before, after manifests.Table, partner []int) string {
+	for from, to := range partner {
+		if to < 0 || from == to {
+			continue
+		}
+		moved := before.Columns[from].Name
+		followsDrop := c.Kind == manifests.Dropped && before.Find(c.Column) < from
+		followsAddition := c.Kind == manifests.Added && after.Find(c.Column) < to
+		if followsDrop || followsAddition || slices.Contains(c.Moved, moved) {
+			return fmt.Sprintf("the load goes by position, and %s moves from column %d to %d", moved, from+1, to+1)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,105 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A question is what the checks on rows go by when they say what to find out.
+type question struct {
+	Reading
+	usage    grader.Usage
+	finder   *locate.Finder
+	expected *manifests.Table // nil for a file of which nothing is known
+}
+
+func (q question) ask(ctx context.Context) (rows.Request, error) {
+	request := rows.Request{Samples: q.Settings.Samples.On()}
+	if q.expected != nil {
+		request.Columns = columnNames(q.withoutOwned(*q.expected))
+	}
+	if !q.Settings.RowChecks.On() {
+		return request, nil
+	}
+	for _, check := range rowChecks {
+		if check.ask == nil {
+			continue
+		}
+		if err := check.ask(ctx, q, &request); err != nil {
+			return request, err
+		}
+	}
+	return request, nil
+}
+
+// askTable also says which of the table's rows count.
+func (o Observer) askTable(ctx context.Context, r Reading, usage grader.Usage) (rows.Request, error) {
+	q := question{r, usage, o.Finder, &r.Delivery.Table}
+	request, err := q.ask(ctx)
+	request.Whole = r.Target != nil && r.Settings.Cursor == ""
+	if err != nil || !r.Settings.RowChecks.On() {
+		return request, err
+	}
+	request.Cursor = q.spelling(r.Settings.Cursor)
+	if request.Cursor != "" {
+		request.After = r.Memory.Cursor
+	}
+	request.Where, err = secret.Expand(r.Settings.Where)
+	return request, err
+}
+
+// spelling returns a column's name as the delivery has it, or "" if it cannot have that column.
+func (q question) spelling(name string) string {
+	if q.expected == nil {
+		return name
+	}
+	if i := q.expected.Find(name); i >= 0 {
+		return q.expected.Columns[i].Name
+	}
+	if q.isFile() { // it may yet bring it
+		return name
+	}
+	return ""
+}
+
+// checkNames refuses a column in the policy that neither side has: a misspelling would silently switch a check off.
+func checkNames(p *config.Policy, r Reading, arrived manifests.Table) error {
+	recent := manifests.Table{Columns: slices.Concat(arrived.Columns, r.Memory.Dropped)}
+	isRecent := func(name string) bool { return recent.Find(name) >= 0 }
+	isKnown := func(name string) bool { return isRecent(name) || r.Before != nil && r.Before.Find(name) >= 0 }
+	refuse := func(key, name string) error {
+		return problem.At(p.Place("feeds", r.Name, key), "%s of feed %q names %q, which is no column", key, r.Name, name).
+			Try("%s", problem.Suggest(name, columnNames(arrived)))
+	}
+	for _, name := range r.Settings.PrimaryKey {
+		if !isKnown(name) {
+			return refuse("primary_key", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Settings.Parents)) {
+		if !isKnown(name) {
+			return refuse("parents", name)
+		}
+	}
+	cursor := r.Settings.Cursor
+	if cursor != "" && !r.isFile() && !isRecent(cursor) {
+		return refuse("cursor", cursor)
+	}
+	return nil
+}
+
+func columnNames(t manifests.Table) (names []string) {
+	for _, c := range t.Columns {
+		names = append(names, c.Name)
+	}
+	return names
+}

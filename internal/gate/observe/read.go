@@ -1,0 +1,136 @@
+package observe
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/delivery"
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/timing"
+)
+
+// Read reads a delivery, compares it, and plans any append. The usage says which columns' values are worth watching.
+func (o Observer) Read(ctx context.Context, request Request, usage grader.Usage) (r Reading, err error) {
+	defer timing.Stage(o.Workspace.Log, "read delivery", slog.String("feed", request.Name))()
+	r = request.Unread()
+	switch {
+	case request.Given != nil:
+	case r.isFile():
+		r.Delivery, err = o.readFiles(ctx, r, usage)
+	default:
+		r.Delivery, err = o.readTable(ctx, r, usage, request.LastDelivery)
+	}
+	if err != nil {
+		return r, err
+	}
+	if r.IsPreview() && r.LoadID == "" && r.Append.LastNamed.Digest == r.Delivery.Profile.Digest {
+		r.LoadID = r.Append.LastNamed.LoadID
+	}
+	if r.LoadID != "" {
+		r.Delivery.ID = "id " + r.LoadID
+		r.Delivery.Repeats = false
+	}
+	r.Changes = compare(r)
+	if r.Append != nil {
+		r.Plan, err = planAppend(ctx, r)
+	}
+	return r, err
+}
+
+func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, lastDelivery string) (Delivery, error) {
+	if !r.Source.Exists {
+		return Delivery{}, r.Source.Missing()
+	}
+	d := Delivery{Table: r.Source.Table}
+	if !r.Settings.RowChecks.On() && r.Append == nil {
+		return d, nil
+	}
+	if err := checkNames(o.Workspace.Policy, r, d.Table); err != nil {
+		return d, err
+	}
+	r.Delivery = d
+	asked, err := o.askTable(ctx, r, usage)
+	if err != nil {
+		return d, err
+	}
+	profile, err := r.Source.Scan(ctx, d.Table, asked)
+	if err != nil {
+		return d, err
+	}
+	d.asked, d.Profile, d.ID = asked, &profile, profile.Digest
+	if r.LoadID == "" && rows.IsFormat1Digest(lastDelivery) { // its findings, and any clearance, go by that name
+		earlier, err := r.Source.Format1Digest(ctx, d.Table, asked)
+		if err != nil {
+			return d, err
+		}
+		if earlier == lastDelivery {
+			d.ID = earlier
+		}
+	}
+	if asked.After != "" && profile.Rows == 0 { // nothing has landed since the last load
+		return Delivery{Table: d.Table, Repeats: true, Notes: []string{"No row is newer than the last accepted load."}}, nil
+	}
+	return d, nil
+}
+
+func (o Observer) readFiles(ctx context.Context, r Reading, usage grader.Usage) (Delivery, error) {
+	asked, err := question{r, usage, o.Finder, r.Before}.ask(ctx)
+	if err != nil {
+		return Delivery{}, err
+	}
+	file, err := delivery.Read(ctx, r.Files.Paths, o.fileOptions(r, asked))
+	if err != nil {
+		return Delivery{}, err
+	}
+	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, Notes: file.Notes, file: file, asked: asked}
+	if err := checkNames(o.Workspace.Policy, r, d.Table); err != nil {
+		return d, err
+	}
+	return d, testFile(ctx, file, asked.Tests)
+}
+
+func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
+	options := delivery.Options{
+		FileOptions: r.Settings.FileOptions,
+		Table:       r.Before,
+		Accepted:    r.Files.accepted,
+		Formats:     map[string]string{},
+		Dialect:     o.Finder.Dialect(),
+		Request:     asked,
+		AllValues:   r.Before == nil && r.Settings.RowChecks.On(),
+		Name:        r.Files.CopyOf,
+	}
+	for name, c := range r.Memory.Columns {
+		options.Formats[name] = c.Format
+	}
+	if progress := o.Workspace.Progress; progress != nil {
+		options.Progress = func(size int64) io.WriteCloser { return progress(r.Name, size) }
+	}
+	return options
+}
+
+// testFile adds to a file's profile what a table's has from its scan.
+func testFile(ctx context.Context, file *delivery.Delivery, tests []rows.Test) error {
+	for _, test := range tests {
+		i := file.Table.Find(test.Column)
+		if i < 0 {
+			continue
+		}
+		column := file.Table.Columns[i].Name
+		values := file.Columns[column].Values
+		failing, err := test.File(ctx, slices.Sorted(maps.Keys(values)))
+		if err != nil {
+			return err
+		}
+		var tallies []rows.Tally
+		for _, value := range failing {
+			tallies = append(tallies, values[value])
+		}
+		file.Profile.Columns[column].Fail(test, rows.Sum(tallies))
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// seeSchema ties each change to its readers, and says how the baseline follows.
+func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
+	seen.update(always, r.refreshBaseline)
+	damage := damageByLoader(r)
+	for i, c := range r.Changes {
+		cause := seen.observe(observeChange(r, usage, c, damage[i]))
+		if c.Kind == manifests.Dropped && r.Basis == locate.LiveTarget { // so that it is never taken for a column that fills itself
+			seen.updateColumn(cause, c.Column, func(*ledger.ColumnMemory) {})
+		}
+		seen.update(cause, func(m *ledger.Memory) { acceptChange(m, c, r.Delivery.Table) })
+	}
+	known, _ := r.Known()
+	for _, c := range r.Memory.Dropped {
+		if r.Delivery.Table.Find(c.Name) < 0 && known.Find(c.Name) < 0 {
+			seen.Echoes = append(seen.Echoes, usage.Observe(manifests.Change{Kind: manifests.Dropped, Column: c.Name, From: c.Type}))
+		}
+	}
+	return seen
+}
+
+func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage string) grader.Observation {
+	o := usage.Observe(c)
+	o.Unsafe = damage
+	targetKeepsItsOrder := r.Basis == locate.LiveTarget && !r.Settings.ByPosition()
+	if c.Kind == manifests.Reordered && targetKeepsItsOrder {
+		o.Readers = nil
+	}
+	if r.Plan != nil && c.Kind == manifests.Dropped {
+		for _, obstacle := range r.Plan.Obstacles {
+			if obstacle.Absent && obstacle.Column == c.Column {
+				o = blockedBy(o, obstacle)
+			}
+		}
+	}
+	if r.Delivery.file != nil && c.Kind.ChangesType() {
+		o = withTally(o, r.Delivery.file.Columns[c.Column].Misfits)
+	}
+	return o
+}
+
+// refreshBaseline starts the baseline, and gives it what is news without being a change.
+func (r Reading) refreshBaseline(m *ledger.Memory) {
+	arrived := r.Delivery.Table
+	if r.Basis != locate.Baseline || m.Baseline == nil {
+		start, _ := r.Known()
+		start.Columns = slices.DeleteFunc(slices.Clone(start.Columns), r.fillsItself)
+		m.Baseline = &start
+	}
+	if r.Basis == locate.LiveTarget && r.orderIsOld() {
+		m.Baseline = new(m.Baseline.Apply(manifests.Change{Kind: manifests.Reordered}, arrived))
+	}
+	m.Baseline = new(refined(*m.Baseline, arrived))
+	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return arrived.Find(c.Name) >= 0 })
+}
+
+// refined takes from arrived a type for a column that was always empty, and any NOT NULL gained.
+func refined(baseline, arrived manifests.Table) manifests.Table {
+	baseline.Columns = slices.Clone(baseline.Columns)
+	for i, j := range manifests.Pair(baseline, arrived) {
+		if j < 0 {
+			continue
+		}
+		c := &baseline.Columns[i]
+		c.NotNull = c.NotNull || arrived.Columns[j].NotNull
+		if c.Type.Family == "" {
+			c.Type = arrived.Columns[j].Type
+		}
+	}
+	return baseline
+}
+
+func acceptChange(m *ledger.Memory, c manifests.Change, arrived manifests.Table) {
+	m.Baseline = new(m.Baseline.Apply(c, arrived))
+	isRemembered := slices.ContainsFunc(m.Dropped, func(d manifests.Column) bool { return d.Name == c.Column })
+	if c.Kind == manifests.Dropped && !isRemembered {
+		m.Dropped = append(m.Dropped, manifests.Column{Name: c.Column, Type: c.From})
+	}
+}

@@ -1,0 +1,87 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/timing"
+	"github.com/feedgate/feedgate/internal/workspace"
+)
+
+// RecordLoad records that the loads went on, and advances each feed's memory by what its verdict reported.
+func RecordLoad(ctx context.Context, w workspace.Workspace, l *ledger.Ledger, decision Decision, t Terms) error {
+	defer timing.Stage(w.Log, "record load")()
+	return w.OnCall(l).Update(ctx, func(d *oncall.Dispatcher) error {
+		for i, r := range decision.Results {
+			if err := recordFeed(d, r, decision.Verdict.Feeds[i], t, w.Now()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func recordFeed(d *oncall.Dispatcher, r observe.Result, v *FeedVerdict, t Terms, now time.Time) error {
+	nothingLoaded := r.IsPreview() || v.Appended != nil && v.Appended.Reused
+	if nothingLoaded {
+		return nil
+	}
+	state, err := d.Feed(r.Name)
+	if err != nil {
+		return err
+	}
+	if t.Loads {
+		d.Loaded(state)
+		noteArrival(d, r, state)
+	}
+	if v.Err != nil || v.Action == Hold { // a trial or a bypass let it through, and nothing was accepted
+		return d.Save(state)
+	}
+	load := ledger.Load{Delivery: r.Delivery.ID, Class: classOf(v), At: now}
+	if r.Delivery.Repeats {
+		load.Delivery = state.LastLoad.Delivery
+	}
+	if v.Appended != nil && !v.Appended.Already { // rows have moved, whatever they are called
+		state.LastLoad.Delivery = ""
+	}
+	accept(state, r, v, t, now)
+	if !t.onlyLooksAt(r, state) {
+		if err := d.RecordLoad(state, load); err != nil {
+			return err
+		}
+	}
+	return d.Save(state)
+}
+
+func classOf(v *FeedVerdict) ledger.Class {
+	switch {
+	case v.Band < grader.Warning:
+		return ledger.CleanLoad
+	case len(v.Cleared) > 0:
+		return ledger.ClearedLoad
+	}
+	return ledger.FlaggedLoad
+}
+
+// accept makes the findings that the verdict reported a part of what is expected.
+func accept(state *ledger.Feed, r observe.Result, v *FeedVerdict, t Terms, now time.Time) {
+	var reported []string
+	for _, f := range slices.Concat(v.Findings, v.Accepted) {
+		reported = append(reported, f.ID)
+	}
+	before, _ := json.Marshal(state.Memory)
+	r.Remember(&state.Memory, reported)
+	state.TargetSeen = state.TargetSeen || t.Appends
+	after, _ := json.Marshal(state.Memory)
+	if !bytes.Equal(before, after) {
+		state.Revision++
+	}
+	state.Accept(reported, now)
+}

@@ -1,0 +1,157 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Check is what one completed check saw.
+type Check struct {
+	Findings []grader.Finding
+	// Observations are what the findings were graded from. Those of new findings are kept.
+	Observations []grader.Observation
+	// Echoes are the drops that the feed's schema has since caught up with. They keep an accepted
+	// finding alive, so that a later reader is noticed, and never start one.
+	Echoes []grader.Finding
+	// HoldAt is the least band that holds the load. None means that nothing does.
+	HoldAt grader.Band
+	// Looking says that no load follows, so that what a stricter check has held stays held.
+	Looking bool
+	// Manual keeps a held finding held until it is cleared, whether or not it is still seen.
+	Manual bool
+	// Planned holds the clearances given in advance, by finding ID.
+	Planned map[string]Signature
+	// Gone is how a hold ends if its findings are no longer seen. It is FixedAtSource if empty.
+	Gone Outcome
+	At   time.Time
+}
+
+// awaitsPerson reports whether a finding stays held until it is cleared, whatever the check saw.
+func (c Check) awaitsPerson(r *Finding) bool {
+	return r.State == Held && c.Manual && c.HoldAt != grader.None
+}
+
+// Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
+func (f *Feed) Observe(c Check) *Hold {
+	seen := slices.Clone(c.Findings)
+	for _, echo := range c.Echoes {
+		r := f.Find(echo.ID)
+		if r != nil && !r.AcceptedAt.IsZero() {
+			seen = append(seen, echo)
+		}
+	}
+	outcome := cmp.Or(c.Gone, FixedAtSource)
+	if len(f.Unclearable()) > 0 { // which may as well have been mended in the target
+		outcome = Unblocked
+	}
+	f.endUnseen(seen, c)
+	for _, s := range seen {
+		released := f.findOrOpen(s, c).observe(s, c)
+		outcome = cmp.Or(released, outcome)
+	}
+	f.LastCheck = c.At
+	return f.updateHold(outcome, nil, c.At)
+}
+
+// endUnseen ends the findings that the check no longer sees.
+func (f *Feed) endUnseen(seen []grader.Finding, c Check) {
+	for i, r := range f.Findings {
+		if r.IsRaised() || slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) {
+			continue
+		}
+		r.Unclearable = false
+		if c.awaitsPerson(r) {
+			continue
+		}
+		r.on(gone, c.At)
+		standsForIt := func(earlier *Finding) bool {
+			return earlier.Rule == r.Rule && earlier.Column == r.Column && earlier.AwaitsLook()
+		}
+		if r.State == Ended && slices.ContainsFunc(f.Findings[:i], standsForIt) {
+			r.Repeat = true
+		}
+	}
+}
+
+// findOrOpen returns the current occurrence of a finding, and starts one if there is none.
+func (f *Feed) findOrOpen(s grader.Finding, c Check) *Finding {
+	if r := f.Find(s.ID); r != nil {
+		return r
+	}
+	r := &Finding{State: Open, SeenAt: c.At}
+	isItsSource := func(o grader.Observation) bool { return o.Column == s.Column && o.ID(f.Name) == s.ID }
+	if i := slices.IndexFunc(c.Observations, isItsSource); i >= 0 {
+		r.evidence = evidenceOf(c.Observations[i])
+	}
+	f.Findings = append(f.Findings, r)
+	return r
+}
+
+// observe takes in how a check has graded the finding. If that stops it being held, it says how.
+func (f *Finding) observe(s grader.Finding, c Check) Outcome {
+	wasHeld := f.State == Held
+	heldByFailOn := wasHeld && f.Band < grader.Stop && s.Band >= f.Band && c.HoldAt != grader.None
+	staysHeld := c.awaitsPerson(f) || heldByFailOn && c.Looking
+	if s.Band < c.HoldAt && staysHeld {
+		f.Unclearable = s.Unclearable
+		return ""
+	}
+	f.reopenIfWorse(s, c.At)
+	if f.State == Open || f.State == Held {
+		f.regrade(s, c)
+	}
+	switch {
+	case !wasHeld || f.State == Held:
+		return ""
+	case heldByFailOn && f.State == Open:
+		return Relaxed
+	}
+	return Regraded
+}
+
+// reopenIfWorse opens a finding that was let through, if it now does more harm than was known then.
+func (f *Finding) reopenIfWorse(s grader.Finding, now time.Time) {
+	if f.State == Accepted && f.gainsReader(s) {
+		f.reopen(reread, now)
+		f.Returned = true
+	}
+	letThrough := f.State == Cleared || f.State == Accepted
+	if letThrough && s.Unclearable && !f.Unclearable {
+		f.reopen(blocks, now)
+	}
+}
+
+// reopen forgets the finding's grade, its answers, and who was told.
+func (f *Finding) reopen(e event, now time.Time) {
+	f.on(e, now)
+	*f = Finding{Seq: f.Seq, State: f.State, SeenAt: f.SeenAt, AcceptedAt: f.AcceptedAt, Aftermath: f.Aftermath}
+}
+
+func (f *Finding) regrade(s grader.Finding, c Check) {
+	f.Finding = s
+	if f.Returned && !s.Unclearable {
+		f.Band = min(s.Band, grader.Warning)
+		f.Note = "This drop was accepted earlier, and has since gained a reader."
+	}
+	plan, planned := c.Planned[s.ID]
+	switch {
+	case planned:
+		f.on(stops, c.At)
+		f.on(clears, c.At)
+		f.Clearance = &plan
+	case c.HoldAt != grader.None && f.Band >= c.HoldAt:
+		f.on(stops, c.At)
+	default:
+		f.on(passes, c.At)
+	}
+}
+
+func (f *Finding) gainsReader(now grader.Finding) bool {
+	return f.Kind == manifests.Dropped && slices.ContainsFunc(now.Consumers, func(reader grader.Reader) bool {
+		return !slices.ContainsFunc(f.Consumers, func(known grader.Reader) bool { return known.Name == reader.Name })
+	})
+}

@@ -1,0 +1,56 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3/database"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+)
+
+// lockKey is the advisory lock that makes updates take turns.
+const lockKey int64 = 0x66656564_67617465 // "feedgate"
+
+var postgresBackend = backend{
+	open:        openPostgres,
+	migrations:  database.DialectPostgres,
+	countTables: `SELECT count(to_regclass($1))`,
+	// The server ends a long wait for the lock, so that the wait is not taken for a server that has stopped answering.
+	lockUpdates:   fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d) FROM set_config('lock_timeout', '30s', true)`, lockKey),
+	snapshot:      sql.LevelRepeatableRead,
+	isUnreachable: func(err error) bool { return errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err) },
+}
+
+// keywordDSN finds one of libpq's keywords, as in "host=db user=gate".
+var keywordDSN = regexp.MustCompile(`(^|\s)(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=`)
+
+// OnPostgres reports whether a location is a PostgreSQL URL or keyword string, and not a file.
+func OnPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") || keywordDSN.MatchString(location)
+}
+
+func openPostgres(l *Ledger, o Options) error {
+	l.place = "ledger"
+	config, err := pgx.ParseConfig(o.Location)
+	if err != nil { // whose text would quote the URL
+		return problem.At(l.place, "the URL cannot be read").
+			Try("write postgres://user:password@host:5432/database, with signs in the password percent-encoded")
+	}
+	l.scrub = func(err error) string { return secret.Scrub(err, o.Location, config.Password) }
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	l.db = stdlib.OpenDB(*config)
+	l.db.SetMaxOpenConns(2) // many workers share the server
+	return nil
+}

@@ -1,0 +1,53 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/pressly/goose/v3/database"
+	_ "modernc.org/sqlite" // the driver
+)
+
+var sqliteBackend = backend{
+	open:        openSQLite,
+	migrations:  database.DialectSQLite3,
+	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = $1`,
+}
+
+func openSQLite(l *Ledger, o Options) error {
+	_, err := os.Stat(o.Location)
+	if o.ReadOnly && errors.Is(err, fs.ErrNotExist) {
+		return errNotCreated
+	}
+	path, err := filepath.Abs(o.Location)
+	if err == nil && !o.ReadOnly {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
+	}
+	if err != nil {
+		return l.explain(err)
+	}
+	const takeTurns = "_txlock=immediate&_pragma=busy_timeout(30000)"
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: takeTurns}
+	l.db, err = sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return l.explain(err)
+	}
+	l.db.SetMaxOpenConns(1)
+	return nil
+}
+
+// Blank returns an empty ledger that lives in memory.
+func Blank(ctx context.Context) (*Ledger, error) {
+	db, err := sql.Open("sqlite", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // each connection would have a memory of its own
+	l := &Ledger{db: db, backend: &sqliteBackend, place: "ledger", scrub: error.Error}
+	return l, l.prepare(ctx, Options{})
+}

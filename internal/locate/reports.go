@@ -1,0 +1,98 @@
+package locate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/warehouse/engines"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// reportConnection names the connection that the reports most likely run on, or "".
+func reportConnection(p *config.Policy) string {
+	var targets, sources []string
+	for _, name := range p.FeedNames() {
+		feed := p.Feeds[name]
+		targets = append(targets, feed.Target.Connection)
+		if feed.Source.File == "" {
+			sources = append(sources, feed.Source.Connection)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Watch)) {
+		sources = append(sources, p.Watch[name].Connection)
+	}
+	candidates := slices.Concat(targets, p.Lineage.Views, p.Lineage.History, sources)
+	if len(p.Connections) == 1 {
+		candidates = slices.AppendSeq(candidates, maps.Keys(p.Connections))
+	}
+	return cmp.Or(candidates...)
+}
+
+// RunsReports reports whether the reports most likely run on a connection.
+func (f *Finder) RunsReports(connection string) bool { return connection == f.reportsOn() }
+
+// ReportDialect is the policy's, else that of the reports' connection, else the default.
+func ReportDialect(p *config.Policy) manifests.Dialect { return dialectOn(p, reportConnection(p)) }
+
+// Dialect is [ReportDialect], without working out the connection again.
+func (f *Finder) Dialect() manifests.Dialect { return dialectOn(f.Policy, f.reportsOn()) }
+
+func dialectOn(p *config.Policy, connection string) manifests.Dialect {
+	ofConnection, _ := engines.DialectOf(p.Connections[connection])
+	return dialect.OrDefault(cmp.Or(p.Lineage.Dialect, ofConnection))
+}
+
+// SearchPath is that of the reports: the policy's, else their connection's if it is open, else their dialect's.
+func (f *Finder) SearchPath() ([]string, error) {
+	if written := f.Policy.Lineage.SearchPath; len(written) > 0 {
+		return f.expandSearchPath(written)
+	}
+	if f.isOpen(f.reportsOn()) {
+		c := f.connections[f.reportsOn()]
+		if c.DB.Dialect == f.Dialect() || c.SearchPath == nil {
+			return c.SearchPath, nil
+		}
+	}
+	if schema := dialect.Of(f.Dialect()).DefaultSchema; schema != "" {
+		return []string{schema}, nil
+	}
+	return f.Policy.Lineage.SearchPath, nil
+}
+
+func (f *Finder) expandSearchPath(written []string) (path []string, err error) {
+	for _, entry := range written {
+		entry, err := secret.Expand(entry)
+		if err != nil {
+			return nil, problem.At(f.Policy.Place("lineage", "search_path"), "%w", err)
+		}
+		path = append(path, entry)
+	}
+	return path, nil
+}
+
+// LoadedTables lists the tables that the feeds' loaders write to.
+func (f *Finder) LoadedTables() (names []manifests.Name) {
+	hasLogs := len(f.Policy.Lineage.Logs)+len(f.Policy.Lineage.History) > 0 // only logs have loaders in them
+	for _, name := range f.Policy.FeedNames() {
+		feed := f.Policy.Feeds[name]
+		for _, text := range [...]string{feed.Source.Table, feed.Target.Table} {
+			text, _ = secret.Expand(text)
+			if table, err := manifests.ParseName(text, f.Dialect()); err == nil {
+				names = append(names, table)
+			}
+		}
+		if feed.Target.Table != "" || !hasLogs {
+			continue
+		}
+		declared, _ := f.manifest(name, "", false)
+		if table, err := f.sqlName(name, Tables{Declared: declared}); err == nil {
+			names = append(names, table)
+		}
+	}
+	return names
+}

@@ -1,0 +1,69 @@
+// Package dbt reads the manifest and the catalogue that dbt writes. It never runs dbt.
+//
+// [Source] finds readers in them, and [Models] reads the models for a comparison.
+package dbt
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/cache"
+	"github.com/feedgate/feedgate/internal/glob"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers/source"
+	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Source is the manifest under the key dbt, and any catalogue beside it.
+type Source struct{}
+
+// Find returns the project's models and exposures, and its catalogue's tables.
+func (Source) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
+	if o.DBT == "" {
+		return source.Found{}, nil
+	}
+	files, err := o.Files("dbt", []string{o.DBT}, ".json")
+	if err != nil {
+		return source.Found{}, err
+	}
+	isManifest := func(f glob.File) bool { return filepath.Base(f.Path) == "manifest.json" }
+	manifestPath := files[max(0, slices.IndexFunc(files, isManifest))].Path
+	catalogPath := filepath.Join(filepath.Dir(manifestPath), "catalog.json")
+	key := o.Cache.Key("dbt").Add(string(o.Dialect))
+	for _, path := range []string{manifestPath, catalogPath} {
+		err := key.AddFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return source.Found{}, problem.File(path, err)
+		}
+	}
+	return cache.Memo(o.Cache, key, func() (source.Found, error) { return readProject(manifestPath, catalogPath, o.Dialect) })
+}
+
+func readProject(manifestPath, catalogPath string, d manifests.Dialect) (source.Found, error) {
+	m, err := readManifest(manifestPath)
+	if err != nil {
+		return source.Found{}, err
+	}
+	tables, err := readCatalog(catalogPath, d)
+	return source.Found{Sources: append(m.models(d), m.exposures(d)...), Tables: tables}, err
+}
+
+func readJSON[T any](path string) (v T, err error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return v, err
+	}
+	if err := json.Unmarshal([]byte(text), &v); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line, _ := textfile.Position(text, int(syntax.Offset))
+			path = problem.Line(path, line)
+		}
+		return v, problem.At(path, "not what dbt writes: %w", err).Try("run dbt compile, or dbt docs generate, again")
+	}
+	return v, nil
+}

@@ -1,0 +1,46 @@
+package logs
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/internal/readers/source"
+	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Filter returns the policy's way of leaving logged statements out.
+func Filter(l config.Lineage) querylog.Filter {
+	f := querylog.Filter{Users: l.ExcludeUsers}
+	for _, p := range l.ExcludeQueries {
+		f.Queries = append(f.Queries, querylog.Pattern{Text: p.Text, Matches: p.Matches})
+	}
+	return f
+}
+
+// reasonToLeaveOut returns "" for a statement that counts.
+func reasonToLeaveOut(o source.Options, filter querylog.Filter, stmt querylog.Statement) string {
+	window := o.Window.Or(0)
+	switch {
+	case window > 0 && !stmt.LastRun.IsZero() && o.Now.Sub(stmt.LastRun) > window:
+		return "older than the window"
+	case len(o.Loaded) > 0 && onlyLoadsFeeds(o, stmt):
+		return "loading a feed"
+	}
+	return filter.Reason(stmt.User, stmt.SQL)
+}
+
+func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
+	for _, s := range sqlparse.Split(stmt.SQL, sqlparse.Dialect(o.Dialect)) {
+		if s.Class == sqlparse.Inert || s.Class == sqlparse.Setting {
+			continue
+		}
+		writes := s.Class == sqlparse.Write || s.Class == sqlparse.Build && !s.Temporary
+		target := manifests.NameOf(s.Target...).In(searchPath(o, stmt), o.Dialect)
+		if !writes || !slices.ContainsFunc(o.Loaded, target.Matches) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,49 @@
+// Package source says what a source of readers is given, and what it returns. Start with [Source].
+// The sources themselves are in packages of their own, and package readers lists them.
+package source
+
+import (
+	"time"
+
+	"github.com/feedgate/feedgate/internal/cache"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A Source is one kind of place that says who reads what.
+type Source interface {
+	// Find returns nothing if the options do not name this source. Earlier is the SQL of the sources listed before it.
+	Find(o Options, earlier []lineage.Source) (Found, error)
+}
+
+// Options say where to look.
+type Options struct {
+	config.Lineage
+	Dir      string                  // that paths are relative to
+	Place    func(key string) string // where the policy has a key of [lineage]
+	Loaded   []manifests.Name        // the feeds' own tables: writing to them is the loader's work, not reading
+	History  []History
+	Catalogs []Catalog
+	Now      time.Time
+	Cache    cache.Cache
+}
+
+// A History is what refreshes have read from one connection.
+type History struct {
+	Connection  string
+	Statements  []querylog.Statement
+	RefreshedAt time.Time
+}
+
+// A Catalog is an open connection, whose views and routines may read tables.
+type Catalog struct {
+	Dialect    manifests.Dialect
+	SearchPath []string
+	Tables     []manifests.Table
+	All        bool // every view and routine counts, not only those that other SQL names
+
+	// Definitions asks the database for its views and routines.
+	Definitions func() ([]manifests.Definition, error)
+}

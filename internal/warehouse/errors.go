@@ -1,0 +1,55 @@
+package warehouse
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+)
+
+// An ErrorKind sorts a driver's errors, as far as the next step differs.
+type ErrorKind int
+
+// The kinds of error.
+const (
+	Unreachable ErrorKind = iota // or whatever else the server did not say itself
+	Refused                      // the statement, for none of the reasons below
+	BadValue
+	Denied
+	Locked
+	OutOfSpace
+)
+
+var nextSteps = [...]string{
+	Unreachable: "check that the server is up, the url is right, and the role has the grants in docs/engines.md",
+	Refused:     "the server refused a statement; mend what it names, and run again",
+	BadValue:    "mend the rows that the server refused, or what refuses them, and run again",
+	Denied:      "give the role the grants in docs/engines.md",
+	Locked:      "another session holds a lock; run again when it has finished",
+	OutOfSpace:  "give the server more disk space or memory, and run again",
+}
+
+// BadURL stands in for a URL parser's own error, which would quote the URL. Form shows how to write one.
+func BadURL(form string) error {
+	return problem.New("the url cannot be read").Try("write %s, with signs in the password percent-encoded", form)
+}
+
+// problem starts an error about this connection.
+func (d *DB) problem(format string, args ...any) *problem.Error {
+	return problem.At("connection "+d.Name, format, args...)
+}
+
+// explain gives a driver's error its place and its next step.
+func (d *DB) explain(err error) error {
+	_, explained := errors.AsType[*problem.Error](err)
+	if err == nil || explained {
+		return err
+	}
+	return d.problem("%s", d.scrub(err)).Try("%s", nextSteps[d.engine.Classify(err)])
+}
+
+// scrub returns a driver's error on one line, without secrets.
+func (d *DB) scrub(err error) string {
+	return strings.Join(strings.Fields(secret.Scrub(err, d.secrets()...)), " ")
+}

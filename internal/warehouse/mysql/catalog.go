@@ -1,0 +1,65 @@
+package mysql
+
+import (
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+const notSystemSchemas = ` NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')`
+
+// catalogQuery sorts by bytes, since information_schema takes the tables t and T for one.
+// It joins nothing, for that is very slow there. A view is told by a row of its own after its columns.
+const catalogQuery = `
+SELECT '', table_schema, table_name, 0, column_name,
+       CONCAT(column_type, COALESCE(CONCAT(' collate ', collation_name), '')), is_nullable = 'NO',
+       COALESCE(column_default, 'NULL') <> 'NULL' OR extra LIKE '%auto_increment%' OR extra LIKE '%GENERATED%',
+       column_key = 'PRI', generation_expression,
+       ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t
+FROM information_schema.columns WHERE table_schema` + notSystemSchemas + `
+UNION ALL
+SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, '', 100000, DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY)
+FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema` + notSystemSchemas + `
+ORDER BY s, t, place`
+
+func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalog, error) {
+	b := warehouse.NewCatalogBuilder(s.Dialect)
+	err := s.Each(catalogQuery, func(r warehouse.Row) {
+		c, rest := warehouse.ReadCatalogColumn(r)
+		currentDatabase := rest[1]
+		if b.SearchPath == nil && currentDatabase != "" {
+			b.SearchPath = []string{manifests.NameOf(currentDatabase).Quoted(s.Dialect)}
+		}
+		last := len(b.Tables) - 1
+		switch {
+		case !c.InView:
+			b.Add(c)
+		case last >= 0 && b.Tables[last].Name == c.Table: // a broken view has no columns
+			b.Tables[last].View = true
+		}
+	})
+	return b.Finish(), err
+}
+
+const definitionsQuery = `
+SELECT table_schema, table_name, 'VIEW', view_definition
+FROM information_schema.views WHERE table_schema` + notSystemSchemas + `
+UNION ALL
+SELECT routine_schema, routine_name, routine_type, routine_definition
+FROM information_schema.routines WHERE routine_schema` + notSystemSchemas + `
+ORDER BY 1, 2`
+
+func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
+	err = s.Each(definitionsQuery, func(r warehouse.Row) {
+		d := manifests.Definition{Name: manifests.NameOf(r[0], r[1])}
+		kind, body := r[2], r[3]
+		head := "CREATE " + kind + " " + s.Dialect.QuoteName(d.Name)
+		switch {
+		case kind != "VIEW":
+			d.SQL = head + "() " + body
+		case body != "":
+			d.SQL = head + " AS " + body
+		}
+		all = append(all, d)
+	})
+	return all, err
+}

@@ -1,0 +1,113 @@
+// Package mysql is the warehouse engine for MySQL and MariaDB. It masks by column privileges, and has no history.
+// Start with [Open].
+package mysql
+
+import (
+	"cmp"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/hex"
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+
+	mysqldriver "github.com/go-sql-driver/mysql"
+
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+)
+
+type engine struct{}
+
+var _ interface {
+	warehouse.Engine
+	warehouse.DefinitionReader
+	warehouse.Loader
+	warehouse.Masker
+	warehouse.RouteFinder
+	warehouse.Canceller
+	warehouse.Format1Upgrader
+} = engine{}
+
+// Open is the engine's [warehouse.Opener].
+func Open(at warehouse.Address) (warehouse.Driver, error) {
+	connector, err := connectorFor(at.URL)
+	if err != nil {
+		return warehouse.Driver{}, warehouse.BadURL("mysql://user:password@host:3306/database")
+	}
+	return warehouse.Driver{Engine: engine{}, Pool: sql.OpenDB(connector), Secrets: []string{at.URL}}, nil
+}
+
+func connectorFor(text string) (driver.Connector, error) {
+	u, err := url.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := mysqldriver.ParseDSN("/?" + u.RawQuery)
+	if err != nil {
+		return nil, err
+	}
+	settings.User = u.User.Username()
+	settings.Passwd, _ = u.User.Password()
+	settings.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	settings.DBName = strings.TrimPrefix(u.Path, "/")
+	settings.Logger = &mysqldriver.NopLogger{}
+	if settings.Params == nil {
+		settings.Params = map[string]string{}
+	}
+	// Without these MySQL cuts a value that does not fit, and puts the next number in place of a key that is 0.
+	settings.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')"
+	return mysqldriver.NewConnector(settings)
+}
+
+func (engine) Syntax() warehouse.Syntax {
+	return warehouse.Syntax{
+		Literal:      literal,
+		Text:         "CONVERT(%s USING utf8mb4)",
+		MD5:          "md5(%s)",
+		DistinctKeys: sqltext.CountDistinct,
+		Begin:        "START TRANSACTION",
+		DDLCommits:   true,
+	}
+}
+
+// literal means the same with and without NO_BACKSLASH_ESCAPES.
+func literal(s string) string {
+	if strings.Contains(s, `\`) {
+		return "_utf8mb4 X'" + hex.EncodeToString([]byte(s)) + "'"
+	}
+	return sqltext.Literal(s)
+}
+
+func (engine) CancelStatement(s warehouse.Session) (string, error) {
+	id, err := s.One("SELECT CONNECTION_ID()")
+	if err != nil {
+		return "", err
+	}
+	return "KILL " + id[0], nil
+}
+
+func (engine) Classify(err error) warehouse.ErrorKind {
+	refusal, ok := errors.AsType[*mysqldriver.MySQLError](err)
+	if !ok {
+		return warehouse.Unreachable
+	}
+	switch refusal.Number {
+	case 1142, 1143, 1227, 1370:
+		return warehouse.Denied
+	case 1205, 1213:
+		return warehouse.Locked
+	case 1021, 1041, 1114:
+		return warehouse.OutOfSpace
+	case 1265, 1364, 1366, 1526, 3819: // whose SQLSTATE is a general one
+		return warehouse.BadValue
+	case 1040, 1044, 1045, 1049, 1053, 1317, 1927:
+		return warehouse.Unreachable
+	}
+	class := string(refusal.SQLState[:2])
+	if class == "22" || class == "23" {
+		return warehouse.BadValue
+	}
+	return warehouse.Refused
+}

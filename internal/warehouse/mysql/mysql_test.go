@@ -1,0 +1,10 @@
+package mysql
+
+import (
+	"testing"
+
+	"github.com/feedgate/feedgate/internal/warehouse/enginetest"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+func TestEngine(t *testing.T) { enginetest.Run(t, Open, enginetest.Of(manifests.MySQL)) }

@@ -1,0 +1,71 @@
+package postgres
+
+import (
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+const userSchemas = `n.nspname NOT IN ('pg_catalog', 'information_schema') AND n.nspname !~ '^pg_(toast|temp)'`
+
+// catalogQuery reads pg_attribute, since information_schema hides ungranted columns and materialized views.
+// A domain counts as its base type. The first row is the search path.
+const catalogQuery = `
+WITH RECURSIVE domains AS (
+    SELECT oid, typbasetype AS base, typtypmod AS modifier, typnotnull AS required, typdefault IS NOT NULL AS filled
+    FROM pg_type WHERE typtype = 'd'
+  UNION ALL
+    SELECT d.oid, t.typbasetype, greatest(d.modifier, t.typtypmod), d.required OR t.typnotnull, d.filled OR t.typdefault IS NOT NULL
+    FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'
+)
+SELECT '', n.nspname, c.relname, c.relkind IN ('v', 'm'), a.attname,
+       format_type(coalesce(d.base, a.atttypid), coalesce(d.modifier, a.atttypmod))
+         || coalesce(' collate ' || nullif(o.collname, 'default'), ''),
+       a.attnotnull OR coalesce(d.required, false),
+       a.atthasdef OR a.attidentity <> '' OR coalesce(d.filled, false),
+       array_position(k.conkey, a.attnum),
+       CASE WHEN a.attgenerated <> ''
+            THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,
+       a.attnum
+FROM pg_class c
+JOIN pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN domains d ON d.oid = a.atttypid AND d.base NOT IN (SELECT oid FROM pg_type WHERE typtype = 'd')
+LEFT JOIN pg_collation o ON o.oid = a.attcollation
+LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
+WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ` + userSchemas + `
+UNION ALL
+SELECT '', '', '', false, s, '', false, false, 0, '', i FROM unnest(current_schemas(false)) WITH ORDINALITY p (s, i)
+ORDER BY 2, 3, 11`
+
+func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalog, error) {
+	b := warehouse.NewCatalogBuilder(s.Dialect)
+	err := s.Each(catalogQuery, func(r warehouse.Row) {
+		c, _ := warehouse.ReadCatalogColumn(r)
+		if c.Table.Table == "" {
+			b.SearchPath = append(b.SearchPath, manifests.NameOf(c.Name).Quoted(s.Dialect))
+		} else {
+			b.Add(c)
+		}
+	})
+	return b.Finish(), err
+}
+
+// definitionsQuery leaves out what belongs to extensions.
+const definitionsQuery = `
+SELECT n.nspname, c.relname, format('CREATE VIEW %I.%I AS', n.nspname, c.relname) || pg_get_viewdef(c.oid)
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('v', 'm') AND ` + userSchemas + `
+  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+UNION ALL
+SELECT n.nspname, p.proname, pg_get_functiondef(p.oid)
+FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+WHERE p.prokind IN ('f', 'p') AND l.lanname NOT IN ('c', 'internal') AND ` + userSchemas + `
+  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')
+ORDER BY 1, 2, 3`
+
+func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
+	err = s.Each(definitionsQuery, func(r warehouse.Row) {
+		all = append(all, manifests.Definition{Name: manifests.NameOf(r[0], r[1]), SQL: r[2]})
+	})
+	return all, err
+}

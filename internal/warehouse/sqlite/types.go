@@ -1,0 +1,59 @@
+package sqlite
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// affinity is what SQLite turns a value into when it can, going by the words in the column's type.
+func affinity(t manifests.Type) string {
+	has := func(part string) bool { return strings.Contains(t.String(), part) }
+	switch {
+	case has("int"):
+		return "INTEGER"
+	case has("char"), has("clob"), has("text"):
+		return "TEXT"
+	case has("blob"), t.String() == "", t.String() == "any":
+		return "ANY"
+	case has("real"), has("floa"), has("doub"):
+		return "REAL"
+	}
+	return "NUMERIC"
+}
+
+// AsStored relies on this: to compare text with a cast is to convert it as a column would.
+func (engine) AsStored(value string, in manifests.Type) string {
+	switch affinity(in) {
+	case "TEXT":
+		return fmt.Sprintf("iif(typeof(%s) = 'blob', %[1]s, CAST(%[1]s AS TEXT))", value)
+	case "REAL":
+		return fmt.Sprintf("iif(%s = CAST(%[1]s AS NUMERIC), CAST(%[1]s AS REAL), %[1]s)", value)
+	case "ANY":
+		return value
+	}
+	asNumeric := fmt.Sprintf("iif(%s = CAST(%[1]s AS NUMERIC), CAST(%[1]s AS NUMERIC), %[1]s)", value)
+	return fmt.Sprintf("iif(%s = CAST(%[1]s AS INTEGER), CAST(%[1]s AS INTEGER), %s)", value, asNumeric)
+}
+
+// Conversions looks for what another affinity would alter, such as the text 007 in a column of integers.
+func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.Conversion {
+	if affinity(from) == affinity(to) || affinity(to) == "ANY" {
+		return []warehouse.Conversion{{Value: value}}
+	}
+	stored := e.AsStored(value, to)
+	lost := "CASE typeof(" + value + ")" +
+		" WHEN 'text' THEN " + sqltext.TrimFraction(sqltext.Cast(stored, "TEXT")) + " <> " + sqltext.TrimFraction(value) +
+		" WHEN 'integer' THEN " + sqltext.Cast(stored, "INTEGER") + " <> " + value +
+		" WHEN 'real' THEN " + sqltext.Cast(stored, "REAL") + " <> " + value + " END"
+	return []warehouse.Conversion{{Value: value, LostIf: lost}}
+}
+
+func (e engine) ChangeType(
+	s warehouse.Session, table manifests.Name, column manifests.Column, to manifests.Type,
+) (warehouse.TypeChange, error) {
+	return e.LoadSyntax().ReplaceColumn(s.Dialect, table, column.Name, to), nil
+}

@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/timing"
+)
+
+// An Access says whether a command may change the ledger.
+type Access int
+
+// The kinds of access. To read a ledger that does not exist creates nothing.
+const (
+	ReadOnly Access = iota
+	ReadWrite
+)
+
+// OpenLedger opens the policy's ledger. Without a policy file, that is an empty one in memory.
+func (w Workspace) OpenLedger(ctx context.Context, access Access) (*ledger.Ledger, error) {
+	defer timing.Stage(w.Log, "open ledger")()
+	p := w.Policy
+	if p.File == "" {
+		return ledger.Blank(ctx)
+	}
+	written, err := p.Ledger.Reveal()
+	if err != nil {
+		return nil, problem.At(p.Place("ledger"), "%w", err)
+	}
+	deployment, err := secret.Expand(p.Deployment)
+	if err != nil {
+		return nil, problem.At(p.Place("deployment"), "%w", err)
+	}
+	location, err := ledgerLocation(p, written)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Connect(ctx, ledger.Options{Location: location, Deployment: deployment, ReadOnly: access == ReadOnly})
+}
+
+func ledgerLocation(p *config.Policy, written string) (string, error) {
+	if ledger.OnPostgres(written) {
+		return written, nil
+	}
+	if strings.Contains(written, "://") {
+		return "", problem.At(p.Place("ledger"), "the ledger's URL is not PostgreSQL's").Try("give a file's path, or a postgres:// URL")
+	}
+	return p.Path(cmp.Or(strings.TrimPrefix(written, "sqlite:"), ".feedgate/ledger.db"))
+}
+
+// OnCall returns the service that raises and sends alerts. With a nil ledger, it can only send directly.
+func (w Workspace) OnCall(l *ledger.Ledger) oncall.Service {
+	return oncall.Service{Policy: w.Policy, Ledger: l, Now: w.Now, HTTP: w.HTTP, Log: w.Log}
+}
+
+// WithLedger opens the ledger, and gives f the service that works on it. The service's policy has the watched tables as feeds.
+func (w Workspace) WithLedger(ctx context.Context, access Access, f func(oncall.Service) error) error {
+	l, err := w.OpenLedger(ctx, access)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	s := w.OnCall(l)
+	if err := s.KnowWatched(ctx, false); err != nil {
+		return err
+	}
+	return f(s)
+}
+
+// ViewLedger opens the ledger for one reading.
+func (w Workspace) ViewLedger(ctx context.Context, f func(*ledger.Tx) error) error {
+	return w.WithLedger(ctx, ReadOnly, func(s oncall.Service) error { return s.Ledger.View(ctx, f) })
+}
