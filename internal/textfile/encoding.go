@@ -24,15 +24,6 @@ const (
 
 const byteOrderMark = "\ufeff"
 
-// encodingOf returns the encoding of a whole text, or nil for UTF-8.
-func encodingOf(data []byte) encoding.Encoding {
-	enc := UTF16(data)
-	if enc == nil && !utf8.Valid(data) {
-		return charmap.Windows1252
-	}
-	return enc
-}
-
 // UTF16 returns the encoding of text that starts with head, or nil if it is not UTF-16.
 func UTF16(head []byte) encoding.Encoding {
 	switch {

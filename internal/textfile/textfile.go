@@ -22,11 +22,12 @@ func Read(path string) (string, error) {
 }
 
 // Decode returns data as UTF-8 with "\n" for line ends and no byte-order mark.
+// A stray byte of Windows-1252 does not change how the rest is read.
 func Decode(data []byte) string {
-	if enc := encodingOf(data); enc != nil {
-		data, _ = enc.NewDecoder().Bytes(data) // these decoders replace what they cannot read
+	if enc := UTF16(data); enc != nil {
+		data, _ = enc.NewDecoder().Bytes(data) // it replaces what it cannot read
 	}
-	text := strings.ReplaceAll(string(data), byteOrderMark, "") // joining files leaves marks in the middle too
+	text := strings.ReplaceAll(string(ToUTF8(data)), byteOrderMark, "") // joining files leaves marks in the middle too
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 	}

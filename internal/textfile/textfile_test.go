@@ -66,3 +66,7 @@ func TestReplaceKeepsALinkAndAMode(t *testing.T) {
 	testbed.Check(t, err)
 	testbed.Want(t, fmt.Sprint(info.Mode(), info.Size()), "-rw------- 3")
 }
+
+func TestAStrayByteLeavesTheRestAsItIs(t *testing.T) {
+	testbed.Want(t, textfile.Decode([]byte("-- caf\xe9\nSELECT größe FROM t")), "-- café\nSELECT größe FROM t")
+}
