@@ -26,10 +26,6 @@ linters:
   exclusions:
     presets:
       - std-error-handling
-    rules:
-      # The rewriter mirrors the dialects' grammars, token by token.
-      - path: internal/sqlparse/
-        linters: [gocognit, lll]
 
 formatters:
   enable:

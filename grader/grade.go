@@ -54,15 +54,18 @@ type Reader struct {
 
 // Readers lists references as people want them: the certain first, reports before the views under them, then by name.
 func Readers(refs []lineage.Reference) []Reader {
-	refs = slices.Clone(refs)
-	slices.SortStableFunc(refs, func(a, b lineage.Reference) int {
+	sorted := make([]*lineage.Reference, len(refs)) // which are quicker to move
+	for i := range refs {
+		sorted[i] = &refs[i]
+	}
+	slices.SortStableFunc(sorted, func(a, b *lineage.Reference) int {
 		if order := rank(a) - rank(b); order != 0 {
 			return order
 		}
 		return strings.Compare(a.Consumer.Name, b.Consumer.Name)
 	})
 	readers := make([]Reader, len(refs))
-	for i, r := range refs {
+	for i, r := range sorted {
 		c := r.Consumer
 		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun}
 		if r.Via == nil {
@@ -72,7 +75,7 @@ func Readers(refs []lineage.Reference) []Reader {
 	return readers
 }
 
-func rank(r lineage.Reference) int {
+func rank(r *lineage.Reference) int {
 	n := 0
 	if !r.Certain {
 		n = 2

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -20,7 +20,7 @@ type entry struct {
 	id      columnID
 	columns []string
 	base    *relation // nil if only SQL defines it
-	private *script   // for a temporary table, the one script that sees it
+	private *document // for a temporary table, the one document that sees it
 
 	definitions []*job
 	built       *relation
@@ -34,11 +34,11 @@ type catalog struct {
 	dialect manifests.Dialect
 	project *Project // if its entries are models
 
-	routines map[string]bool // the last part of each one's name, in lower case
+	routines map[string][]*routine // by the last part of the name, in lower case
 }
 
 func newCatalog(c Catalog) *catalog {
-	cat := &catalog{byKey: map[string][]*entry{}, routines: map[string]bool{}, dialect: dialect.OrDefault(c.Dialect)}
+	cat := &catalog{byKey: map[string][]*entry{}, routines: map[string][]*routine{}, dialect: dialect.OrDefault(c.Dialect)}
 	for _, t := range c.Tables {
 		e := cat.add(t.Name)
 		e.id = columnID(cat.columns)
@@ -71,12 +71,10 @@ func (e *entry) followGenerated(t manifests.Table) {
 			continue
 		}
 		f := e.base.fields[i]
-		for _, s := range sqlparse.Split("SELECT "+column.Generated, sqlparse.Dialect(dialect.OrDefault(t.Dialect))) {
-			m := s.Mentions()
-			for j, input := range e.base.fields[:len(t.Columns)] {
-				if j != i && (column.Generated == "*" || m.Has(input.name)) {
-					f.from = union(f.from, through(input.from, e.name.String()+"."+f.name))
-				}
+		m := script.MentionsIn(column.Generated, dialect.Of(dialect.OrDefault(t.Dialect)))
+		for j, input := range e.base.fields {
+			if j != i && (column.Generated == "*" && !input.absent || m.Has(input.name)) {
+				f.from = union(f.from, through(input.from, e.name.String()+"."+f.name))
 			}
 		}
 	}
@@ -91,27 +89,27 @@ func (c *catalog) add(name manifests.Name) *entry {
 
 // define files a statement under the name that it defines, if it does.
 func (c *catalog) define(j *job) bool {
-	builds := j.Class == sqlparse.View || j.Class == sqlparse.Build || j.Class == sqlparse.CreateTable
-	if j.target == (manifests.Name{}) || !builds && j.target != j.script.Builds {
+	builds := j.Class == script.View || j.Class == script.Build || j.Class == script.CreateTable || j.copyOf != nil
+	if j.target == (manifests.Name{}) || !builds && j.target != j.doc.Builds {
 		return false
 	}
 	candidates := c.byKey[strings.ToLower(j.target.Table)]
-	j.entry = closest(candidates, j.target, j.script)
+	j.entry = closest(candidates, j.target, j.doc)
 	if j.entry == nil || j.Temporary && j.entry.private == nil {
 		j.entry = c.add(j.target)
 		if j.Temporary {
-			j.entry.private = j.script
+			j.entry.private = j.doc
 		}
 	}
-	if dialect.Of(j.script.dialect).ViewsSearchOwnSchema && j.Class == sqlparse.View && j.target.Schema != "" {
+	if dialect.Of(j.doc.dialect).ViewsSearchOwnSchema && j.Class == script.View && j.target.Schema != "" {
 		j.path = append([][]string{manifests.NameOf(j.target.Database, j.target.Schema).Parts()}, j.path...)
 	}
 	j.entry.definitions = append(j.entry.definitions, j)
 	return true
 }
 
-// closest picks the candidate that a name means: the script's own temporary table, else the best spelled.
-func closest(candidates []*entry, name manifests.Name, s *script) *entry {
+// closest picks the candidate that a name means: the document's own temporary table, else the best spelled.
+func closest(candidates []*entry, name manifests.Name, s *document) *entry {
 	var best *entry
 	bestScore := 0
 	for _, e := range candidates {
@@ -142,24 +140,24 @@ func (c *catalog) find(parts []string, j *job) []*entry {
 	name := manifests.NameOf(parts...)
 	if len(parts) < 3 {
 		for i := range j.path {
-			e := closest(candidates, qualify(parts, j.path[i:i+1]), j.script)
+			e := closest(candidates, qualify(parts, j.path[i:i+1]), j.doc)
 			if e != nil && j.path[i][0] != "$user" {
 				return []*entry{e}
 			}
 		}
 		if len(j.path) > 0 && len(parts) == 1 {
-			fallback := dialect.Of(j.script.dialect).FallbackSchema
+			fallback := dialect.Of(j.doc.dialect).FallbackSchema
 			if fallback == "" {
 				return nil
 			}
 			name = manifests.NameOf(qualify(parts, j.path).Database, fallback, parts[0])
 		}
 	}
-	return closestAndRivals(candidates, name, j.script)
+	return closestAndRivals(candidates, name, j.doc)
 }
 
 // closestAndRivals returns the entry that a name most likely means, and after it any that it could mean as well.
-func closestAndRivals(candidates []*entry, name manifests.Name, s *script) []*entry {
+func closestAndRivals(candidates []*entry, name manifests.Name, s *document) []*entry {
 	best := closest(candidates, name, s)
 	if best == nil {
 		return nil
@@ -184,6 +182,8 @@ func (c *catalog) relation(e *entry) *relation {
 	if !e.started {
 		e.started = true
 		e.built = e.base
+		// Copies come last, so that two tables that swap names each find the other's own columns.
+		slices.SortStableFunc(e.definitions, func(a, b *job) int { return min(len(a.copyOf), 1) - min(len(b.copyOf), 1) })
 		for _, j := range e.definitions {
 			j.run(c)
 			e.built = e.extend(j.output)

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 type cte struct {
@@ -25,7 +27,7 @@ func (r *resolver) with(clause *pg.WithClause, outer *scope) *scope {
 	sc := &scope{parent: outer, ctes: make([]*cte, len(clause.Ctes))}
 	for i, n := range clause.Ctes {
 		node := n.GetCommonTableExpr()
-		c := &cte{name: r.tree.Name(node.Ctename), node: node, scope: sc}
+		c := &cte{name: node.Ctename, node: node, scope: sc}
 		c.recursive = clause.Recursive || r.dialect.RecursesImplicitly
 		if !clause.Recursive {
 			c.scope = &scope{parent: outer, ctes: sc.ctes[:i]}
@@ -75,7 +77,7 @@ func (r *resolver) resolveCTE(c *cte) *relation {
 	}
 	ordered := &scope{parent: inner, frames: []frame{frameOf(&item{relation: anchor})}}
 	r.expression(ordered, Order, s.SortClause...)
-	r.expression(ordered, Filter, s.LimitCount, s.LimitOffset)
+	r.values(ordered, Filter, s.LimitCount, s.LimitOffset)
 	r.hasher.rows(s, c.result)
 	if c.looped && r.hasher != nil { // any column may feed any other
 		r.affectRowsByAll(c.result)
@@ -93,8 +95,9 @@ func sizeOf(rel *relation) int {
 
 // shapeCTE applies the CTE's list of names, and adds the columns of SEARCH and CYCLE.
 func (r *resolver) shapeCTE(c *cte, rel *relation) *relation {
-	out := *r.renamed(rel, r.tree.Names(c.node.Aliascolnames), c.node.Location)
+	out := *r.renamed(rel, parse.Names(c.node.Aliascolnames), c.node.Location)
 	search, cycle := c.node.SearchClause, c.node.CycleClause
+	r.noteListed(parse.Names(slices.Concat(search.GetSearchColList(), cycle.GetCycleColList()))...)
 	out.logic += r.hasher.of(search) + r.hasher.of(cycle)
 	for _, name := range [...]string{search.GetSearchSeqColumn(), cycle.GetCycleMarkColumn(), cycle.GetCyclePathColumn()} {
 		if name != "" {

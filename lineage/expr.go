@@ -2,13 +2,13 @@ package lineage
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 // A walker gathers the references in one expression.
@@ -19,6 +19,9 @@ type walker struct {
 	groups     bool // it has met an aggregate that is no window function
 	aggregates bool // it has met an aggregate or a window function
 	expands    bool // it has met a function that returns rows
+
+	templates []int32 // in the current term, where they could be columns
+	inValue   int     // above 0 where a template is a value
 }
 
 // A mode is the part that an expression plays.
@@ -30,7 +33,14 @@ type mode struct {
 // expression reads nodes in one role.
 func (r *resolver) expression(sc *scope, role Roles, nodes ...*pg.Node) []use {
 	w := walker{resolver: r, scope: sc}
-	w.walk(mode{role: role}, nodes...)
+	w.term(mode{role: role}, nodes...)
+	return r.commit(w.hits...)
+}
+
+// values is [resolver.expression] for nodes in which a template is a value.
+func (r *resolver) values(sc *scope, role Roles, nodes ...*pg.Node) []use {
+	w := walker{resolver: r, scope: sc}
+	w.value(mode{role: role}, nodes...)
 	return r.commit(w.hits...)
 }
 
@@ -44,7 +54,7 @@ func (r *resolver) joinCondition(sc *scope, n *pg.Node) []use {
 		return distinct(uses)
 	}
 	w := walker{resolver: r, scope: sc}
-	w.walk(mode{role: Filter}, n)
+	w.term(mode{role: Filter}, n)
 	if n.GetSubLink() == nil {
 		markJoin(w.hits, w.hits)
 	}
@@ -85,17 +95,23 @@ func (h hit) comparable() bool {
 func (w *walker) walk(m mode, nodes ...*pg.Node) {
 	for _, n := range nodes {
 		switch e := n.GetNode().(type) {
-		case nil, *pg.Node_AConst, *pg.Node_ParamRef, *pg.Node_String_:
+		case nil, *pg.Node_AConst, *pg.Node_String_:
+		case *pg.Node_ParamRef:
+			w.parameter(m, e.ParamRef, nil)
 		case *pg.Node_ColumnRef:
 			w.columnRef(m, e.ColumnRef)
 		case *pg.Node_AExpr:
 			w.operator(m, e.AExpr)
 		case *pg.Node_BoolExpr:
-			w.walk(m, e.BoolExpr.Args...)
+			w.term(m, e.BoolExpr.Args...)
 		case *pg.Node_List:
 			w.walk(m, e.List.Items...)
 		case *pg.Node_TypeCast:
-			w.walk(m, e.TypeCast.Arg)
+			w.cast(m, e.TypeCast)
+		case *pg.Node_NullTest:
+			w.walk(m, e.NullTest.Arg)
+		case *pg.Node_CoalesceExpr:
+			w.arguments(m, e.CoalesceExpr.Args, false)
 		case *pg.Node_SortBy:
 			w.walk(m, e.SortBy.Node)
 		case *pg.Node_FuncCall:
@@ -162,7 +178,7 @@ func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
 		w.add(m, slot{field: w.wholeRow(w.star(w.scope, ref), ref.Location)}, ByStar, ref.Location)
 		return
 	}
-	for _, s := range w.column(w.scope, w.tree.Names(ref.Fields), ref.Location) {
+	for _, s := range w.column(w.scope, parse.Names(ref.Fields), ref.Location) {
 		how := ByName
 		if s.field.name == "" { // a whole row
 			how = ByStar
@@ -178,15 +194,39 @@ func (w *walker) indirection(m mode, e *pg.A_Indirection) {
 		start := len(w.hits)
 		w.columnRef(m, &pg.ColumnRef{Fields: []*pg.Node{ref.Fields[0], e.Indirection[0]}, Location: ref.Location})
 		w.bind(ref, start)
+	} else if p := e.Arg.GetParamRef(); p != nil && e.Indirection[0].GetString_() != nil {
+		w.parameter(m, p, e.Indirection[:1])
 	} else {
 		w.walk(m, e.Arg)
 	}
-	w.walk(mode{m.role, true}, e.Indirection...)
+	w.value(mode{m.role, true}, e.Indirection...)
+}
+
+// parameter reads $n, or a field of it, if the routine takes a table's row there.
+func (w *walker) parameter(m mode, p *pg.ParamRef, field []*pg.Node) {
+	if w.locals == nil {
+		return
+	}
+	name := "$" + strconv.Itoa(int(p.Number))
+	if w.item(w.locals, []string{name}) != nil {
+		w.columnRef(m, &pg.ColumnRef{Fields: append([]*pg.Node{pg.MakeStrNode(name)}, field...), Location: p.Location})
+	}
+}
+
+// cast reads a value, and with a table's name for its type, all the columns of that table.
+func (w *walker) cast(m mode, e *pg.TypeCast) {
+	w.value(m, e.Arg)
+	if !w.dialect.RowsAreValues || w.cat.project != nil {
+		return
+	}
+	if tables := w.tablesOfType(parse.Names(e.TypeName.GetNames())); len(tables) > 0 {
+		w.add(m, slot{field: w.wholeRow(w.anyOf(tables), e.Location)}, ByStar, e.Location)
+	}
 }
 
 // namesTable reports whether a reference is the bare name of a FROM item, and of no column.
 func (w *walker) namesTable(ref *pg.ColumnRef) bool {
-	names := w.tree.Names(ref.GetFields())
+	names := parse.Names(ref.GetFields())
 	return len(names) == 1 && w.item(w.scope, names) != nil && w.known(w.scope.frames, names[0], false) == nil
 }
 
@@ -196,7 +236,7 @@ func (w *walker) operator(m mode, e *pg.A_Expr) {
 	start := len(w.hits)
 	w.walk(m, e.Lexpr)
 	middle := len(w.hits)
-	w.walk(m, e.Rexpr)
+	w.value(m, e.Rexpr)
 	if m.role == Filter && e.Kind != pg.A_Expr_Kind_AEXPR_NULLIF && !slices.Contains(calculations, lastName(e.Name)) {
 		markJoin(w.hits[start:middle], w.hits[middle:])
 	}
@@ -223,51 +263,6 @@ func (w *walker) caseExpr(m mode, e *pg.CaseExpr) {
 		w.walk(m, when.Result)
 	}
 	w.walk(m, e.Defresult)
-}
-
-func (w *walker) call(m mode, n *pg.Node) {
-	call := n.GetFuncCall()
-	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
-		w.add(m, slot{field: w.wholeRow(w.modifiedStar(w.scope, args), call.Location)}, ByStar, call.Location)
-		w.bind(args[0].GetColumnRef(), len(w.hits)-1)
-		return
-	}
-	name := strings.ToLower(lastName(call.Funcname))
-	isAggregate, keepsValue := aggregate(name)
-	w.aggregates = w.aggregates || isAggregate || call.Over != nil
-	w.groups = w.groups || isAggregate && call.Over == nil
-	w.expands = w.expands || returnsRows(name)
-	countsStar := name == "count" && !call.AggDistinct && len(call.Args) == 1 && isStar(call.Args[0].GetColumnRef())
-	switch {
-	case countsStar && w.dialect.RowsAreValues:
-		w.star(w.scope, call.Args[0].GetColumnRef())
-	case call.AggStar && name != "count" && w.dialect.StarArgumentIsColumns:
-		w.add(m, slot{field: w.wholeRow(flatten(w.scope.frames...), call.Location)}, ByStar, call.Location)
-	default:
-		w.walk(mode{m.role, m.indirect || isAggregate && !keepsValue}, call.Args...)
-	}
-	if call.AggWithinGroup && len(call.Args) <= 1 && !strings.HasSuffix(name, "agg") { // percentile_cont and mode take their values there
-		w.walk(mode{m.role, true}, call.AggOrder...)
-	}
-	w.walk(mode{Order, true}, call.AggOrder...)
-	w.walk(mode{Filter, true}, call.AggFilter)
-	w.window(call.Over, 0)
-}
-
-func (w *walker) window(def *pg.WindowDef, depth int) {
-	if def == nil || depth > len(w.scope.windows) {
-		return
-	}
-	w.walk(mode{Group, true}, def.PartitionClause...)
-	w.walk(mode{Order, true}, def.OrderClause...)
-	w.walk(mode{Order, true}, def.StartOffset, def.EndOffset)
-	for _, n := range w.scope.windows {
-		named := n.GetWindowDef()
-		referred := named.Name == def.Refname || depth == 0 && named.Name == def.Name
-		if referred && named != def {
-			w.window(named, depth+1)
-		}
-	}
 }
 
 func (w *walker) subLink(m mode, link *pg.SubLink) {
@@ -303,4 +298,27 @@ func (w *walker) joinAnywhere(m mode, start, middle int) {
 		start = end
 	}
 	markJoin(w.hits[start:middle], w.hits[middle:])
+}
+
+// term walks a whole output, condition or key. A template with no column beside it there is likely to be one.
+func (w *walker) term(m mode, nodes ...*pg.Node) {
+	for _, n := range nodes {
+		hits, templates, inValue := len(w.hits), len(w.templates), w.inValue
+		w.inValue = 0
+		w.walk(m, n)
+		if marker, _ := parse.MarkerOf(n); m.role == Filter && n.GetFuncCall() != nil && marker == "" { // a test by a function
+			markJoin(w.hits[hits:], w.hits[hits:])
+		}
+		if len(w.templates) > templates && len(w.hits) == hits {
+			w.anyColumn(m, w.templates[templates])
+		}
+		w.templates, w.inValue = w.templates[:templates], inValue
+	}
+}
+
+// value walks what stands where a template is a value.
+func (w *walker) value(m mode, nodes ...*pg.Node) {
+	w.inValue++
+	w.walk(m, nodes...)
+	w.inValue--
 }

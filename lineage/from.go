@@ -8,6 +8,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/parse"
+	"github.com/feedgate/feedgate/internal/sql/scan"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -62,7 +64,7 @@ func (f *fromClause) entry(n *pg.Node, left []frame) frame {
 	case *pg.Node_RangeFunction:
 		return f.addItem(f.function(e.RangeFunction, lateral), e.RangeFunction.Alias, 0)
 	case *pg.Node_RangeTableSample:
-		f.expression(lateral, Filter, e.RangeTableSample.Args...)
+		f.values(lateral, Filter, e.RangeTableSample.Args...)
 		return f.entry(e.RangeTableSample.Relation, left)
 	case *pg.Node_RangeTableFunc: // XMLTABLE
 		uses := f.expression(lateral, Select, n)
@@ -75,9 +77,12 @@ func (f *fromClause) entry(n *pg.Node, left []frame) frame {
 // addItem gives an item its alias and lets it decide the query's rows.
 func (f *fromClause) addItem(it *item, alias *pg.Alias, location int32) frame {
 	if alias != nil {
-		it.alias = f.tree.Name(alias.Aliasname)
+		it.alias = alias.Aliasname
 		it.table = manifests.Name{}
-		it.relation = f.renamed(it.relation, f.tree.Names(alias.Colnames), location)
+		it.relation = f.renamed(it.relation, parse.Names(alias.Colnames), location)
+	}
+	if f.dialect.SubqueriesNeedDistinctNames && it.base == nil {
+		f.affectRows(f.out, f.readRepeated(it.relation, location))
 	}
 	f.itemCount++
 	if f.hasher != nil {
@@ -113,14 +118,26 @@ func (r *resolver) renamed(rel *relation, names []string, location int32) *relat
 
 // table resolves a name in a FROM, and reads whatever decides its rows.
 func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
-	parts := r.tree.Relation(v)
+	parts := parse.Relation(v)
 	it := &item{alias: parts[len(parts)-1], table: manifests.NameOf(parts...)}
+	r.noteResolved(v.Location)
 	if len(parts) == 1 {
 		it.relation = r.findCTE(sc, parts[0])
 		if it.relation != nil {
 			return it
 		}
 	}
+	if slices.ContainsFunc(parts, scan.IsWild) {
+		it.relation = r.templatedTable(parts, v.Location)
+	} else {
+		r.findTable(it, parts, v.Location)
+	}
+	r.reached = append(r.reached, it.relation)
+	r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
+	return it
+}
+
+func (r *resolver) findTable(it *item, parts []string, location int32) {
 	found := r.cat.find(parts, r.job)
 	if r.cat.project != nil {
 		found = r.cat.project.find(found, parts, r.job)
@@ -129,32 +146,34 @@ func (r *resolver) table(v *pg.RangeVar, sc *scope) *item {
 	case len(found) == 0:
 		it.relation = &relation{open: true}
 		if !dialect.IsSystemTable(it.table.Schema, it.table.Table) {
-			r.fail(v.Location, "table %s is not known", it.table)
+			r.fail(location, "table %s is not known", it.table)
 		}
-		return it
+		return
 	case len(found) > 1:
-		r.fail(v.Location, "table %s could be %s or %s; set the search path", it.table, found[0].name, found[1].name)
+		r.fail(location, "table %s could be %s or %s; set the search path", it.table, found[0].name, found[1].name)
 	}
 	it.table = found[0].name
 	it.relation = r.cat.relation(found[0])
 	if found[0].base != nil {
 		it.base = found[0]
 	}
-	r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
-	return it
 }
 
 func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
-	uses := f.expression(lateral, Select, e.Functions...)
 	name := lastName(e.Functions[0].GetList().GetItems()[0].GetFuncCall().GetFuncname())
-	it := &item{alias: f.tree.Name(name), relation: &relation{rows: uses}}
-	columns, known := tableFunctions[strings.ToLower(name)]
-	for _, def := range e.Coldeflist {
-		columns = append(slices.Clip(columns), def.GetColumnDef().GetColname())
-		known = true
+	read := f.expression
+	if strings.HasPrefix(name, "generat") { // a series, whose bounds are seldom columns
+		read = f.values
 	}
+	uses := read(lateral, Select, e.Functions...)
+	it := &item{alias: f.builtIn(name), relation: &relation{rows: uses}}
+	columns, known := tableFunctions[strings.ToLower(name)]
 	for _, column := range columns {
 		it.fields = append(it.fields, &field{name: f.builtIn(column), from: uses})
+	}
+	for _, def := range e.Coldeflist {
+		it.fields = append(it.fields, &field{name: def.GetColumnDef().GetColname(), from: uses})
+		known = true
 	}
 	if !known {
 		it.open = true

@@ -4,21 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // assumeTheWorst makes a gap protect whatever its text might name. It returns what readers of the
 // statement's result inherit, given as much of that result as was resolved.
 func (r *resolver) assumeTheWorst(partial *relation) *relation {
-	output := relation{open: true}
-	if partial != nil {
-		output.rows, output.unlisted = asUnsure(partial.rows), asUnsure(partial.unlisted)
-		for _, f := range partial.fields {
-			unsure := *f
-			unsure.from = asUnsure(f.from)
-			output.fields = append(output.fields, &unsure)
-		}
-	}
+	output := *asUnsureRelation(cmp.Or(partial, &relation{}))
+	output.open = true
 	for i := range r.reads {
 		r.reads[i].unsure = true
 	}
@@ -35,6 +28,16 @@ func (r *resolver) assumeTheWorst(partial *relation) *relation {
 	return &output
 }
 
+func asUnsureRelation(rel *relation) *relation {
+	out := &relation{open: rel.open, rows: asUnsure(rel.rows), unlisted: asUnsure(rel.unlisted)}
+	for _, f := range rel.fields {
+		unsure := *f
+		unsure.from = asUnsure(f.from)
+		out.fields = append(out.fields, &unsure)
+	}
+	return out
+}
+
 func asUnsure(uses []use) []use {
 	out := slices.Clone(uses)
 	for i := range out {
@@ -45,12 +48,12 @@ func asUnsure(uses []use) []use {
 
 // possibleUses lists every use that the statement's words allow.
 func (r *resolver) possibleUses() []use {
-	m := r.job.Mentions()
-	m.AnyColumn = m.AnyColumn || r.job.script.Unreadable != ""
-	var uses []use
+	m := r.job.Mentions().With(r.job.Hints)
+	m.AnyColumn = m.AnyColumn || r.job.doc.Unreadable != ""
+	uses := r.possibleInherited(m)
 	for _, e := range r.cat.entries {
 		named := m.Has(e.key)
-		hidden := e == r.job.entry || e.private != nil && e.private != r.job.script
+		hidden := e == r.job.entry || e.private != nil && e.private != r.job.doc
 		if hidden || !named && !m.AnyTable {
 			continue
 		}
@@ -68,7 +71,28 @@ func (r *resolver) possibleUses() []use {
 	return asUnsure(distinct(uses))
 }
 
-func possibleColumnUses(rel *relation, m sqlparse.Mentions) (uses []use) {
+// possibleInherited lists what the statement may read through the routines that it names, and through its rows.
+func (r *resolver) possibleInherited(m script.Mentions) (uses []use) {
+	for _, word := range m.Words() {
+		for _, rt := range r.cat.routines[word] {
+			uses = append(uses, r.cat.routineUses(rt)...)
+		}
+		if row := r.rowNamed(word); row != nil {
+			ofRow := m
+			ofRow.AnyColumn = m.AnyColumn || m.TakesWhole(word)
+			uses = append(uses, possibleColumnUses(row, ofRow)...)
+		}
+	}
+	if r.job.Class != script.Routine || r.job.Unit == nil {
+		return uses
+	}
+	if row := r.triggerRow(); row != nil { // another language has its own way to name it
+		uses = append(uses, possibleColumnUses(row, m)...)
+	}
+	return uses
+}
+
+func possibleColumnUses(rel *relation, m script.Mentions) (uses []use) {
 	roles := Select | Filter
 	if m.Joins {
 		roles |= Join
@@ -88,7 +112,7 @@ func possibleColumnUses(rel *relation, m sqlparse.Mentions) (uses []use) {
 }
 
 // possibleHow returns the ways in which a statement with these words may depend on a field.
-func possibleHow(f *field, m sqlparse.Mentions) (how How) {
+func possibleHow(f *field, m script.Mentions) (how How) {
 	if f.mentionedIn(m) {
 		how = ByName
 	}

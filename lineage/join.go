@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
@@ -19,13 +21,14 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 	f.spendWork(len(joined.slots))
 	location := j.Rarg.GetRangeVar().GetLocation()
 
-	shared := f.tree.Names(j.UsingClause)
+	shared := parse.Names(j.UsingClause)
+	f.noteListed(shared...)
 	how := ByName
 	if j.IsNatural {
 		shared = f.commonNames(left, right, location)
 		how = ByShape
 	}
-	merged := &item{alias: f.tree.Name(j.JoinUsingAlias.GetAliasname()), relation: &relation{}}
+	merged := &item{alias: j.JoinUsingAlias.GetAliasname(), relation: &relation{}}
 	for _, name := range shared {
 		key := &field{name: name}
 		for _, side := range [...]frame{left, right} {

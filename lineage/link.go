@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // A definition is a routine, a type or a sequence, and the model whose SQL has it.
@@ -76,7 +76,7 @@ func (n *node) tieRowsToEverything() {
 // noteChanges makes n a writer of the tables that a statement changes.
 func (p *Project) noteChanges(n *node, a action) {
 	for _, parts := range a.Changes {
-		inserts := a.job != n.job && a.Class == sqlparse.Build && slices.Equal(parts, a.Target) && !a.Temporary
+		inserts := a.job != n.job && a.Class == script.Build && slices.Equal(parts, a.Target) && !a.Temporary
 		for _, e := range p.find(p.cat.find(parts, a.job), parts, a.job) {
 			table := p.byEntry[e]
 			for _, t := range append(p.sameNamedModels(table), table) {

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
-	pg "github.com/pganalyze/pg_query_go/v5"
-
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 // A logicHash is a hash of how a value, or a set of rows, is worked out. Names that SQL gives for its own use are no part
@@ -35,8 +34,7 @@ func (r *relation) fieldLogic() (m logicHash) {
 
 // A hasher works out logic hashes while a model is resolved. For any other statement it is nil, and its methods do nothing.
 type hasher struct {
-	tree     *sqlparse.Tree
-	residue  *sqlparse.Residue
+	tree     *parse.Tree
 	bound    map[proto.Message]logicHash // the references and subqueries that have been resolved
 	allLogic logicHash                   // of every expression and query, used or not, in any order
 }
@@ -72,7 +70,7 @@ func (h *hasher) target(t *pg.ResTarget) logicHash {
 		return 0
 	}
 	m := h.of(t.Val)
-	if residue := h.residue.Claim(t.Location); residue != "" {
+	if residue := h.tree.ResidueOf[t]; residue != "" {
 		m = m.and(hashOf(residue))
 	}
 	h.allLogic += m
@@ -105,7 +103,7 @@ func (h *hasher) of(n proto.Message) logicHash {
 func (h *hasher) walk(v reflect.Value) (m logicHash) {
 	switch v.Kind() {
 	case reflect.String:
-		return hashOf(h.tree.Name(v.String()))
+		return hashOf(v.String())
 	case reflect.Bool:
 		return hashOf(strconv.FormatBool(v.Bool()))
 	case reflect.Int32, reflect.Int64:
@@ -178,7 +176,7 @@ func layoutOf(t reflect.Type) *layout {
 
 // typeName spells the type of a cast.
 func (h *hasher) typeName(t *pg.TypeName) string {
-	name := strings.ToLower(h.tree.Name(lastName(t.Names)))
+	name := strings.ToLower(lastName(t.Names))
 	var sizes []string
 	for _, size := range t.Typmods {
 		sizes = append(sizes, strconv.Itoa(int(size.GetAConst().GetIval().GetIval())))

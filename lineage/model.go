@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -46,13 +46,13 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 	if err := dialect.Check(d); err != nil {
 		return own.unreadable(sql, err)
 	}
-	statements := sqlparse.Split(sql, sqlparse.Dialect(d))
-	if len(statements) == 1 && statements[0].Class == sqlparse.Query { // as most are, and there is nothing to divide
+	statements := script.Split(sql, dialect.Of(d))
+	if len(statements) == 1 && statements[0].Class == script.Query { // as most are, and there is nothing to divide
 		own.SQL = statements[0].Lead + statements[0].Text + "\n;"
 		return []ModelDef{own}
 	}
 	var models []ModelDef
-	if slices.ContainsFunc(statements, func(s sqlparse.Statement) bool { return s.Class == sqlparse.CreateTable && !s.Temporary }) {
+	if slices.ContainsFunc(statements, func(s script.Statement) bool { return s.Class == script.CreateTable && !s.Temporary }) {
 		schema, err := manifests.ParseDDL([]manifests.Script{{File: file, SQL: sql}}, d, nil)
 		if err != nil {
 			return own.unreadable(sql, err)
@@ -63,7 +63,7 @@ func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 	}
 	f := modelFile{own: own, models: models, declares: models != nil, current: -1, seen: map[int]int{}}
 	for i, s := range statements {
-		if a := (action{job: &job{Statement: s}, Footprint: s.Footprint()}); !dropsToRecreate(a, statements[i+1:]) {
+		if a := (action{job: &job{Step: script.Step{Statement: s}}, Footprint: s.Footprint()}); !dropsToRecreate(a, statements[i+1:]) {
 			f.add(a)
 		}
 	}
@@ -93,7 +93,10 @@ type modelFile struct {
 func (f *modelFile) add(a action) {
 	text := a.Lead + a.Text + "\n;"
 	target := a.Target
-	if target == nil && a.Class == sqlparse.Inert && len(a.Changes) > 0 { // as for TRUNCATE
+	switch {
+	case a.On != nil:
+		target = a.On
+	case target == nil && a.Class == script.Inert && len(a.Changes) > 0: // as for TRUNCATE
 		target = a.Changes[0]
 	}
 	name := manifests.NameOf(target...)
@@ -105,20 +108,20 @@ func (f *modelFile) add(a action) {
 		f.temporary = append(f.temporary, name)
 	}
 	switch {
-	case a.Class == sqlparse.Setting:
+	case a.Class == script.Setting:
 		f.path = a.SearchPath(f.path)
 		fallthrough
 	case setting.MatchString(a.Logic), a.Temporary, named < 0 && len(a.Changes) == 1 && slices.Contains(f.temporary, name):
 		f.session += text
 		return
-	case named >= 0 && f.models[named].Source && (a.Class == sqlparse.CreateTable || a.Class == sqlparse.Alter || a.harmless()):
+	case named >= 0 && f.models[named].Source && (a.Class == script.CreateTable || a.Class == script.Alter || a.harmless()):
 		f.models[named].SQL += text
 		return
 	case f.declares && named < 0 && (a.harmless() || sequence.MatchString(a.Logic)):
 		return
 	case named >= 0:
 		f.current = named
-	case defines(a) && a.Class == sqlparse.Query:
+	case defines(a) && a.Class == script.Query:
 		f.current = slices.IndexFunc(f.models, func(m ModelDef) bool { return m.Name == f.own.Name })
 		if f.current < 0 {
 			f.current = f.start(f.own)
@@ -159,15 +162,15 @@ func (f *modelFile) finish() []ModelDef {
 }
 
 // dropsToRecreate reports whether a statement only drops what later ones create, and could not create if it were still there.
-func dropsToRecreate(a action, later []sqlparse.Statement) bool {
+func dropsToRecreate(a action, later []script.Statement) bool {
 	dropped := a.Changes
 	if dropped == nil {
 		dropped = [][]string{a.Target}
 	}
-	isDrop := a.Class == sqlparse.Alter && strings.HasPrefix(a.Logic, "drop ")
+	isDrop := a.Class == script.Alter && strings.HasPrefix(a.Logic, "drop ")
 	return isDrop && !slices.ContainsFunc(dropped, func(name []string) bool {
-		i := slices.IndexFunc(later, func(s sqlparse.Statement) bool {
-			return s.Class != sqlparse.Alter && manifests.NameOf(s.Target...).Matches(manifests.NameOf(name...))
+		i := slices.IndexFunc(later, func(s script.Statement) bool {
+			return s.Class != script.Alter && manifests.NameOf(s.Target...).Matches(manifests.NameOf(name...))
 		})
 		if i < 0 {
 			return true
@@ -179,7 +182,7 @@ func dropsToRecreate(a action, later []sqlparse.Statement) bool {
 
 // defines reports whether a statement gives a model its columns and rows.
 func defines(a action) bool {
-	creates := (a.Class == sqlparse.View || a.Class == sqlparse.Build) && strings.HasPrefix(a.Logic, "create ")
-	selects := a.Class == sqlparse.Query && !runsCode.MatchString(a.Logic) && !setting.MatchString(a.Logic)
+	creates := (a.Class == script.View || a.Class == script.Build) && strings.HasPrefix(a.Logic, "create ")
+	selects := a.Class == script.Query && !runsCode.MatchString(a.Logic) && !setting.MatchString(a.Logic)
 	return selects || creates && !a.Temporary && len(a.Target) > 0
 }

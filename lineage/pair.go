@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/parse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -29,9 +31,9 @@ func LoadPair(c Catalog, before, after []ModelDef) (old, next *Project, err erro
 
 // A scanned is all that follows from one statement's text. It is never changed, and nor is its tree.
 type scanned struct {
-	sqlparse.Statement
-	footprint sqlparse.Footprint
-	parse     func() (*sqlparse.Tree, *sqlparse.Error)
+	script.Statement
+	footprint script.Footprint
+	parse     func() (*parse.Tree, *parse.Error)
 }
 
 // sharedSQL holds a model's statements from their first use to their second.
@@ -46,7 +48,7 @@ type sharedSQL struct {
 // scan returns the statements of a model. It works on a nil receiver, which shares nothing.
 func (s *sharedSQL) scan(sql string, d manifests.Dialect) []scanned {
 	fresh := func() (all []scanned) {
-		for _, stmt := range sqlparse.Split(sql, sqlparse.Dialect(d)) {
+		for _, stmt := range script.Split(sql, dialect.Of(d)) {
 			all = append(all, scanned{stmt, stmt.Footprint(), sync.OnceValues(stmt.Parse)})
 		}
 		return all

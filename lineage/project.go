@@ -10,7 +10,7 @@ import (
 	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -141,21 +141,22 @@ func (p *Project) parse(n *node) {
 	if n.entry.started || n.actions != nil {
 		return
 	}
-	s := &script{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: p.cat.dialect}
+	s := &document{Source: &Source{SQL: n.SQL, File: n.File, Unreadable: n.Unreadable}, dialect: p.cat.dialect}
 	path := parsePath(p.settings.SearchPath, s.dialect)
 	var code *job
 	statements := p.shared.scan(n.SQL, s.dialect)
 	for _, stmt := range statements {
-		if stmt.Class == sqlparse.Setting {
+		if stmt.Class == script.Setting {
 			path = stmt.SearchPath(path)
 		}
-		j := &job{Statement: stmt.Statement, script: s, line: 1, path: path, target: qualify(stmt.Target, path), unreadable: n.Unreadable}
+		step := script.Step{Statement: stmt.Statement, Unreadable: n.Unreadable}
+		j := &job{Step: step, doc: s, path: path, target: qualify(stmt.Target, path)}
 		a := action{job: j, Footprint: stmt.footprint}
-		a.declares = n.Source || n.Columns != nil && a.Class == sqlparse.CreateTable && !a.Temporary && a.target.Table == n.Table.Table
+		a.declares = n.Source || n.Columns != nil && a.Class == script.CreateTable && !a.Temporary && a.target.Table == n.Table.Table
 		n.actions = append(n.actions, a)
 		if defines(a) {
 			n.job = a.job
-		} else if a.Class == sqlparse.Query && runsCode.MatchString(a.Logic) {
+		} else if a.Class == script.Block || a.Class == script.Query && runsCode.MatchString(a.Logic) {
 			code = a.job
 		}
 	}
@@ -212,15 +213,15 @@ func (p *Project) resolve(n *node) {
 		j.entry = n.entry
 		r := newResolver(p.cat, j)
 		if j.tree != nil {
-			r.hasher = &hasher{tree: j.tree, residue: j.Residue(j.tree), bound: map[proto.Message]logicHash{}}
+			r.hasher = &hasher{tree: j.tree, bound: map[proto.Message]logicHash{}}
 		}
 		out := r.resolveOrRecover()
-		if out == nil || j.tree.Root.GetSelectStmt() == nil && j.Class == sqlparse.Query {
+		if out == nil || j.tree.Root.GetSelectStmt() == nil && (j.Class == script.Query || j.Class == script.Block) {
 			n.opaque = true
 		} else {
 			n.output = new(*out)
 			n.allLogic = r.hasher.allLogic
-			n.output.logic = n.output.logic.and(hashOf(r.hasher.residue.Unclaimed()))
+			n.output.logic = n.output.logic.and(hashOf(j.tree.Residue))
 			if j.tree.Root.GetCreateTableAsStmt().GetInto().GetSkipData() { // WITH NO DATA
 				n.output.logic++
 			}

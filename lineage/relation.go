@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/words"
 )
 
@@ -42,7 +42,7 @@ func underscored(name string) string {
 }
 
 // mentionedIn reports whether a statement that could not be parsed may name f.
-func (f *field) mentionedIn(m sqlparse.Mentions) bool {
+func (f *field) mentionedIn(m script.Mentions) bool {
 	return m.Has(f.name) || f.loose && (m.Has(underscored(f.name)) || m.Has(strings.ReplaceAll(f.name, "_", " ")))
 }
 

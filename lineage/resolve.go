@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/parallel"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -16,35 +17,48 @@ import (
 // A source in a dialect that it does not know is a gap.
 func Resolve(c Catalog, sources []Source) *List {
 	cat := newCatalog(c)
-	scripts, distinct := distinctScripts(sources)
+	docs, distinct := distinctDocuments(sources)
 	parallel.For(len(distinct), func(i int) { distinct[i].split(c) })
 
+	routines := cat.addRoutines(distinct)
 	var defining, reading []*job
-	for _, s := range distinct {
-		for _, j := range s.jobs {
-			if j.routine != nil {
-				cat.routines[strings.ToLower(j.routine.name.Table)] = true
-			}
-			if cat.define(j) {
+	for _, doc := range distinct {
+		for _, j := range doc.jobs {
+			if cat.define(j) || j.routine != nil || j.parent != nil {
 				defining = append(defining, j)
 			} else {
 				reading = append(reading, j)
 			}
 		}
 	}
-	// Definitions depend on each other, so they resolve one at a time; after that the catalogue is only read.
+	// Definitions and routines depend on each other, so they resolve one at a time; after that the catalogue is only read.
 	parallel.For(len(defining), func(i int) { defining[i].parse() })
 	for _, e := range cat.entries {
 		cat.relation(e)
 	}
+	for _, rt := range routines {
+		cat.routineUses(rt)
+	}
+	for _, j := range defining {
+		cat.usesOf(j)
+	}
+	// Trees are short-lived and little else is, so the collector would run all the time. Memory that is never touched spaces it out.
+	defer runtime.KeepAlive(make([]byte, min(6*sizeOfSQL(reading), 24<<20)))
 	parallel.For(len(reading), func(i int) { reading[i].run(cat) })
-	return assemble(cat, sources, scripts)
+	return assemble(cat, sources, docs)
 }
 
-// distinctScripts gives each source its script. Sources with the same SQL in the same setting share one.
-func distinctScripts(sources []Source) (bySource, distinct []*script) {
-	first := make(map[string]*script, len(sources))
-	bySource = make([]*script, len(sources))
+func sizeOfSQL(jobs []*job) (bytes int) {
+	for _, j := range jobs {
+		bytes += len(j.Text)
+	}
+	return bytes
+}
+
+// distinctDocuments gives each source its document. Sources with the same SQL in the same setting share one.
+func distinctDocuments(sources []Source) (bySource, distinct []*document) {
+	first := make(map[string]*document, len(sources))
+	bySource = make([]*document, len(sources))
 	for i := range sources {
 		src := &sources[i]
 		s := first[src.SQL]
@@ -52,7 +66,7 @@ func distinctScripts(sources []Source) (bySource, distinct []*script) {
 			s = s.sameSQL
 		}
 		if s == nil {
-			s = &script{Source: src, sameSQL: first[src.SQL]}
+			s = &document{Source: src, sameSQL: first[src.SQL]}
 			first[src.SQL] = s
 			distinct = append(distinct, s)
 		}
@@ -83,14 +97,16 @@ type run struct {
 	job    *job
 }
 
-func assemble(cat *catalog, sources []Source, scripts []*script) *List {
+func assemble(cat *catalog, sources []Source, docs []*document) *List {
 	a := assembler{consumers: map[consumerKey]int{}}
 	for i := range sources {
-		for _, j := range scripts[i].jobs {
-			a.add(run{&sources[i], j})
+		for _, j := range docs[i].jobs {
+			if j.copyOf == nil {
+				a.add(run{&sources[i], j})
+			}
 		}
 	}
-	readers := make([][]Reference, cat.columns)
+	readers := a.roomForReaders(cat.columns)
 	for i, consumer := range a.list.Consumers {
 		for _, r := range a.runs[i] {
 			offset := max(r.source.Line-1, 0)
@@ -99,8 +115,8 @@ func assemble(cat *catalog, sources []Source, scripts []*script) *List {
 				readers[read.column] = merge(readers[read.column], ref)
 			}
 			if g := r.job.gap; g != nil {
-				at := fmt.Sprintf("%s:%d:%d", r.source.File, offset+g.line, g.column)
-				a.list.Gaps = append(a.list.Gaps, Gap{consumer.Name, at, g.reason})
+				at := fmt.Sprintf("%s:%d:%d", r.source.File, offset+g.Line, max(g.Column, 1))
+				a.addGap(Gap{consumer.Name, at, g.reason})
 			}
 		}
 	}
@@ -115,6 +131,35 @@ func assemble(cat *catalog, sources []Source, scripts []*script) *List {
 		a.list.Tables = append(a.list.Tables, use)
 	}
 	return &a.list
+}
+
+// roomForReaders sizes each column's list, since growing them is much of the work that is left for one core.
+func (a *assembler) roomForReaders(columns int) [][]Reference {
+	counts := make([]int, columns)
+	lastReader := make([]int, columns)
+	for i, runs := range a.runs {
+		for _, r := range runs {
+			for _, read := range r.job.reads {
+				if lastReader[read.column] != i+1 {
+					lastReader[read.column] = i + 1
+					counts[read.column]++
+				}
+			}
+		}
+	}
+	readers := make([][]Reference, columns)
+	for column, n := range counts {
+		readers[column] = slices.Grow(readers[column], n)
+	}
+	return readers
+}
+
+// addGap lists once a gap that several readings of a template share.
+func (a *assembler) addGap(g Gap) {
+	recent := a.list.Gaps[max(0, len(a.list.Gaps)-32):]
+	if !slices.Contains(recent, g) {
+		a.list.Gaps = append(a.list.Gaps, g)
+	}
 }
 
 func (a *assembler) add(r run) {
@@ -142,16 +187,19 @@ func (a *assembler) add(r run) {
 
 // consumer names a statement in a file.
 func (j *job) consumer(file string) Consumer {
+	if j.parent != nil {
+		return j.parent.consumer(file)
+	}
 	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
 	c := Consumer{Name: cmp.Or(j.title, strings.TrimSuffix(base, path.Ext(base))), Kind: Extract, Owner: j.owner}
 	switch {
 	case j.routine != nil:
 		c.Name = j.routine.name.String()
 		c.Kind = Routine
-	case j.Class == sqlparse.View && !j.Temporary && j.target != manifests.Name{}:
+	case j.Class == script.View && !j.Temporary && j.target != manifests.Name{}:
 		c.Name = j.target.String()
 		c.Kind = View
-	case j.Class == sqlparse.Query:
+	case j.Class == script.Query, j.Unit != nil:
 		c.Kind = Report
 	}
 	return c

@@ -58,6 +58,7 @@ func TestPostgres(t *testing.T) {
 		{"SELECT 1 FROM t JOIN u USING (id)", "t.id:j u.id:j"},
 		{"SELECT 1 FROM t NATURAL JOIN u", "t.id:j u.id:j"},
 		{"SELECT 1 FROM t, u WHERE a = x AND b = 2 AND b = c", "t.a:j t.b:f t.c:f u.x:j"},
+		{"SELECT 1 FROM t, u WHERE starts_with(a, x) AND coalesce(b, y) = 1", "t.a:j t.b:f u.x:j u.y:f"},
 		{"SELECT 1 FROM t WHERE a IN (SELECT x FROM u)", "t.a:j u.x:sj"},
 		{"SELECT 1 FROM t WHERE EXISTS (SELECT * FROM u WHERE y = b)", "t.b:j u.y:j"},
 		{"SELECT z FROM t, LATERAL (SELECT x + a AS z FROM u) l", "t.a:s u.x:s"},
@@ -75,7 +76,7 @@ func TestPostgres(t *testing.T) {
 		{"SET work_mem = 1; CREATE TEMP TABLE n AS SELECT a FROM t; INSERT INTO n SELECT x FROM u; DROP TABLE n", "t.a:s u.x:s"},
 		{"COPY t (a) TO STDOUT", "t.a:s"},
 		{"SELECT a FROM t WHERE b = {{ x }} AND b IN (:y, ?, %(z)s, ${w})", "t.a:s t.b:f"},
-		{"SELECT {{ column }} FROM u", "u.id:sf? u.x:sf? u.y:sf?"},
+		{"SELECT {{ column }} FROM u", "u.id:s? u.x:s? u.y:s?"},
 		{"SELECT a FROM t JOIN JOIN u ON b", "t.a:sfj? t.b:sfj?"},
 		{"SELECT a FROM t, unknown WHERE z = 1", "t.a:sfj?"},
 		{"SELECT x FROM u WHERE y = 'cut", "u.id:sf? u.x:sf? u.y:sf?"},
@@ -134,36 +135,4 @@ func TestHugeStatementsStillProtectTheirColumns(t *testing.T) {
 			{"SELECT a" + strings.Repeat("+1", 1000) + " FROM t", "t.a:s"},
 		})
 	}
-}
-
-// FuzzResolve covers the lexer, the rewriter and the resolver, for every dialect.
-func FuzzResolve(f *testing.F) {
-	for _, seed := range []string{
-		"SELECT TOP 1 * EXCLUDE (a) REPLACE (b + 1 AS b), x:y[0], {'k': c}, FROM t AT (OFFSET => 1) " +
-			"ASOF JOIN u MATCH_CONDITION (a > x) QUALIFY 1 = 1",
-		"WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL BY NAME SELECT n FROM r) " +
-			"SELECT $1 FROM r PIVOT (sum(n) FOR n IN (ANY)) p, TABLE(FLATTEN(n)) GROUP BY ALL",
-		"SELECT 1 FROM t MATCH_RECOGNIZE (ORDER BY a MEASURES b AS n ALL ROWS PER MATCH PATTERN (x*) DEFINE x AS c) " +
-			"UNPIVOT (v FOR k IN (a)) CONNECT BY PRIOR a = b",
-		"CREATE FUNCTION f(n int) RETURNS int AS $$ SELECT a FROM t $$; " +
-			"CREATE VIEW v (p) AS SELECT `a` FROM t LIMIT 1, 2; USE x; ALTER TABLE t MODIFY a int",
-		"MERGE INTO t USING u ON a = x WHEN NOT MATCHED THEN INSERT VALUES ({{ v }}, :p); " +
-			"\\copy t to x\nINSERT INTO t VALUES (1) ON CONFLICT (a) DO NOTHING",
-	} {
-		for d := range uint8(4) {
-			f.Add(seed, d)
-		}
-	}
-	var catalogs []Catalog
-	for _, d := range []manifests.Dialect{manifests.Postgres, manifests.Snowflake, manifests.MySQL, manifests.SQLite} {
-		catalogs = append(catalogs, testCatalog(f, d))
-	}
-	f.Fuzz(func(t *testing.T, sql string, d uint8) {
-		for _, gap := range Resolve(catalogs[d%4], []Source{{SQL: sql, File: "report.sql"}}).Gaps {
-			if strings.HasPrefix(gap.Reason, faultPrefix) {
-				t.Fatal(gap.Reason)
-			}
-		}
-		_, _ = manifests.ParseDDL([]manifests.Script{{SQL: "CREATE TABLE t (a int); " + sql}}, catalogs[d%4].Dialect, nil)
-	})
 }

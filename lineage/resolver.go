@@ -7,22 +7,28 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 // A resolver walks one statement and records what it reads.
 type resolver struct {
 	cat     *catalog
 	job     *job
-	tree    *sqlparse.Tree
+	tree    *parse.Tree
 	dialect *dialect.Dialect
 	anyCase bool
 	hasher  *hasher
 
 	reads   []read
 	readOf  map[columnID]int
-	failure *sqlparse.Error // the first thing that could not be resolved
+	failure *parse.Error // the first thing that could not be resolved
+	doubt   *parse.Error // the first thing that could only be guessed
 	work    int
+
+	locals   *scope      // what the routine around the statement gives it
+	resolved []bool      // by offset, for the audit
+	listed   []string    // likewise
+	reached  []*relation // the tables that it names
 }
 
 // A read is all that one statement does with one column.
@@ -36,14 +42,14 @@ type read struct {
 }
 
 func newResolver(cat *catalog, j *job) *resolver {
-	d := dialect.Of(j.script.dialect)
-	anyCase := d.ColumnNamesIgnoreCase || j.script.dialect != cat.dialect
+	d := dialect.Of(j.doc.dialect)
+	anyCase := d.ColumnNamesIgnoreCase || j.doc.dialect != cat.dialect
 	return &resolver{cat: cat, job: j, dialect: d, anyCase: anyCase, readOf: make(map[columnID]int, 32)}
 }
 
 func (r *resolver) fail(location int32, format string, args ...any) {
 	if r.failure == nil {
-		r.failure = &sqlparse.Error{Offset: r.tree.Offset(location), Reason: fmt.Sprintf(format, args...)}
+		r.failure = &parse.Error{Offset: int(location), Reason: fmt.Sprintf(format, args...)}
 	}
 }
 
@@ -81,10 +87,10 @@ func (r *resolver) record(u use, role Roles, offset int) {
 // finish turns the reads' offsets into lines.
 func (r *resolver) finish() []read {
 	slices.SortFunc(r.reads, func(a, b read) int { return a.line - b.line })
-	line := r.job.line
+	line := r.job.Line
 	done := 0
 	for i := range r.reads {
-		offset := min(r.reads[i].line, len(r.job.Text))
+		offset := min(max(r.reads[i].line, 0), len(r.job.Text))
 		line += strings.Count(r.job.Text[done:offset], "\n")
 		r.reads[i].line = line
 		done = offset
@@ -104,12 +110,12 @@ type hit struct {
 
 // commit records the hits, and returns the uses that anything built on them inherits.
 func (r *resolver) commit(hits ...hit) []use {
-	var uses []use
+	uses := slices.Grow([]use(nil), len(hits))
 	for _, h := range hits {
 		if !r.spendWork(1 + len(h.field.from)) {
 			break
 		}
-		offset := r.tree.Offset(h.location)
+		offset := int(h.location)
 		for _, u := range h.field.from {
 			if u.how&ByName == 0 || h.how == ByName { // a column once named does not depend on its table's shape
 				u.how |= h.how

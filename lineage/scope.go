@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/feedgate/feedgate/internal/sql/scan"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -78,19 +79,23 @@ func (s *scope) depth() (n int) {
 // column finds the fields that a column reference means. Several mean that it is ambiguous.
 func (r *resolver) column(sc *scope, names []string, location int32) []slot {
 	name := names[len(names)-1]
+	r.noteResolved(location)
+	if scan.IsWild(name) {
+		return r.templatedColumns(sc, names, location)
+	}
 	var found []slot
-	if len(names) == 1 {
+	if len(names) == 1 || scan.IsWild(names[len(names)-2]) {
 		found = r.bareColumn(sc, name, location)
 	} else if it := r.item(sc, names[:len(names)-1]); it != nil {
 		found = r.columnOf([]frame{frameOf(it)}, name, location)
-		if found == nil && r.dialect.RowsAreValues && r.cat.routines[strings.ToLower(name)] { // t.f is another way to write f(t)
+		if found == nil && r.dialect.RowsAreValues && r.cat.routines[strings.ToLower(name)] != nil { // t.f is another way to write f(t)
 			found = []slot{{r.wholeRow(it.relation, location), it}}
 		}
 	}
 	switch {
-	case len(found) > 1 && found[0].item != found[1].item && !found[0].item.open:
+	case len(found) > 1 && found[0].item != found[1].item && !found[0].item.open && !found[1].item.open:
 		r.fail(location, "column %q is ambiguous", name)
-	case len(found) == 0 && !r.isPseudoColumn(sc, names):
+	case len(found) == 0 && !r.isPseudoColumn(sc, names) && !r.isVariable(names) && !r.isString(location):
 		r.fail(location, "column %q is not in any known table", strings.Join(names, "."))
 	}
 	return found
@@ -135,13 +140,21 @@ func (r *resolver) known(frames []frame, name string, absent bool) []slot {
 	spaced := strings.Contains(name, " ")
 	for _, f := range frames {
 		for _, s := range f.slots {
-			longEnough := len(s.field.name) >= len(name) || spaced
-			if longEnough && s.field.absent == absent && r.answersTo(s.field, name) {
+			if mayMatch(s.field, name, spaced) && s.field.absent == absent && r.answersTo(s.field, name) {
 				found = addMatch(found, s, name)
 			}
 		}
 	}
 	return found
+}
+
+// mayMatch is a quick test, by length and last letter, since every reference is compared with every field in scope.
+func mayMatch(f *field, name string, spaced bool) bool {
+	if len(f.name) != len(name) || name == "" {
+		return f.loose && (len(f.name) > len(name) || spaced)
+	}
+	last := len(name) - 1
+	return f.name[last]|0x20 == name[last]|0x20 || name[last] >= utf8.RuneSelf || f.loose
 }
 
 // addMatch adds a slot that answers to name. Of two spellings in one item, the exact one wins, and otherwise the first.
@@ -251,12 +264,11 @@ func (r *resolver) item(sc *scope, qualifier []string) *item {
 
 func (r *resolver) isPseudoColumn(sc *scope, names []string) bool {
 	name := strings.ToLower(names[len(names)-1])
-	isNamed := func(parameter string) bool {
-		return strings.EqualFold(parameter, name) || strings.EqualFold(parameter, names[0])
-	}
-	if r.job.routine != nil && slices.ContainsFunc(r.job.routine.parameters, isNamed) {
-		return true
-	}
 	isLevel := r.dialect.HasConnectBy && name == "level" && sc != nil && sc.levels
 	return isLevel || r.dialect.PseudoColumns.Has(name)
+}
+
+// isString reports whether the engine takes the quoted name at a location for a string, as no column has it.
+func (r *resolver) isString(location int32) bool {
+	return r.dialect.Grammar.QuotedNamesMayBeStrings && strings.HasPrefix(r.job.Text[location:], `"`)
 }

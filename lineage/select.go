@@ -7,7 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 // selectStmt resolves a SELECT, a VALUES or a set operation. What its stars take in is not yet read.
@@ -22,7 +22,7 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 		out = r.setOperation(s, r.selectStmt(s.Larg, outer), outer)
 		sc.frames = []frame{frameOf(&item{relation: out})}
 	case s.ValuesLists != nil:
-		out = r.values(s.ValuesLists, outer)
+		out = r.valueRows(s.ValuesLists, outer)
 		sc.frames = []frame{frameOf(&item{relation: out})}
 	default:
 		out = r.selectCore(s, sc)
@@ -30,7 +30,7 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 	for _, n := range s.SortClause {
 		r.affectRows(out, r.key(sc, out, Order, n.GetSortBy().GetNode()))
 	}
-	r.affectRows(out, r.expression(sc, Filter, s.LimitCount, s.LimitOffset))
+	r.affectRows(out, r.values(sc, Filter, s.LimitCount, s.LimitOffset))
 	r.hasher.rows(s, out)
 	return out
 }
@@ -41,13 +41,13 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 	var conditions []*pg.Node
 	var plain []*field // the outputs that GROUP BY ALL groups by
 	sc.levels = slices.ContainsFunc(s.TargetList, func(n *pg.Node) bool {
-		marker, _ := sqlparse.MarkerOf(n.GetResTarget().GetVal())
-		return marker == sqlparse.Connect
+		marker, _ := parse.MarkerOf(n.GetResTarget().GetVal())
+		return marker == parse.Connect
 	})
 	for _, n := range s.TargetList {
 		target := n.GetResTarget()
-		switch marker, _ := sqlparse.MarkerOf(target.Val); marker {
-		case sqlparse.Filter, sqlparse.Connect, sqlparse.Top, sqlparse.ByName:
+		switch marker, _ := parse.MarkerOf(target.Val); marker {
+		case parse.Filter, parse.Connect:
 			conditions = append(conditions, target.Val)
 		default:
 			before := len(out.fields)
@@ -61,7 +61,7 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 	r.affectRows(out, r.expression(sc, Filter, s.WhereClause, s.HavingClause))
 	for _, n := range conditions {
 		role := Filter
-		if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.Connect {
+		if marker, _ := parse.MarkerOf(n); marker == parse.Connect {
 			role = Join // of a table to itself
 		}
 		r.affectRows(out, r.expression(sc, role, n))
@@ -71,7 +71,7 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 		out.logic++
 	}
 	for _, n := range s.GroupClause {
-		if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.All {
+		if marker, _ := parse.MarkerOf(n); marker == parse.All {
 			r.affectRows(out, r.allKeys(out, plain, Group, n))
 		} else {
 			r.affectRows(out, r.key(sc, out, Group, n))
@@ -122,8 +122,8 @@ func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 		return false
 	}
 	w := walker{resolver: r, scope: sc}
-	w.walk(mode{role: Select}, target.Val)
-	f := &field{name: cmp.Or(r.tree.Name(target.Name), r.impliedName(target.Val), "?column?"), from: r.commit(w.hits...)}
+	w.term(mode{role: Select}, target.Val)
+	f := &field{name: cmp.Or(target.Name, r.impliedName(target.Val), "?column?"), from: r.commit(w.hits...)}
 	f.logic = r.hasher.target(target)
 	f.typ = r.hasher.typeOf(target.Val, w.hits)
 	sc.groups = sc.groups || w.groups
@@ -142,7 +142,7 @@ func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 func (r *resolver) impliedName(n *pg.Node) string {
 	switch e := n.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		return r.tree.Name(lastName(e.ColumnRef.Fields))
+		return lastName(e.ColumnRef.Fields)
 	case *pg.Node_CollateClause:
 		return r.impliedName(e.CollateClause.Arg)
 	case *pg.Node_TypeCast:
@@ -190,7 +190,7 @@ func (r *resolver) subqueryName(link *pg.SubLink) string {
 // key reads one entry of GROUP BY, ORDER BY or DISTINCT ON, which may be an output's number or name.
 // A name means the output first when ordering, and a table's column first when grouping.
 func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
-	if marker, _ := sqlparse.MarkerOf(n); marker == sqlparse.All {
+	if marker, _ := parse.MarkerOf(n); marker == parse.All {
 		return r.allKeys(out, out.fields, role, n)
 	}
 	switch e := n.GetNode().(type) {
@@ -204,8 +204,8 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 	case *pg.Node_RowExpr:
 		return r.keys(sc, out, role, e.RowExpr.Args)
 	case *pg.Node_ColumnRef:
-		names := r.tree.Names(e.ColumnRef.Fields)
-		if len(e.ColumnRef.Fields) > 1 || len(names) == 0 || role == Group && r.known(sc.frames, names[0], false) != nil {
+		names := parse.Names(e.ColumnRef.Fields)
+		if len(e.ColumnRef.Fields) > 1 || len(names) == 0 || role == Group && r.groupsByColumn(sc, names[0], e.ColumnRef.Location) {
 			break
 		}
 		var hits []hit
@@ -215,11 +215,24 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 			}
 		}
 		if hits != nil {
+			r.noteResolved(e.ColumnRef.Location)
 			r.hasher.bind(e.ColumnRef, hits[0].field.logic)
 			return r.commit(hits...)
 		}
 	}
 	return r.expression(sc, role, n)
+}
+
+// groupsByColumn reports whether a name in GROUP BY means a table's column. Where aliases are reused, one settles an ambiguity.
+func (r *resolver) groupsByColumn(sc *scope, name string, location int32) bool {
+	columns := r.known(sc.frames, name, false)
+	if len(columns) < 2 || !r.dialect.ReusesAliases {
+		return columns != nil
+	}
+	for _, s := range columns { // without one of them, the name would mean the other
+		r.commit(hit{field: s.field, role: Group, how: ByName, location: location})
+	}
+	return false
 }
 
 func (r *resolver) keys(sc *scope, out *relation, role Roles, nodes []*pg.Node) []use {
@@ -239,14 +252,14 @@ func (r *resolver) allKeys(out *relation, fields []*field, role Roles, n *pg.Nod
 	return r.commit(hits...)
 }
 
-func (r *resolver) values(rows []*pg.Node, sc *scope) *relation {
+func (r *resolver) valueRows(rows []*pg.Node, sc *scope) *relation {
 	out := &relation{}
 	for _, row := range rows {
 		for i, value := range row.GetList().GetItems() {
 			if i == len(out.fields) {
 				out.fields = append(out.fields, &field{name: r.builtIn("column" + strconv.Itoa(i+1)), logic: logicHash(i + 1)})
 			}
-			out.fields[i].from = union(out.fields[i].from, r.expression(sc, Select, value))
+			out.fields[i].from = union(out.fields[i].from, r.values(sc, Select, value))
 		}
 	}
 	return out

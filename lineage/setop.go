@@ -4,16 +4,11 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-
-	"github.com/feedgate/feedgate/internal/sqlparse"
 )
 
 // setOperation combines left, which is resolved already, with the right side of s.
 func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) *relation {
-	if isByName(s.Rarg) {
-		return left
-	}
-	byName := isByName(s.Larg.GetRarg())
+	byName := len(s.TargetList) > 0 // which can only be the marker
 	how := ByShape | ByPosition
 	if byName {
 		how = ByShape
@@ -49,12 +44,4 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 		r.affectRowsByAll(out)
 	}
 	return out
-}
-
-func isByName(s *pg.SelectStmt) bool {
-	if len(s.GetTargetList()) != 1 {
-		return false
-	}
-	marker, _ := sqlparse.MarkerOf(s.TargetList[0].GetResTarget().GetVal())
-	return marker == sqlparse.ByName
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // The statements before and after a model's query are not followed column by column. Each counts as logic that decides the
@@ -14,14 +14,14 @@ import (
 // An action is one statement of a model.
 type action struct {
 	*job
-	sqlparse.Footprint
+	script.Footprint
 	declares bool // it only gives a declared table its columns
 }
 
 // harmlessSettings are those that cannot alter a query's result.
 const harmlessSettings = `\w+_timeout|\w*work_mem|client_min_messages|synchronous_commit|application_name|jit|enable_\w+|max_parallel_\w+`
 
-// These match a statement's [sqlparse.Footprint.Logic].
+// These match a statement's [script.Footprint.Logic].
 var (
 	harmless = regexp.MustCompile(`^(grant|revoke|comment|analy[sz]e|vacuum|reindex|cluster|checkpoint|show|notify) ` +
 		`|^(begin|start|commit|end|lock|unlock) ` +
@@ -39,7 +39,7 @@ var (
 )
 
 func (a action) harmless() bool {
-	return (a.Class == sqlparse.Inert || a.Class == sqlparse.Alter || a.Class == sqlparse.Setting) && harmless.MatchString(a.Logic)
+	return (a.Class == script.Inert || a.Class == script.Alter || a.Class == script.Setting) && harmless.MatchString(a.Logic)
 }
 
 // hashSideStatements adds a model's other statements to the logic of its rows, and a declared column's default to that column's.

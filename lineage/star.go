@@ -7,7 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 func isStar(ref *pg.ColumnRef) bool {
@@ -19,7 +19,7 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 	if ref := n.GetColumnRef(); isStar(ref) {
 		return r.star(sc, ref)
 	}
-	if marker, args := sqlparse.MarkerOf(n); marker == sqlparse.Star {
+	if marker, args := parse.MarkerOf(n); marker == parse.Star {
 		return r.modifiedStar(sc, args)
 	}
 	e := n.GetAIndirection()
@@ -32,13 +32,14 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 // star returns the fields of * or t.*, without reading them.
 func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 	r.hasher.bind(ref, 0)
-	if len(ref.Fields) == 1 || ref.Fields[0].GetString_().GetSval() == string(sqlparse.All) {
+	if len(ref.Fields) == 1 {
 		for _, f := range sc.frames {
 			r.noteStar(ref, f.items...)
 		}
 		return flatten(sc.frames...)
 	}
-	qualifier := r.tree.Names(ref.Fields)
+	r.noteResolved(ref.Location)
+	qualifier := parse.Names(ref.Fields)
 	it := r.item(sc, qualifier)
 	if it == nil {
 		r.fail(ref.Location, "%q is not in the FROM clause", strings.Join(qualifier, "."))
@@ -53,7 +54,7 @@ func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 func (r *resolver) noteStar(ref *pg.ColumnRef, items ...*item) {
 	for _, it := range items {
 		if it.base != nil {
-			r.record(use{column: it.base.id, how: ByStar}, Select, r.tree.Offset(ref.Location))
+			r.record(use{column: it.base.id, how: ByStar}, Select, int(ref.Location))
 		}
 	}
 }
@@ -64,22 +65,27 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 	out := r.star(sc, args[0].GetColumnRef())
 	out.fields = slices.Clone(out.fields)
 	for _, modifier := range args[1:] {
-		marker, operands := sqlparse.MarkerOf(modifier)
+		marker, operands := parse.MarkerOf(modifier)
 		switch {
-		case marker == sqlparse.ILike && len(operands) == 1:
+		case marker == parse.ILike && len(operands) == 1:
 			pattern := likePattern(operands[0].GetAConst().GetSval().GetSval())
 			out.fields = slices.DeleteFunc(out.fields, func(f *field) bool { return !pattern.MatchString(f.name) })
-		case marker == sqlparse.Exclude:
+		case marker == parse.Exclude:
 			for _, operand := range operands {
 				r.editField(out, operand, func(field) *field { return nil })
 			}
-		case marker == sqlparse.Rename && len(operands) == 2:
+		case marker == parse.Rename && len(operands) == 2:
+			r.noteResolved(operands[1].GetColumnRef().GetLocation())
 			r.editField(out, operands[0], func(f field) *field {
 				return &field{name: r.impliedName(operands[1]), from: f.from, logic: f.logic}
 			})
-		case marker == sqlparse.Replace && len(operands) == 2:
+		case marker == parse.Replace && len(operands) == 2:
+			from := r.expression(sc, Select, operands[0])
+			if out.open { // the column that it replaces may be one that is not known
+				out.unlisted = union(out.unlisted, from)
+			}
 			r.editField(out, operands[1], func(f field) *field {
-				return &field{name: f.name, from: r.expression(sc, Select, operands[0]), logic: r.hasher.of(operands[0])}
+				return &field{name: f.name, from: from, logic: r.hasher.of(operands[0])}
 			})
 		default:
 			r.fail(modifier.GetFuncCall().GetLocation(), "a modifier of * is not understood")
@@ -93,6 +99,7 @@ func (r *resolver) editField(rel *relation, ref *pg.Node, edit func(field) *fiel
 	name := r.impliedName(ref)
 	location := ref.GetColumnRef().GetLocation()
 	found := rel.open
+	r.noteResolved(location)
 	for i, f := range rel.fields {
 		if r.answersTo(f, name) {
 			from := r.commit(hit{field: f, role: Select, how: ByName, location: location})

@@ -5,7 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 // transform applies Snowflake's PIVOT, UNPIVOT or MATCH_RECOGNIZE to input, if that is what fn marks.
@@ -18,15 +18,16 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	out := flatten(input)
 	location := call.GetFuncCall().GetLocation()
 	out.logic = out.fieldLogic()
-	marker, args := sqlparse.MarkerOf(call)
+	marker, args := parse.MarkerOf(call)
 	switch {
-	case marker == sqlparse.Pivot && len(args) >= 2:
+	case marker == parse.Pivot && len(args) >= 2:
 		f.pivot(sc, out, args, location)
-	case marker == sqlparse.Unpivot && len(args) >= 2:
+	case marker == parse.Unpivot && len(args) >= 2:
 		values := f.takeOut(sc, out, Select, args[2:]...)
+		f.noteListed(f.impliedName(args[0]), f.impliedName(args[1]))
 		out.rows = values // a NULL gives no row
 		out.fields = append(out.fields, &field{name: f.impliedName(args[1])}, &field{name: f.impliedName(args[0]), from: values})
-	case marker == sqlparse.Match && len(args) >= 4:
+	case marker == parse.Match && len(args) >= 4:
 		f.matchRecognize(sc, out, args)
 	default:
 		return frame{}, false

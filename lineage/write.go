@@ -2,8 +2,12 @@ package lineage
 
 import (
 	"cmp"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/parse"
+	"github.com/feedgate/feedgate/internal/sql/scan"
 )
 
 // Statements that write. They depend on the columns that they assign to, as well as on those they read.
@@ -27,10 +31,13 @@ func (r *resolver) insert(s *pg.InsertStmt, outer *scope) (inserted, returned *r
 	if conflict := s.OnConflictClause; conflict != nil {
 		for _, n := range conflict.Infer.GetIndexElems() {
 			if element := n.GetIndexElem(); element.Name != "" {
-				r.name(target, r.tree.Name(element.Name), Filter, location)
+				r.name(target, element.Name, Filter, location)
 			} else {
 				r.expression(sc, Filter, element.Expr)
 			}
+		}
+		if conflict.Infer == nil {
+			sc.parent = r.sourcesOf(s.SelectStmt.GetSelectStmt(), outer)
 		}
 		both := &scope{parent: sc, frames: []frame{{items: []*item{{alias: "excluded", relation: target.relation}}}}}
 		r.assign(both, target, conflict.TargetList)
@@ -39,15 +46,30 @@ func (r *resolver) insert(s *pg.InsertStmt, outer *scope) (inserted, returned *r
 	return inserted, r.returning(sc, s.ReturningList)
 }
 
+// sourcesOf returns the tables of an INSERT's query, which ON DUPLICATE KEY UPDATE may name.
+func (r *resolver) sourcesOf(s *pg.SelectStmt, outer *scope) *scope {
+	sc := &scope{parent: r.with(s.GetWithClause(), outer)}
+	r.from(s.GetFromClause(), sc, &relation{})
+	return sc
+}
+
 // insertTarget is the table alone: filling it does not read whatever else has filled it, and it need not be known.
 func (r *resolver) insertTarget(v *pg.RangeVar) *item {
-	parts := r.tree.Relation(v)
-	it := &item{alias: cmp.Or(r.tree.Name(v.Alias.GetAliasname()), parts[len(parts)-1]), relation: &relation{open: true}}
-	found := r.cat.find(parts, r.job)
+	parts := parse.Relation(v)
+	it := &item{alias: cmp.Or(v.Alias.GetAliasname(), parts[len(parts)-1]), relation: &relation{open: true}}
+	r.noteResolved(v.Location)
+	found := r.cat.findOrFit(parts, r.job)
 	switch {
 	case len(found) == 0:
+	case len(found) > 1 && slices.ContainsFunc(parts, scan.IsWild), scan.IsWild(v.Relname):
+		r.noteDoubt(v.Location, anyTableThatFits)
+		it.relation = asUnsureRelation(r.merged(found))
+		for _, f := range it.fields {
+			f.absent = true // they may be named, but have no order
+		}
 	case found[0].base != nil:
 		it.relation = found[0].base
+		r.reached = append(r.reached, it.relation)
 		r.commit(hit{field: &field{from: it.rows}, role: Select, location: v.Location})
 	default:
 		for _, f := range r.cat.relation(found[0]).present() {
@@ -62,8 +84,7 @@ func (r *resolver) insertColumns(target *item, listed []*pg.Node, values int, lo
 	var names []string
 	for _, n := range listed {
 		column := n.GetResTarget()
-		names = append(names, r.tree.Name(column.Name))
-		r.name(target, r.tree.Name(column.Name), Select, column.Location)
+		names = append(names, r.assigned(target, column))
 	}
 	fields := target.present()
 	if len(listed) == 0 {
@@ -74,31 +95,52 @@ func (r *resolver) insertColumns(target *item, listed []*pg.Node, values int, lo
 	return names
 }
 
+// assign reads the SET of an UPDATE. With no target, a column may be that of any table in scope.
 func (r *resolver) assign(sc *scope, target *item, assignments []*pg.Node) {
 	for _, n := range assignments {
 		set := n.GetResTarget()
-		column := r.tree.Name(set.Name)
-		if r.same(column, target.alias) && len(set.Indirection) > 0 { // SET t.column, outside PostgreSQL
-			column = r.tree.Name(lastName(set.Indirection))
+		if target != nil {
+			r.assigned(target, set)
+		} else {
+			r.expression(sc, Select, pg.MakeColumnRefNode(append([]*pg.Node{pg.MakeStrNode(set.Name)}, set.Indirection...), set.Location))
 		}
-		r.name(target, column, Select, set.Location)
-		r.expression(sc, Select, set.Val)
-		r.expression(sc, Select, set.Indirection...)
+		r.values(sc, Select, set.Val)
+		r.values(sc, Select, set.Indirection...)
 	}
+}
+
+// assigned reads a column that is written to, and returns its name. Outside PostgreSQL, that may be qualified.
+func (r *resolver) assigned(target *item, column *pg.ResTarget) string {
+	names := append([]string{column.Name}, parse.Names(column.Indirection)...)
+	if n := len(names); n > 1 && r.same(names[n-2], target.alias) {
+		names = names[n-1:]
+	}
+	r.name(target, names[0], Select, column.Location)
+	return names[0]
 }
 
 func (r *resolver) returning(sc *scope, list []*pg.Node) *relation {
 	out := &relation{}
+	if target := sc.frames[0].items[0]; list != nil && r.job.Unit == nil { // where OLD and NEW are not a trigger's
+		rows := frame{items: []*item{{alias: "old", relation: target.relation}, {alias: "new", relation: target.relation}}}
+		sc = &scope{parent: &scope{parent: sc.parent, frames: []frame{rows}}, frames: sc.frames}
+	}
 	for _, n := range list {
 		r.target(sc, n.GetResTarget(), out)
 	}
 	return out
 }
 
-// writeScope brings a statement's target, and then its other tables, into scope.
-func (r *resolver) writeScope(v *pg.RangeVar, outer *scope, others []*pg.Node) (*scope, *item) {
-	sc := &scope{parent: outer}
-	r.from(append([]*pg.Node{{Node: &pg.Node_RangeVar{RangeVar: v}}}, others...), sc, &relation{}).conditions()
+// writeScope brings a statement's target, if it has just one, and then its other tables, into scope.
+func (r *resolver) writeScope(v *pg.RangeVar, outer *scope, tables []*pg.Node) (sc *scope, target *item) {
+	sc = &scope{parent: outer}
+	if v != nil {
+		tables = append([]*pg.Node{{Node: &pg.Node_RangeVar{RangeVar: v}}}, tables...)
+	}
+	r.from(tables, sc, &relation{}).conditions()
+	if v == nil {
+		return sc, nil
+	}
 	return sc, sc.frames[0].items[0]
 }
 
@@ -110,21 +152,28 @@ func (r *resolver) modify(v *pg.RangeVar, outer *scope, others, assignments []*p
 	return r.returning(sc, returning)
 }
 
-func (r *resolver) merge(s *pg.MergeStmt, outer *scope) {
+// merge returns the RETURNING list.
+func (r *resolver) merge(s *pg.MergeStmt, outer *scope) *relation {
 	sc, target := r.writeScope(s.Relation, r.with(s.WithClause, outer), []*pg.Node{s.SourceRelation})
 	r.joinCondition(sc, s.JoinCondition)
 	for _, n := range s.MergeWhenClauses {
 		when := n.GetMergeWhenClause()
-		visible := sc
-		if !when.Matched { // then there is no target row, so a bare name means the source's
+		visible := sc // where only one side has a row, a bare name means that side's column
+		if marker, _ := parse.MarkerOf(when.Condition); marker == parse.BySource {
+			visible = &scope{parent: sc, frames: sc.frames[:1]}
+		} else if !when.Matched {
 			visible = &scope{parent: sc, frames: sc.frames[1:]}
 		}
 		r.expression(visible, Filter, when.Condition)
-		if when.CommandType == pg.CmdType_CMD_INSERT {
+		switch when.CommandType {
+		case pg.CmdType_CMD_INSERT:
 			r.insertColumns(target, when.TargetList, len(when.Values), s.Relation.Location)
-			r.expression(visible, Select, when.Values...)
-		} else {
+			r.values(visible, Select, when.Values...)
+		case pg.CmdType_CMD_SELECT:
+			return r.returning(sc, when.TargetList)
+		default:
 			r.assign(visible, target, when.TargetList)
 		}
 	}
+	return &relation{}
 }

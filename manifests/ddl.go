@@ -11,8 +11,8 @@ import (
 
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
-	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/internal/sql/parse"
+	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // A Script is the text of a DDL file. The file's name is for messages.
@@ -27,7 +27,7 @@ type Schema struct {
 	Definitions []Definition
 }
 
-// A Definition is a statement that makes a view, a routine, or a table from a query.
+// A Definition is a statement that makes a view, a routine, a trigger or the like, or a table from a query or from another.
 type Definition struct {
 	Name Name
 	SQL  string
@@ -43,20 +43,23 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 		return Schema{}, err
 	}
 	b := schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
-	for _, script := range scripts {
+	for _, file := range scripts {
 		b.path = nil
 		for _, entry := range searchPath {
 			if name, err := ParseName(entry, b.dialect); err == nil {
 				b.path = append(b.path, name.Parts())
 			}
 		}
-		if err := b.apply(script); err != nil {
+		if err := b.apply(file); err != nil {
 			return Schema{}, err
 		}
 	}
 	if b.dropsUnknown && len(b.Tables) == 0 { // a dump may start by dropping tables, but goes on to create them
 		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).
 			Try("give the whole folder of migrations, or a dump")
+	}
+	for _, d := range b.definitions {
+		b.Definitions = append(b.Definitions, d.Definition)
 	}
 	return b.Schema, nil
 }
@@ -68,79 +71,99 @@ type schemaBuilder struct {
 	path    [][]string
 	domains map[string]Column
 	parents map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
-	tree    *sqlparse.Tree  // the statement being applied
+	tree    *parse.Tree     // the statement being applied
 
+	definitions  []definition
 	dropsUnknown bool
 }
 
 // downMarks start the half of a migration that undoes it, for goose, sql-migrate and dbmate.
 var downMarks = []string{"-- +goose Down", "-- +migrate Down", "-- migrate:down"}
 
-func (b *schemaBuilder) apply(script Script) error {
-	sql := script.SQL
+func (b *schemaBuilder) apply(file Script) error {
+	sql := file.SQL
 	for _, mark := range downMarks {
 		sql, _, _ = strings.Cut(sql, mark)
 	}
-	for _, s := range sqlparse.Split(sql, sqlparse.Dialect(b.dialect)) {
-		offset := s.Offset
+	for _, s := range script.Split(sql, dialect.Of(b.dialect)) {
 		var err error
 		switch s.Class {
-		case sqlparse.Setting:
+		case script.Setting:
 			b.path = s.SearchPath(b.path)
-		case sqlparse.View, sqlparse.Routine, sqlparse.Build:
-			line, _ := textfile.Position(sql, s.Offset)
-			b.define(s, script.File, line)
-		case sqlparse.CreateTable, sqlparse.Alter:
-			var syntax *sqlparse.Error
-			b.tree, syntax = s.Parse()
-			if syntax != nil {
-				offset += syntax.Offset
-				err = syntax
-			} else if !s.Temporary {
-				err = b.statement(b.tree.Root)
-			}
-		case sqlparse.Query:
+		case script.View, script.Routine, script.Build, script.Attached:
+			b.define(s, file.File)
+		case script.CreateTable, script.Alter:
+			err = b.shape(s, file.File)
+		case script.Query, script.Block:
 			err = hiddenDDL(s)
 		}
 		if err != nil {
-			line, column := textfile.Position(sql, offset)
-			return problem.At(fmt.Sprintf("%s:%d:%d", script.File, line, column), "%w", err).
+			at := s.Place
+			if syntax, ok := errors.AsType[*parse.Error](err); ok {
+				at = at.After(s.Text[:syntax.Offset])
+			}
+			return problem.At(fmt.Sprintf("%s:%d:%d", file.File, at.Line, at.Column), "%w", err).
 				Try("%s", cmp.Or(problem.Hint(err), "fix the statement, or set the dialect if it is not "+string(b.dialect)))
 		}
 	}
 	return nil
 }
 
-// hiddenDDL refuses what may change columns out of sight: a DO block, or a misspelled CREATE.
-func hiddenDDL(s sqlparse.Statement) error {
+// shape applies a statement that makes, changes or drops something.
+func (b *schemaBuilder) shape(s script.Statement, file string) error {
+	if s.On != nil { // it drops a trigger or the like, whose name is its own only within its table
+		name, table := b.qualify(s.Target), b.qualify(s.On)
+		b.undefine(func(d definition) bool { return d.Name.Table == name.Table && d.on == table })
+		return nil
+	}
+	tree, syntax := s.Parse()
+	if syntax != nil {
+		return syntax
+	}
+	if s.Temporary {
+		return nil
+	}
+	b.tree = tree
+	copies := s.Copies()
+	isTable := s.Object == "table" || s.Object == "tables"
+	for _, c := range copies {
+		if c.Follows || !isTable {
+			b.follow(b.qualify(c.To), b.qualify(c.From), file, s.Line)
+		}
+	}
+	if !isTable && (copies != nil || s.Object == "stream" && tree.Root.GetDropStmt() == nil) {
+		return nil
+	}
+	return b.statement(tree.Root)
+}
+
+// hiddenDDL refuses what may change columns out of sight: a block, or a misspelled CREATE.
+func hiddenDDL(s script.Statement) error {
 	m := s.Mentions()
 	if !m.Has("table") {
 		return nil
 	}
-	tree, err := s.Parse()
-	if err != nil {
+	changes := m.Has("create") || m.Has("column") || (m.Has("alter") || m.Has("drop")) && !m.Has("constraint") && !m.Has("owner")
+	if s.Class == script.Block && changes {
+		return problem.New("%s may change tables, and cannot be followed", blockName(s)).Try("compare dumps or live catalogues instead")
+	}
+	if s.Class == script.Block {
+		return nil
+	}
+	if _, err := s.Parse(); err != nil {
 		return err
 	}
-	changes := m.Has("create") || m.Has("column") || (m.Has("alter") || m.Has("drop")) && !m.Has("constraint") && !m.Has("owner")
-	if tree.Root.GetDoStmt() != nil && changes {
-		return problem.New("a DO block may change tables, and cannot be followed").Try("compare dumps or live catalogues instead")
+	if plain := s.Plain(); strings.HasPrefix(plain, "alter ") || strings.HasPrefix(plain, "drop ") {
+		return problem.New("a query or a write runs on from this statement").Try("end the statement with a semicolon")
 	}
 	return nil
 }
 
-func (b *schemaBuilder) define(s sqlparse.Statement, file string, line int) {
-	if s.Temporary || len(s.Target) == 0 || !strings.EqualFold(s.Text[:min(6, len(s.Text))], "create") {
-		return // moving rows in a migration defines nothing
+func blockName(s script.Statement) string {
+	if strings.HasPrefix(s.Plain(), "do ") {
+		return "a DO block"
 	}
-	name := b.qualify(s.Target)
-	if s.Class != sqlparse.Routine { // which may be overloaded
-		b.undefine(name)
-	}
-	b.Definitions = append(b.Definitions, Definition{Name: name, SQL: s.Text, File: file, Line: line})
-}
-
-func (b *schemaBuilder) undefine(name Name) {
-	b.Definitions = slices.DeleteFunc(b.Definitions, func(d Definition) bool { return d.Name == name })
+	return "a block"
 }
 
 func (b *schemaBuilder) qualify(parts []string) Name {
@@ -176,7 +199,7 @@ func (b *schemaBuilder) sameTable(x, y string) bool {
 var ErrNoTable = errors.New("no earlier statement creates it")
 
 func (b *schemaBuilder) existing(v *pg.RangeVar) (*Table, error) {
-	parts := b.tree.Relation(v)
+	parts := parse.Relation(v)
 	if i := b.find(parts); i >= 0 {
 		return &b.Tables[i], nil
 	}
@@ -185,6 +208,12 @@ func (b *schemaBuilder) existing(v *pg.RangeVar) (*Table, error) {
 
 func (b *schemaBuilder) statement(n *pg.Node) error {
 	switch s := n.Node.(type) {
+	case *pg.Node_List:
+		for _, each := range s.List.Items {
+			if err := b.statement(each); err != nil {
+				return err
+			}
+		}
 	case *pg.Node_CreateStmt:
 		return b.create(s.CreateStmt)
 	case *pg.Node_CreateForeignTableStmt:
@@ -196,7 +225,7 @@ func (b *schemaBuilder) statement(n *pg.Node) error {
 	case *pg.Node_RenameStmt:
 		return b.rename(s.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
-		if i := b.find(b.tree.Relation(s.AlterObjectSchemaStmt.Relation)); i >= 0 {
+		if i := b.find(parse.Relation(s.AlterObjectSchemaStmt.Relation)); i >= 0 {
 			b.Tables[i].Name.Schema = s.AlterObjectSchemaStmt.Newschema
 		}
 	case *pg.Node_DropStmt:
@@ -206,7 +235,7 @@ func (b *schemaBuilder) statement(n *pg.Node) error {
 }
 
 func (b *schemaBuilder) createDomain(d *pg.CreateDomainStmt) {
-	names := b.tree.Names(d.Domainname)
+	names := parse.Names(d.Domainname)
 	column, _ := b.column(&pg.ColumnDef{TypeName: d.TypeName, CollClause: d.CollClause, Constraints: d.Constraints})
 	b.domains[names[len(names)-1]] = column
 }
@@ -214,16 +243,16 @@ func (b *schemaBuilder) createDomain(d *pg.CreateDomainStmt) {
 func (b *schemaBuilder) drop(s *pg.DropStmt) {
 	for _, object := range s.Objects {
 		if s.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
-			schema := b.tree.Name(object.GetString_().GetSval())
+			schema := object.GetString_().GetSval()
 			b.Tables = slices.DeleteFunc(b.Tables, func(t Table) bool { return t.Name.Schema == schema })
-			b.Definitions = slices.DeleteFunc(b.Definitions, func(d Definition) bool { return d.Name.Schema == schema })
+			b.undefine(func(d definition) bool { return d.Name.Schema == schema })
 			continue
 		}
-		parts := b.tree.Names(slices.Concat(object.GetList().GetItems(), object.GetObjectWithArgs().GetObjname()))
+		parts := parse.Names(slices.Concat(object.GetList().GetItems(), object.GetObjectWithArgs().GetObjname()))
 		if len(parts) == 0 {
 			continue
 		}
-		b.undefine(b.qualify(parts))
+		b.undefineName(b.qualify(parts))
 		isTable := s.RemoveType == pg.ObjectType_OBJECT_TABLE || s.RemoveType == pg.ObjectType_OBJECT_FOREIGN_TABLE
 		if !isTable {
 			continue

@@ -1,13 +1,14 @@
 package manifests
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 var shapesColumns = []pg.AlterTableType{
@@ -62,7 +63,7 @@ func (b *schemaBuilder) alterColumns(t *Table, command *pg.AlterTableCmd) error 
 		}
 	case pg.AlterTableType_AT_AddConstraint:
 		if c := command.Def.GetConstraint(); c.Contype == pg.ConstrType_CONSTR_PRIMARY {
-			t.setKey(b.tree.Names(c.Keys))
+			t.setKey(parse.Names(c.Keys))
 		}
 	case pg.AlterTableType_AT_DropConstraint:
 		if command.Name == t.Name.Table+"_pkey" {
@@ -71,7 +72,7 @@ func (b *schemaBuilder) alterColumns(t *Table, command *pg.AlterTableCmd) error 
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_SetNotNull,
 		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity,
 		pg.AlterTableType_AT_SetOptions:
-		name := b.tree.Name(command.Name)
+		name := command.Name
 		if i := t.position(name); i >= 0 {
 			b.alterColumn(t, i, command)
 		} else if !command.MissingOk {
@@ -99,14 +100,10 @@ func (b *schemaBuilder) alterColumn(t *Table, i int, command *pg.AlterTableCmd) 
 		c.HasDefault = command.Def != nil
 	case pg.AlterTableType_AT_SetOptions:
 		option := command.Def.GetList().GetItems()[0].GetDefElem()
-		value := option.GetArg().GetString_().GetSval()
-		switch option.Defname {
-		case sqlparse.RenameOption:
-			t.renameColumn(i, value)
-		case sqlparse.PositionOption:
+		if option.Defname == parse.PositionOption {
 			moved := *c
 			t.Columns = slices.Delete(t.Columns, i, i+1)
-			t.Columns = slices.Insert(t.Columns, t.position(value)+1, moved)
+			t.Columns = slices.Insert(t.Columns, t.position(option.GetArg().GetString_().GetSval())+1, moved)
 		}
 	}
 }
@@ -125,21 +122,22 @@ func (b *schemaBuilder) rename(s *pg.RenameStmt) error {
 	}
 	t, err := b.existing(s.Relation)
 	switch {
-	case err != nil && s.MissingOk:
+	case err != nil && (s.MissingOk || b.isDefined(s.Relation)):
 		return nil
 	case err != nil:
 		return err
 	case isTable:
-		t.Name.Table = b.tree.Name(s.Newname)
+		name := cmp.Or(s.Object.GetRangeVar(), &pg.RangeVar{Relname: s.Newname})
+		t.Name = Name{cmp.Or(name.Catalogname, t.Name.Database), cmp.Or(name.Schemaname, t.Name.Schema), name.Relname}
 		return nil
 	}
-	name := b.tree.Name(s.Subname)
+	name := s.Subname
 	if t.position(name) < 0 {
 		return fmt.Errorf("table %s has no column %q", t.Name, name)
 	}
 	for _, each := range append(b.children(t, s.Relation), t) {
 		if i := each.position(name); i >= 0 {
-			each.renameColumn(i, b.tree.Name(s.Newname))
+			each.renameColumn(i, s.Newname)
 		}
 	}
 	return nil

@@ -9,10 +9,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/parse"
 )
 
 func (b *schemaBuilder) create(s *pg.CreateStmt) error {
-	t := Table{Name: b.qualify(b.tree.Relation(s.Relation)), Dialect: b.dialect}
+	t := Table{Name: b.qualify(parse.Relation(s.Relation)), Dialect: b.dialect}
 	existing := slices.IndexFunc(b.Tables, func(o Table) bool { return o.Name == t.Name })
 	if existing >= 0 && s.IfNotExists {
 		return nil
@@ -61,7 +62,7 @@ func (b *schemaBuilder) addElements(t *Table, elements []*pg.Node) error {
 			}
 		case *pg.Node_Constraint:
 			if e.Constraint.Contype == pg.ConstrType_CONSTR_PRIMARY {
-				key = b.tree.Names(e.Constraint.Keys)
+				key = parse.Names(e.Constraint.Keys)
 			}
 		case *pg.Node_TableLikeClause:
 			model, err := b.existing(e.TableLikeClause.Relation)
@@ -101,11 +102,11 @@ func (t *Table) setKey(key []string) {
 }
 
 func (b *schemaBuilder) column(def *pg.ColumnDef) (c Column, primary bool) {
-	c.Name = b.tree.Name(def.Colname)
+	c.Name = def.Colname
 	if def.TypeName == nil {
 		return c, false
 	}
-	names := b.tree.Names(def.TypeName.Names)
+	names := parse.Names(def.TypeName.Names)
 	name := names[len(names)-1]
 	domain, ok := b.domains[name]
 	if ok && len(def.TypeName.ArrayBounds) == 0 {
@@ -113,7 +114,7 @@ func (b *schemaBuilder) column(def *pg.ColumnDef) (c Column, primary bool) {
 	} else {
 		c.Type = ParseType(b.typeSpelling(names, def.TypeName), b.dialect)
 	}
-	collation := b.tree.Names(def.CollClause.GetCollname())
+	collation := parse.Names(def.CollClause.GetCollname())
 	if len(collation) > 0 && collation[len(collation)-1] != "default" {
 		c.Type.Collation = collation[len(collation)-1]
 	}
@@ -127,8 +128,11 @@ func (b *schemaBuilder) column(def *pg.ColumnDef) (c Column, primary bool) {
 			c.NotNull = true
 		case pg.ConstrType_CONSTR_PRIMARY:
 			primary = true
-		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_GENERATED:
+		case pg.ConstrType_CONSTR_DEFAULT:
 			c.HasDefault = true
+		case pg.ConstrType_CONSTR_GENERATED:
+			c.HasDefault = true
+			c.Generated = b.tree.Generated(node.GetConstraint())
 		case pg.ConstrType_CONSTR_IDENTITY:
 			c.NotNull = true
 			c.HasDefault = true
@@ -149,7 +153,7 @@ func (b *schemaBuilder) typeSpelling(names []string, t *pg.TypeName) string {
 		if constant := m.GetAConst(); constant != nil {
 			modifiers = append(modifiers, strconv.Itoa(int(constant.GetIval().GetIval())))
 		} else {
-			modifiers = append(modifiers, b.tree.Names(m.GetColumnRef().GetFields())...)
+			modifiers = append(modifiers, parse.Names(m.GetColumnRef().GetFields())...)
 		}
 	}
 	if len(modifiers) > 0 && s != "interval" { // whose modifiers are a bit mask

@@ -25,6 +25,15 @@ func TestParseDDL(t *testing.T) {
 		{MySQL, "CREATE TABLE `t` (`a` int(11) unsigned NOT NULL AUTO_INCREMENT, b text, KEY k (a), PRIMARY KEY (`a`)) ENGINE=InnoDB; " +
 			"ALTER TABLE t CHANGE b c date FIRST",
 			"t[a](c date, a int(11) unsigned!)"},
+		{Snowflake, `CREATE TABLE t (a date); CREATE TABLE u CLONE t; ALTER TABLE u ADD b date, c date; ALTER TABLE t SWAP WITH u;
+			ALTER TABLE u RENAME TO s.v; CREATE STREAM n ON VIEW w`, "S.V[](A date) T[](A date, B date, C date)"},
+		{MySQL, "CREATE TABLE t (a date); CREATE TABLE u (b date); RENAME TABLE t TO v, u TO t; ALTER TABLE t ADD c date, RENAME " +
+			"COLUMN b TO d",
+			"v[](a date) t[](d date, c date)"},
+		{MySQL, "CREATE TABLE t (a date);\nALTER TABLE t ADD b date\nUPDATE t SET b = a",
+			"s.sql:2:1: a query or a write runs on from this statement"},
+		{MySQL, "CREATE TABLE t (a date); ALTER TABLE t ADD b date ON UPDATE utc_date", "t[](a date, b date)"},
+		{MySQL, "CREATE TABLE t (a date);\nALTER TABLE t DORP a", `s.sql:2:15: syntax error at "DORP"`},
 		{Postgres, "CREATE TABLE t (a int);\nALTER TABLE t DROP b", `s.sql:2:1: table t has no column "b"`},
 		{Postgres, "CREATE TABLE t (a int,\n  b int int)", `s.sql:2:9: syntax error at "int"`},
 		{Postgres, "CREATE TABLE t (a int); DO $$ BEGIN ALTER TABLE t DROP COLUMN a; END $$",
@@ -57,5 +66,16 @@ func TestAnUnknownDialectIsAnError(t *testing.T) {
 		if !strings.HasPrefix(fmt.Sprint(err), `unknown dialect "postgers"`) {
 			t.Errorf("parser %d: got %v", i, err)
 		}
+	}
+}
+
+func TestATriggerGoesWithItsOwnTable(t *testing.T) {
+	sql := ""
+	for _, table := range []string{"t", "u", "v"} {
+		sql += "CREATE TABLE " + table + " (a int); CREATE TRIGGER g AFTER INSERT ON " + table + " EXECUTE FUNCTION f();"
+	}
+	schema, err := ParseDDL([]Script{{"s.sql", sql + "DROP TRIGGER g ON t; DROP TABLE v"}}, Postgres, nil)
+	if err != nil || len(schema.Definitions) != 1 || !strings.Contains(schema.Definitions[0].SQL, "ON u") {
+		t.Errorf("got %v, %v", schema.Definitions, err)
 	}
 }

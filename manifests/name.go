@@ -6,7 +6,7 @@ import (
 
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/scan"
 )
 
 // A Name is a table's name, spelled as in the catalogue and unquoted. Leading parts may be unknown.
@@ -20,7 +20,7 @@ func ParseName(s string, d Dialect) (Name, error) {
 	if err := dialect.Check(d); err != nil {
 		return Name{}, err
 	}
-	parts, ok := sqlparse.ParseName(s, sqlparse.Dialect(d))
+	parts, ok := scan.ParseName(s, dialect.Of(d))
 	if !ok || len(parts) > 3 || slices.Contains(parts, "") {
 		return Name{}, problem.New("%q is not a table's name", s).
 			Try(`write schema.table, with "double quotes" around a part that has spaces or signs`)
@@ -30,8 +30,8 @@ func ParseName(s string, d Dialect) (Name, error) {
 
 // NameOf makes a name from its last one, two or three parts.
 func NameOf(parts ...string) Name {
-	p := append([]string{"", "", ""}, parts...)
-	p = p[len(p)-3:]
+	var p [3]string
+	copy(p[max(0, 3-len(parts)):], parts[max(0, len(parts)-3):])
 	return Name{p[0], p[1], p[2]}
 }
 

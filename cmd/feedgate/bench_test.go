@@ -119,9 +119,15 @@ func (s bench) writeReports(dir string) (schema string) {
 
 // BenchmarkRefs compares with $BENCH_PEER, a program that takes the same flags, if that is set.
 func BenchmarkRefs(b *testing.B) {
+	for _, dialect := range []string{"postgres", "snowflake"} {
+		b.Run(dialect, func(b *testing.B) { benchmarkRefs(b, dialect) })
+	}
+}
+
+func benchmarkRefs(b *testing.B, dialect string) {
 	s := newBench(b)
 	schema := s.writeReports("reports")
-	flags := []string{"--sql", "reports", "--schema", schema, "--dialect", "postgres", "--search-path", "public", "--format", "json"}
+	flags := []string{"--sql", "reports", "--schema", schema, "--dialect", dialect, "--search-path", "public", "--format", "json"}
 	refs := append([]string{"./feedgate", "refs"}, flags...)
 	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
 	var colds []float64

@@ -11,7 +11,7 @@ import (
 const module = "github.com/feedgate/feedgate"
 
 // layers lists the packages from the bottom up. Each may import only those on earlier lines, and its own subpackages.
-var layers = strings.Split(`sqlparse problem words parallel cache grants timing testdata
+var layers = strings.Split(`problem words parallel cache grants timing testdata
 secret textfile glob sql
 tomlfile quarantine csvlayout
 manifests
@@ -62,7 +62,7 @@ func mayImport(from, to string) bool {
 	case strings.HasPrefix(to, module):
 		return family(to) == family(from) || layerOf(family(to)) < layerOf(family(from))
 	case strings.Contains(to, "pg_query_go"):
-		return slices.Contains([]string{"sqlparse", "manifests", "lineage"}, family(from))
+		return slices.Contains([]string{"sql", "manifests", "lineage"}, family(from))
 	case family(from) == "grader":
 		return !slices.Contains([]string{"os", "net", "net/http", "database/sql"}, to)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/feedgate/feedgate"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/models"
+	"github.com/feedgate/feedgate/internal/parallel"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/render"
 )
@@ -28,6 +29,7 @@ import (
 const timeToExit = 1800 * time.Millisecond
 
 func main() {
+	parallel.KeepSpareProcessor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal is not caught

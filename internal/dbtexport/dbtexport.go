@@ -14,7 +14,7 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/refs"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -102,7 +102,7 @@ func (e *exporter) needsQuotes(name string, spelledBy manifests.Dialect) bool {
 	} else {
 		spelledBy = e.dialect
 	}
-	return manifests.NameOf(name).Quoted(spelledBy) != name || sqlparse.IsReserved(name)
+	return manifests.NameOf(name).Quoted(spelledBy) != name || dialect.IsReserved(strings.ToLower(name))
 }
 
 // table finds or adds a table, and returns it with its source's name.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/scan"
 )
 
 const (
-	accessDialect = sqlparse.Snowflake // whose format this is, whatever the dialect of the reports
-	truncated     = "TRUNCATED"        // stands for what a long record leaves out
+	accessDialect = "snowflake" // whose format this is, whatever the dialect of the reports
+	truncated     = "TRUNCATED" // stands for what a long record leaves out
 )
 
 // An access is one object in Snowflake's ACCESS_HISTORY.
@@ -60,7 +60,7 @@ func (a access) sql() string {
 	}
 	slices.Sort(columns)
 	table := a.Name
-	if _, ok := sqlparse.ParseName(table, accessDialect); !ok {
+	if _, ok := scan.ParseName(table, dialect.Of(accessDialect)); !ok {
 		table = strings.ReplaceAll(quote(table), ".", `"."`)
 	}
 	return "SELECT " + strings.Join(columns, ", ") + " FROM " + table

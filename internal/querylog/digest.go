@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // A Summary is what a digest has gathered.
@@ -19,7 +20,7 @@ type Summary struct {
 // A Digest gathers entries.
 type Digest struct {
 	Summary
-	dialect sqlparse.Dialect
+	dialect *dialect.Dialect
 	filter  Filter
 	latest  map[string]int // for each normalized text, the last statement that has it; none if it reads nothing
 	earlier []int          // for each statement, the one before it with the same text, or none
@@ -33,7 +34,7 @@ const none = -1
 const maxIgnoredTexts = 1 << 16
 
 // NewDigest returns an empty digest.
-func NewDigest(d sqlparse.Dialect, f Filter) *Digest {
+func NewDigest(d *dialect.Dialect, f Filter) *Digest {
 	return &Digest{Summary: Summary{LeftOut: map[string]int{}}, dialect: d, filter: f, latest: map[string]int{}}
 }
 
@@ -91,7 +92,7 @@ func (d *Digest) screen(e *Entry) (reason string) {
 
 // normalize returns sql without its literals, the last statement that has that text, and whether it may read a table.
 func (d *Digest) normalize(sql string) (text string, latest int, reads bool) {
-	d.buffer = sqlparse.Normalize(d.buffer[:0], sql, d.dialect)
+	d.buffer = script.Normalize(d.buffer[:0], sql, d.dialect)
 	latest, seen := d.latest[string(d.buffer)]
 	if seen && latest == none {
 		return "", none, false
@@ -138,7 +139,10 @@ func sameRunner(a, b *Statement) bool {
 }
 
 func (d *Digest) mayRead(sql string) bool {
-	return slices.ContainsFunc(sqlparse.Split(sql, d.dialect), func(s sqlparse.Statement) bool {
-		return s.Class != sqlparse.Inert && s.Class != sqlparse.Setting && s.Class != sqlparse.Alter && s.Class != sqlparse.CreateTable
+	return slices.ContainsFunc(script.Split(sql, d.dialect), func(s script.Statement) bool {
+		if s.Class == script.Alter || s.Class == script.CreateTable {
+			return s.Copies() != nil
+		}
+		return s.Class != script.Inert && s.Class != script.Setting
 	})
 }

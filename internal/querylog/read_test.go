@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 )
 
 // Each log has ana's query twice with other values, the later at 02:00, and a query that failed.
@@ -51,7 +51,7 @@ from t where b = 'x'",,,,,,,,,"psql","client backend",,0
 }
 
 func summarize(log string) (string, error) {
-	d := NewDigest(sqlparse.Postgres, Filter{})
+	d := NewDigest(dialect.Of("postgres"), Filter{})
 	err := Read("log", strings.NewReader(log), d.Add)
 	var lines []string
 	for _, s := range d.Statements {

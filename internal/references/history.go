@@ -12,7 +12,7 @@ import (
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/readers/logs"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/timing"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/internal/workspace"
@@ -64,7 +64,7 @@ func (r refresh) read(ctx context.Context, c *locate.Connection) (notes []string
 	if err != nil {
 		return nil, err
 	}
-	digest := querylog.NewDigest(sqlparse.Dialect(c.DB.Dialect), logs.Filter(r.settings))
+	digest := querylog.NewDigest(dialect.Of(c.DB.Dialect), logs.Filter(r.settings))
 	info, err := c.History(ctx, since, digest.Add)
 	if err != nil {
 		return nil, err

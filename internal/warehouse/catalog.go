@@ -27,7 +27,7 @@ func (d *DB) Catalog(ctx context.Context, wanted []string) (Catalog, error) {
 	return within(ctx, d, d.timeout, func(s Session) (Catalog, error) { return d.engine.Catalog(s, names) })
 }
 
-// Definitions reads the views and routines. One whose text this role may not see has no SQL.
+// Definitions reads the views, the routines, the triggers and their like. One whose text this role may not see has no SQL.
 func (d *DB) Definitions(ctx context.Context, c Catalog) (all []manifests.Definition, err error) {
 	if reader, ok := d.engine.(DefinitionReader); ok {
 		all, err = within(ctx, d, d.timeout, func(s Session) ([]manifests.Definition, error) { return reader.Definitions(s, c) })

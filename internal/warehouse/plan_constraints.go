@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -45,8 +46,8 @@ func (p *constraintChecker) run() error {
 	return nil
 }
 
-func (p *constraintChecker) mentions(sql ...string) sqlparse.Mentions {
-	return sqlparse.MentionsIn(sqltext.List(sql), sqlparse.Dialect(p.Dialect))
+func (p *constraintChecker) mentions(sql ...string) script.Mentions {
+	return script.MentionsIn(sqltext.List(sql), dialect.Of(p.Dialect))
 }
 
 func (p *constraintChecker) needsUnknown(sql ...string) bool {

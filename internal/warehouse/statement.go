@@ -9,7 +9,8 @@ import (
 	"unicode"
 
 	"github.com/feedgate/feedgate/internal/querylog"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -41,10 +42,10 @@ var sqlToken = regexp.MustCompile(`"(?:[^"]|"")*"|` + "`(?:[^`]|``)*`" + `|'+|\d
 
 // withoutValues returns a statement on one line, with no comments, and with ? for each literal.
 //
-// [sqlparse.Normalize] keeps the literals that may decide what is read, as after ORDER BY. In a feed's where
+// [script.Normalize] keeps the literals that may decide what is read, as after ORDER BY. In a feed's where
 // those may be values too, so every number goes, and the statement ends at a string that was kept.
 func withoutValues(statement string, d manifests.Dialect) string {
-	rest := string(sqlparse.Normalize(nil, statement, sqlparse.Dialect(d)))
+	rest := string(script.Normalize(nil, statement, dialect.Of(d)))
 	nameQuote := d.Quote("")[0]
 	var out strings.Builder
 	for {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/delivery/grid"
+	"github.com/feedgate/feedgate/internal/parallel"
 )
 
 const (
@@ -30,7 +30,7 @@ type reader struct {
 
 // readRows counts chunks on all cores, and merges them in the file's order. It returns the name of the encoding.
 func (r reader) readRows(ctx context.Context, firstLine int) (encoding string, err error) {
-	workers := runtime.GOMAXPROCS(0)
+	workers := parallel.Cores()
 	toCount := make(chan *chunk, workers)
 	toMerge := make(chan *chunk, 4*workers)
 	spare := make(bufferPool, 8*workers)

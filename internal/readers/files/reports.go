@@ -29,10 +29,14 @@ func (Reports) Find(o source.Options, _ []lineage.Source) (source.Found, error) 
 		report := &reports[i]
 		report.File = files[i].Name
 		report.SQL, errs[i] = textfile.Read(files[i].Path)
-		if strings.TrimSpace(report.SQL) == "" { // as a failed export leaves it
+	})
+	found := source.Found{Sources: reports}
+	for i := range reports {
+		if report := &reports[i]; strings.TrimSpace(report.SQL) == "" { // as a failed export leaves it
 			report.SQL = "SELECT"
 			report.Unreadable = "the file is empty"
+			found.Hidden = "the report " + report.File + " is empty"
 		}
-	})
-	return source.Found{Sources: reports}, errors.Join(errs...)
+	}
+	return found, errors.Join(errs...)
 }

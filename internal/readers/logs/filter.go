@@ -6,7 +6,8 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/readers/source"
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -32,11 +33,11 @@ func reasonToLeaveOut(o source.Options, filter querylog.Filter, stmt querylog.St
 }
 
 func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
-	for _, s := range sqlparse.Split(stmt.SQL, sqlparse.Dialect(o.Dialect)) {
-		if s.Class == sqlparse.Inert || s.Class == sqlparse.Setting {
+	for _, s := range script.Split(stmt.SQL, dialect.Of(o.Dialect)) {
+		if s.Class == script.Inert || s.Class == script.Setting {
 			continue
 		}
-		writes := s.Class == sqlparse.Write || s.Class == sqlparse.Build && !s.Temporary
+		writes := s.Class == script.Write || s.Class == script.Build && !s.Temporary
 		target := manifests.NameOf(s.Target...).In(searchPath(o, stmt), o.Dialect)
 		if !writes || !slices.ContainsFunc(o.Loaded, target.Matches) {
 			return false

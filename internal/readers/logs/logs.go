@@ -12,7 +12,6 @@ import (
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/readers/source"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sqlparse"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -65,7 +64,7 @@ func readLog(o source.Options, path string) (querylog.Summary, error) {
 		return querylog.Summary{}, problem.File(path, err)
 	}
 	defer in.Close()
-	digest := querylog.NewDigest(sqlparse.Dialect(o.Dialect), Filter(o.Lineage))
+	digest := querylog.NewDigest(dialect.Of(o.Dialect), Filter(o.Lineage))
 	err = querylog.Read(path, in, digest.Add)
 	return digest.Summary, err
 }

@@ -62,6 +62,8 @@ type Dialect struct {
 	StarArgumentIsColumns bool
 	// ViewsExpandStarAtUse says that a view's column names are fixed when it is made, while its * is expanded at each use.
 	ViewsExpandStarAtUse bool
+	// SubqueriesNeedDistinctNames says that a second column of some name makes a subquery fail, or is given another name.
+	SubqueriesNeedDistinctNames bool
 	// NamesOutputsByFunction says that an output with no alias is named after its function or keyword.
 	NamesOutputsByFunction bool
 	// HasConnectBy says that CONNECT BY walks a hierarchy, and makes LEVEL a column.
@@ -76,7 +78,8 @@ type Dialect struct {
 	// KeysStayNotNull says that a key's column stays NOT NULL when it is redefined without those words.
 	KeysStayNotNull bool
 
-	Types Types
+	Types   Types
+	Grammar Grammar
 }
 
 // A Case is what becomes of the letters of a name.

@@ -12,8 +12,9 @@ var mysql = Dialect{
 	SystemSchemas:    []string{"information_schema", "performance_schema", "mysql", "sys"},
 	SystemTables:     NameSet{Names: []string{"dual"}},
 
-	ReusesAliases: true,
-	PseudoColumns: NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
+	ReusesAliases:               true,
+	SubqueriesNeedDistinctNames: true,
+	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
 
 	KeysStayNotNull: true,
 
@@ -40,5 +41,42 @@ var mysql = Dialect{
 		BooleanIsTinyint:     true,
 		CollationIsInherited: true,
 		JSONLoadsAsText:      true,
+	},
+
+	Grammar: Grammar{
+		LineComments:          []string{"#"},
+		DashesNeedSpace:       true,
+		RunsVersionedComments: true,
+		NameQuotes:            "`",
+		NamesStartWithDigits:  true,
+		StringPrefixes:        "bnx",
+		Signs:                 Signs{AtName: Value, DollarName: Text, DollarNumber: Value, ColonName: Value},
+
+		Reserved:    WordsOf(reservedEverywhere, "by default false for join limit set true using values with"),
+		Niladic:     WordsOf(niladicEverywhere, "current_role current_user localtime localtimestamp utc_date utc_time utc_timestamp"),
+		InfixWords:  WordsOf("div mod"),
+		PrefixWords: WordsOf("binary"),
+		SelectOptions: WordsOf(`distinctrow high_priority straight_join sql_small_result sql_big_result sql_buffer_result
+			sql_cache sql_no_cache sql_calc_found_rows`),
+		LiteralPrefixes: WordsOf("date time timestamp",
+			"_ascii _binary _cp1250 _cp1251 _latin1 _latin2 _ucs2 _utf16 _utf32 _utf8 _utf8mb3 _utf8mb4"),
+		DatePartArguments: map[string]int{"timestampadd": 0, "timestampdiff": 0, "get_format": 0},
+
+		StringAliases:            true,
+		PipesMeanOr:              true,
+		ConvertTakesType:         true,
+		IntervalsTakeExpressions: true,
+
+		UsingRepeatsTargets:   true,
+		CreateAsMatchesByName: true,
+		BareBlocks:            true,
+		ModifyRestatesColumn:  true,
+		IndexesAmongColumns:   true,
+
+		Client: Client{
+			BackslashCommands: true,
+			ShortCommands:     "Ggcpstwnq",
+			LineWords:         WordsOf("delimiter use source system tee notee pager nopager prompt warnings nowarning charset exit quit"),
+		},
 	},
 }

@@ -33,4 +33,31 @@ var postgres = Dialect{
 		AnyDecimal:        "numeric",
 		ZonelessTimestamp: "timestamp",
 	},
+
+	Grammar: Grammar{
+		NestedComments:     true,
+		NameQuotes:         `"`,
+		StringPrefixes:     "benx",
+		DollarQuotes:       true,
+		TaggedDollarQuotes: true,
+		Signs:              Signs{DollarName: Text, DollarNumber: Value, ColonName: Text},
+
+		Reserved: WordsOf(reservedEverywhere, `analyse analyze any array asc asymmetric authorization binary both cast check collate
+			collation column concurrently constraint cross default deferrable desc do end except false fetch for foreign freeze full
+			grant ilike initially inner isnull join lateral leading left like limit natural notnull offset only outer overlaps placing
+			primary references returning right similar some symmetric tablesample to trailing true unique using variadic verbose
+			window with`),
+		Niladic: WordsOf(niladicEverywhere, `current_catalog current_role current_schema current_user localtime localtimestamp
+			session_user system_user user`),
+		InfixWords:          WordsOf("overlaps"),
+		AnyTypeLeadsLiteral: true,
+		OwnOperators:        true,
+
+		UsesPostgresParser:   true,
+		SelectIntoMakesTable: true,
+		ExecuteTakesText:     true,
+		DeclareStartsSection: true,
+
+		Client: Client{BackslashCommands: true},
+	},
 }

@@ -44,4 +44,31 @@ var snowflake = Dialect{
 		UnboundedBinary:      8 << 20,
 		JSONHoldsAllVariants: true,
 	},
+
+	Grammar: Grammar{
+		LineComments:   []string{"//"},
+		NameQuotes:     `"`,
+		StringPrefixes: "x",
+		DollarQuotes:   true,
+		Signs:          Signs{AtName: Stage, DollarName: Value, DollarNumber: Column, AmpersandName: Text},
+
+		Reserved:        WordsOf(reservedEverywhere, "by connect false for minus qualify set start true values with"),
+		Niladic:         WordsOf(niladicEverywhere, "current_user localtime localtimestamp"),
+		PrefixWords:     WordsOf("prior connect_by_root"),
+		LiteralPrefixes: WordsOf("date time timestamp timestamp_ltz timestamp_ntz timestamp_tz datetime decfloat uuid"),
+		DatePartArguments: map[string]int{
+			"dateadd": 0, "datediff": 0, "date_part": 0, "date_trunc": 0, "timeadd": 0, "timediff": 0,
+			"timestampadd": 0, "timestampdiff": 0, "last_day": 1, "trunc": 1,
+		},
+
+		ColonPaths:      true,
+		BracketLiterals: true,
+		Lambdas:         true,
+
+		DeclareStartsSection: true,
+		BareBlocks:           true,
+		AlterVerbGovernsList: true,
+
+		Client: Client{LineMarks: "!"},
+	},
 }

@@ -11,9 +11,10 @@ var sqlite = Dialect{
 	ImplicitSchema: "main",
 	SystemTables:   NameSet{Prefixes: []string{"sqlite_"}},
 
-	ReusesAliases:      true,
-	RecursesImplicitly: true,
-	PseudoColumns:      NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
+	ReusesAliases:               true,
+	SubqueriesNeedDistinctNames: true,
+	RecursesImplicitly:          true,
+	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
 
 	KeysMayBeNull: true,
 
@@ -24,5 +25,22 @@ var sqlite = Dialect{
 		NeverRounds:        true,
 		NeverPads:          true,
 		JSONLoadsAsText:    true,
+	},
+
+	Grammar: Grammar{
+		NameQuotes:              "\"`[",
+		QuotedNamesMayBeStrings: true,
+		StringPrefixes:          "x",
+		Signs:                   Signs{AtName: Value, DollarName: Value, DollarNumber: Value, ColonName: Value},
+
+		Reserved: WordsOf(reservedEverywhere, "except join limit set using values"),
+		Niladic:  WordsOf(niladicEverywhere),
+
+		StringAliases: true,
+		IsCompares:    true,
+
+		CommasTakeConditions: true,
+
+		Client: Client{LineMarks: "."},
 	},
 }

@@ -32,6 +32,7 @@ var none = Dialect{
 	ColumnNamesIgnoreCase: true,
 	TableNamesIgnoreCase:  true,
 	Types:                 Types{AnyDecimal: "numeric", ZonelessTimestamp: "timestamp"},
+	Grammar:               Grammar{NameQuotes: "\"`"},
 }
 
 // Of returns a dialect's entry, which is shared and must not be changed.
@@ -79,4 +80,9 @@ func IsSystemTable(schema, name string) bool {
 		}
 		return d.SystemTables.Has(name)
 	})
+}
+
+// IsReserved reports whether PostgreSQL keeps a word in lower case for itself. The other engines keep much the same ones.
+func IsReserved(word string) bool {
+	return postgres.Grammar.Reserved[word] || postgres.Grammar.Niladic[word]
 }

@@ -87,6 +87,12 @@ func (t *Types) IsUserDefined(name string) bool {
 	return t.HasUserTypes && !builtIn
 }
 
+// IsBuiltIn reports whether a name in lower case is that of one of the engine's own types.
+func (t *Types) IsBuiltIn(name string) bool {
+	_, isKnown := t.Lookup(name)
+	return isKnown || !t.IsUserDefined(name)
+}
+
 // synonyms gives each name in a comma-separated list the type that follows it.
 func synonyms(lists map[string]Type) map[string]Type {
 	all := map[string]Type{}

@@ -40,24 +40,34 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 	return b.Finish(), err
 }
 
+// definitionsQuery gives, for each, its kind, what stands between its name and its body, and its body.
 const definitionsQuery = `
-SELECT table_schema, table_name, 'VIEW', view_definition
+SELECT table_schema, table_name, 'VIEW', ' AS', view_definition
 FROM information_schema.views WHERE table_schema` + notSystemSchemas + `
 UNION ALL
-SELECT routine_schema, routine_name, routine_type, routine_definition
-FROM information_schema.routines WHERE routine_schema` + notSystemSchemas + `
+SELECT routine_schema, routine_name, routine_type,
+       CONCAT('(', COALESCE((SELECT GROUP_CONCAT(CONCAT(CHAR(96 USING utf8mb4), parameter_name, CHAR(96 USING utf8mb4), ' ', data_type))
+                             FROM information_schema.parameters p
+                             WHERE p.specific_schema = r.routine_schema AND p.specific_name = r.specific_name), ''), ')'),
+       routine_definition
+FROM information_schema.routines r WHERE routine_schema` + notSystemSchemas + `
+UNION ALL
+SELECT trigger_schema, trigger_name, 'TRIGGER', event_object_table, action_statement
+FROM information_schema.triggers WHERE trigger_schema` + notSystemSchemas + `
+UNION ALL
+SELECT event_schema, event_name, 'EVENT', ' DO', event_definition
+FROM information_schema.events WHERE event_schema` + notSystemSchemas + `
 ORDER BY 1, 2`
 
 func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
 	err = s.Each(definitionsQuery, func(r warehouse.Row) {
 		d := manifests.Definition{Name: manifests.NameOf(r[0], r[1])}
-		kind, body := r[2], r[3]
-		head := "CREATE " + kind + " " + s.Dialect.QuoteName(d.Name)
-		switch {
-		case kind != "VIEW":
-			d.SQL = head + "() " + body
-		case body != "":
-			d.SQL = head + " AS " + body
+		kind, middle, body := r[2], r[3], r[4]
+		if kind == "TRIGGER" { // when it fires does not bear on what it reads
+			middle = " AFTER INSERT ON " + s.Dialect.Quote(middle) + " FOR EACH ROW"
+		}
+		if kind != "VIEW" || body != "" {
+			d.SQL = "CREATE " + kind + " " + s.Dialect.QuoteName(d.Name) + middle + " " + body
 		}
 		all = append(all, d)
 	})

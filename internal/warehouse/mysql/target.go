@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/manifests"
@@ -84,7 +85,7 @@ func readFacts(s warehouse.Session, table manifests.Name) (rules warehouse.Targe
 var keyPrefix = regexp.MustCompile("^([`\"].*[`\"])\\((\\d+)\\)$")
 
 func constraintsIn(ddl string, table manifests.Name) (all []warehouse.Constraint) {
-	for _, found := range sqlparse.Constraints(ddl, sqlparse.MySQL) {
+	for _, found := range script.Constraints(ddl, dialect.Of(manifests.MySQL)) {
 		c := warehouse.Constraint{
 			Name:       cmp.Or(found.Name, "its primary key"),
 			Condition:  found.Check,

@@ -50,7 +50,8 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 	return b.Finish(), err
 }
 
-// definitionsQuery leaves out what belongs to extensions.
+// definitionsQuery leaves out what belongs to extensions, and the trigger functions that no trigger runs.
+// A partition, or a table that inherits, is given as a copy of its parent.
 const definitionsQuery = `
 SELECT n.nspname, c.relname, format('CREATE VIEW %I.%I AS', n.nspname, c.relname) || pg_get_viewdef(c.oid)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -61,6 +62,26 @@ SELECT n.nspname, p.proname, pg_get_functiondef(p.oid)
 FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
 WHERE p.prokind IN ('f', 'p') AND l.lanname NOT IN ('c', 'internal') AND ` + userSchemas + `
   AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')
+  AND (p.prorettype <> 'trigger'::regtype OR EXISTS (SELECT FROM pg_trigger WHERE tgfoid = p.oid))
+UNION ALL
+SELECT n.nspname, d.name, d.text
+FROM (
+    SELECT tgrelid, tgname, pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
+  UNION ALL
+    SELECT ev_class, rulename, pg_get_ruledef(oid) FROM pg_rewrite WHERE rulename <> '_RETURN'
+  UNION ALL
+    SELECT polrelid, polname, format('CREATE POLICY %I ON %s USING (%s) WITH CHECK (%s)', polname, polrelid::regclass,
+           coalesce(pg_get_expr(polqual, polrelid), 'true'), coalesce(pg_get_expr(polwithcheck, polrelid), 'true'))
+    FROM pg_policy
+  UNION ALL
+    SELECT inhrelid, child.relname, format('CREATE TABLE %I (LIKE %I.%I)', child.relname, home.nspname, parent.relname)
+    FROM pg_inherits
+    JOIN pg_class child ON child.oid = inhrelid AND child.relkind IN ('r', 'p', 'f')
+    JOIN pg_class parent ON parent.oid = inhparent
+    JOIN pg_namespace home ON home.oid = parent.relnamespace
+) d (owner, name, text)
+JOIN pg_class c ON c.oid = d.owner JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE ` + userSchemas + `
 ORDER BY 1, 2, 3`
 
 func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {

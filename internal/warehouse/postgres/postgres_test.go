@@ -29,7 +29,7 @@ func TestADumpSaysWhatTheCatalogueDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	schema, err := manifests.ParseDDL([]manifests.Script{{File: "dump.sql", SQL: string(dump)}}, manifests.Postgres, nil)
-	if err != nil || len(schema.Tables) != 2 || len(schema.Definitions) != 2 {
+	if err != nil || len(schema.Tables) != 2 || len(schema.Definitions) != 3 { // the view, the function and the partition
 		t.Fatalf("%d tables, %d definitions, %v", len(schema.Tables), len(schema.Definitions), err)
 	}
 	driver, err := Open(warehouse.Address{URL: bed.URL})

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -39,7 +40,7 @@ func readViews(s warehouse.Session, database string, add func(manifests.Definiti
 	return s.Each(fmt.Sprintf(viewsQuery, informationSchema(database, "VIEWS")), func(r warehouse.Row) {
 		view := manifests.Definition{Name: manifests.NameOf(database, r[0], r[1])}
 		if text := r[2]; strings.TrimSpace(text) != "" {
-			view.SQL = sqlparse.AsView(text, s.Dialect.QuoteName(view.Name), sqlparse.Snowflake)
+			view.SQL = script.AsView(text, s.Dialect.QuoteName(view.Name), dialect.Of(manifests.Snowflake))
 		}
 		add(view)
 	})

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"encoding/pem"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,11 +14,10 @@ import (
 
 	"github.com/youmark/pkcs8"
 
-	"log/slog"
-
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/engines"
@@ -164,7 +164,7 @@ func TestSnowflakeHistory(t *testing.T) {
 			'[{"objectDomain":"Table","objectName":"DB.PUBLIC.T","columns":[{"columnName":"B"}]}]'
 			FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY WHERE USER_NAME = 'ANA' AND EXECUTION_STATUS = 'SUCCESS'`)
 		s.SetMood(testbed.Mood{Closed: []string{closed}})
-		digest := querylog.NewDigest("snowflake", querylog.Filter{})
+		digest := querylog.NewDigest(dialect.Of("snowflake"), querylog.Filter{})
 		info, err := open(t, at(s.As(t, "gate").URL)).History(t.Context(), time.Time{}, digest.Add)
 		var got []string
 		for _, each := range digest.Statements {

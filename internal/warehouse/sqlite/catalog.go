@@ -23,7 +23,7 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 }
 
 func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
-	err = s.Each(`SELECT name, sql FROM sqlite_schema WHERE type = 'view' ORDER BY name`, func(r warehouse.Row) {
+	err = s.Each(`SELECT name, sql FROM sqlite_schema WHERE type IN ('view', 'trigger') ORDER BY name`, func(r warehouse.Row) {
 		all = append(all, manifests.Definition{Name: manifests.NameOf(r[0]), SQL: r[1]})
 	})
 	return all, err

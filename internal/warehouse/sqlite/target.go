@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/sqlparse"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -43,7 +44,7 @@ func (engine) TargetRules(s warehouse.Session, target manifests.Table, _ manifes
 		case "table":
 			addTableRules(&rules, sql)
 		case "index":
-			for _, c := range sqlparse.Constraints(sql, sqlparse.SQLite) {
+			for _, c := range script.Constraints(sql, dialect.Of(manifests.SQLite)) {
 				addUnique(name, c.Where, c.Keys...)
 			}
 		case "trigger":
@@ -78,10 +79,10 @@ func addTableRules(rules *warehouse.TargetRules, ddl string) {
 		rules.WhyConstraintsUnknown = "it settles conflicts by itself"
 	}
 	// A check compares by its column's collation, which the catalogue does not give.
-	if sqlparse.MentionsIn(ddl, sqlparse.SQLite).Has("collate") {
+	if script.MentionsIn(ddl, dialect.Of(manifests.SQLite)).Has("collate") {
 		return
 	}
-	for _, c := range sqlparse.Constraints(ddl, sqlparse.SQLite) {
+	for _, c := range script.Constraints(ddl, dialect.Of(manifests.SQLite)) {
 		if c.Check != "" {
 			name := cmp.Or(c.Name, "CHECK ("+c.Check+")")
 			rules.Constraints = append(rules.Constraints, warehouse.Constraint{Name: name, Condition: c.Check})

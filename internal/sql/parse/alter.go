@@ -1,0 +1,201 @@
+package parse
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/pgquery"
+	"github.com/feedgate/feedgate/internal/sql/scan"
+)
+
+// An alteration is one ALTER TABLE. Each change that it makes to the columns or the name becomes a statement of its own.
+type alteration struct {
+	*parser
+	table      *pg.RangeVar
+	ifExists   bool
+	statements []*pg.Node
+}
+
+func (p *parser) alter() *pg.Node {
+	kind, ifExists := p.objectKind()
+	if kind != "table" && kind != "view" {
+		p.refuse("this kind of statement is not followed")
+	}
+	a := alteration{parser: p, table: p.tableName(), ifExists: ifExists}
+	if kind == "view" && !p.at("rename") {
+		return p.createFromQuery(kind, a.table)
+	}
+	verb := ""
+	for more := !p.atEnd(); more; more = p.take(",") {
+		switch {
+		case p.at("add", "drop", "alter", "modify", "change"):
+			verb = p.next().Key
+			a.changeColumns(verb)
+		case verb != "" && p.grammar.AlterVerbGovernsList:
+			a.changeColumns(verb)
+		default:
+			a.changeTable()
+		}
+		p.passUntil(",")
+	}
+	return pg.MakeListNode(a.statements)
+}
+
+// tableVerbs start a change that leaves the columns as they are.
+var tableVerbs = dialect.WordsOf(`set unset cluster recluster suspend resume refresh enable disable convert default character charset
+	collate comment engine algorithm lock force order partition discard import truncate coalesce reorganize exchange analyze check
+	optimize rebuild repair remove upgrade with without auto_increment tablespace secondary_load secondary_unload`)
+
+func (a *alteration) changeTable() {
+	switch {
+	case a.take("swap", "with"):
+		other := a.tableName()
+		aside := &pg.RangeVar{Catalogname: other.Catalogname, Schemaname: other.Schemaname, Relname: scan.Wild}
+		a.statements = append(a.statements, renamed(other, aside, false), renamed(a.table, other, false), renamed(aside, a.table, false))
+	case a.take("rename"):
+		a.rename()
+	case !tableVerbs[a.token.Key] && !a.peek(1).Is("=") && a.pos > 0 && !a.peek(-1).Is(","):
+		a.fail()
+	}
+}
+
+func (a *alteration) rename() {
+	switch {
+	case a.at("index", "key", "constraint") && !a.peek(1).Is("to"):
+	case a.take("column"), !a.at("to", "as") && a.peek(1).Is("to"):
+		old := a.name()
+		a.expect("to")
+		a.renameColumn(old, a.name())
+	default:
+		a.takeAny("to", "as")
+		name := a.tableName()
+		a.statements = append(a.statements, renamed(a.table, name, a.ifExists))
+		a.table = name
+	}
+}
+
+// renamed makes a RENAME TO. Its Object has the whole of the new name, which may be in another schema.
+func renamed(old, name *pg.RangeVar, ifExists bool) *pg.Node {
+	s := &pg.RenameStmt{
+		RenameType: pg.ObjectType_OBJECT_TABLE, Relation: old, Newname: name.Relname, Object: tableNode(name), MissingOk: ifExists,
+	}
+	return &pg.Node{Node: &pg.Node_RenameStmt{RenameStmt: s}}
+}
+
+func (a *alteration) renameColumn(old, name string) {
+	s := &pg.RenameStmt{RenameType: pg.ObjectType_OBJECT_COLUMN, Relation: a.table, Subname: old, Newname: name, MissingOk: a.ifExists}
+	a.statements = append(a.statements, &pg.Node{Node: &pg.Node_RenameStmt{RenameStmt: s}})
+}
+
+// renameTables parses MySQL's RENAME TABLE.
+func (p *parser) renameTables() *pg.Node {
+	_, ifExists := p.objectKind()
+	return pg.MakeListNode(p.list(func() *pg.Node {
+		old := p.tableName()
+		p.expect("to")
+		return renamed(old, p.tableName(), ifExists)
+	}))
+}
+
+func (a *alteration) add(command *pg.AlterTableCmd) {
+	commands := []*pg.Node{{Node: &pg.Node_AlterTableCmd{AlterTableCmd: command}}}
+	s := &pg.AlterTableStmt{Relation: a.table, Cmds: commands, MissingOk: a.ifExists}
+	a.statements = append(a.statements, &pg.Node{Node: &pg.Node_AlterTableStmt{AlterTableStmt: s}})
+}
+
+// otherParts are what a table has besides its columns and constraints.
+var otherParts = [][]string{
+	{"row", "access"}, {"all", "row", "access"}, {"search", "optimization"}, {"clustering", "key"}, {"data", "metric"},
+	{"aggregation", "policy"}, {"storage", "lifecycle"}, {"system", "versioning"}, {"partition"}, {"files", "("},
+}
+
+func (a *alteration) changeColumns(verb string) {
+	if slices.ContainsFunc(otherParts, func(part []string) bool { return a.sees(part...) }) {
+		a.passUntil()
+		return
+	}
+	a.take("column")
+	a.oneOrBracketed(func() *pg.Node {
+		a.changeColumn(verb)
+		a.passUntil(",")
+		return nil
+	})
+}
+
+func (a *alteration) changeColumn(verb string) {
+	isColumn := a.peek(-1).Is("column") || a.take("column")
+	if !isColumn && a.atConstraint() {
+		a.changeConstraint(verb)
+		return
+	}
+	isGuarded := a.take("if", "not", "exists") || a.take("if", "exists")
+	switch {
+	case verb == "add":
+		column := a.columnDefinition()
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AddColumn, Def: columnDefNode(column), MissingOk: isGuarded})
+		a.place(column.Colname)
+	case verb == "drop":
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_DropColumn, Name: a.name(), MissingOk: isGuarded})
+	case verb == "change":
+		old := a.name()
+		a.renameColumn(old, a.token.Name(a.dialect))
+		a.restate()
+	case verb == "modify" && a.grammar.ModifyRestatesColumn:
+		a.restate()
+	default:
+		a.alterColumn(a.name())
+	}
+}
+
+func (a *alteration) changeConstraint(verb string) {
+	if verb != "add" {
+		return
+	}
+	if key := a.constraint(); key != nil {
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AddConstraint, Def: key})
+	}
+}
+
+func columnDefNode(column *pg.ColumnDef) *pg.Node {
+	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
+}
+
+// restate parses a column that is defined again in full.
+func (a *alteration) restate() {
+	column := a.columnDefinition()
+	a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AlterColumnType, Name: column.Colname, Def: columnDefNode(column)})
+	nullability := pg.AlterTableType_AT_DropNotNull
+	for _, n := range column.Constraints {
+		if kind := n.GetConstraint().Contype; kind == pg.ConstrType_CONSTR_NOTNULL || kind == pg.ConstrType_CONSTR_PRIMARY {
+			nullability = pg.AlterTableType_AT_SetNotNull
+		}
+	}
+	a.add(&pg.AlterTableCmd{Subtype: nullability, Name: column.Colname})
+	a.place(column.Colname)
+}
+
+// place parses FIRST or AFTER, if it is there.
+func (a *alteration) place(column string) {
+	after := ""
+	if a.take("after") {
+		after = a.name()
+	} else if !a.take("first") {
+		return
+	}
+	option := &pg.Node{Node: &pg.Node_DefElem{DefElem: &pg.DefElem{Defname: PositionOption, Arg: pgquery.Name(after)}}}
+	a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_SetOptions, Name: column, Def: pg.MakeListNode([]*pg.Node{option})})
+}
+
+func (a *alteration) alterColumn(name string) {
+	switch {
+	case a.take("drop", "not", "null"):
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_DropNotNull, Name: name})
+	case a.take("set", "not", "null"), a.take("not", "null"):
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_SetNotNull, Name: name})
+	case a.take("set", "data", "type"), a.take("type"), a.token.Kind == scan.Word && !a.at("set", "drop", "unset", "comment"):
+		column := &pg.ColumnDef{TypeName: a.columnType()}
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AlterColumnType, Name: name, Def: columnDefNode(column)})
+	}
+}

@@ -1,0 +1,259 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/scan"
+)
+
+// objectKinds are the last words of the kinds of thing that DDL makes.
+var objectKinds = dialect.WordsOf(`table tables view function procedure trigger task event alert index schema database sequence type
+	domain extension role user policy rule aggregate stage stream pipe warehouse publication`)
+
+// ObjectAt returns the position of the kind of object in CREATE, ALTER or DROP, past words such as OR REPLACE, or -1.
+func ObjectAt(ts scan.Tokens) int {
+	for i := 1; i < len(ts) && !ts[i].Is("as", "(", "on"); i++ {
+		if ts[i].Is("definer") && ts.At(i+1).Is("=") {
+			i = ts.Past(i+3, "(", ")") - 1
+		} else if objectKinds[ts[i].Key] && !ts.At(i+1).Is("=") && !ts.Spell(i, "event", "table") && !ts.Spell(i, "aggregate", "function") {
+			return i
+		}
+	}
+	return -1
+}
+
+// objectKind parses the words of a CREATE, ALTER or DROP up to the name, and returns the kind of object.
+func (p *parser) objectKind() (kind string, isGuarded bool) {
+	at := ObjectAt(p.tokens.From(p.pos))
+	if at < 0 {
+		p.refuse("this kind of statement is not followed")
+	}
+	at += p.pos
+	p.next()
+	p.take("or", "replace")
+	for p.pos < at {
+		p.passOne()
+	}
+	kind = p.next().Key
+	return kind, p.pass("if", "not", "exists") || p.pass("if", "exists")
+}
+
+func (p *parser) create() *pg.Node {
+	if ObjectAt(p.tokens.From(p.pos)) < 0 && p.hasQuery() { // such as a search service, which nothing can select from
+		p.passOptions()
+		return p.dataStatement()
+	}
+	kind, ifNotExists := p.objectKind()
+	if kind != "table" && kind != "view" && kind != "stream" {
+		p.refuse("this kind of statement is not followed")
+	}
+	s := &pg.CreateStmt{Relation: p.tableName(), IfNotExists: ifNotExists}
+	p.pass("if", "not", "exists")
+	if p.pass("cluster", "by") {
+		p.pass("linear")
+		p.passOne()
+	}
+	if kind == "view" || p.hasQuery() {
+		return p.createFromQuery(kind, s.Relation)
+	}
+	s.TableElts = p.tableElements(kind)
+	p.passUntil()
+	return &pg.Node{Node: &pg.Node_CreateStmt{CreateStmt: s}}
+}
+
+// hasQuery reports whether a query follows, past any columns and options.
+func (p *parser) hasQuery() bool {
+	for i := p.pos; i < len(p.tokens) && !p.tokens[i].Is("->>"); i = max(i, int(p.closers[i])) + 1 {
+		if t := p.tokens[i]; t.Is("as", "select") || t.Is("(") && p.isQueryAt(i+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// createFromQuery parses what follows the name of a view, or of a table that a query fills.
+func (p *parser) createFromQuery(kind string, name *pg.RangeVar) *pg.Node {
+	var columns []*pg.Node
+	p.pass("copy", "grants")
+	if p.at("(") && !p.atSubquery() {
+		columns = p.columnNames()
+	}
+	p.passOptions()
+	query := selectNode(p.query())
+	if p.at("with") { // CHECK OPTION, NO DATA
+		p.passUntil()
+	}
+	if kind == "view" {
+		return &pg.Node{Node: &pg.Node_ViewStmt{ViewStmt: &pg.ViewStmt{View: name, Aliases: columns, Query: query}}}
+	}
+	into := &pg.IntoClause{Rel: name, ColNames: columns}
+	if p.grammar.CreateAsMatchesByName {
+		into.ColNames = nil
+	}
+	return &pg.Node{Node: &pg.Node_CreateTableAsStmt{CreateTableAsStmt: &pg.CreateTableAsStmt{Into: into, Query: query}}}
+}
+
+// passOptions passes what a CREATE has before its query.
+func (p *parser) passOptions() {
+	for !p.take("as") && !p.at("select") && !p.atSubquery() && (!p.at("with") || !p.atCTE()) {
+		if !p.pass("execute", "as") {
+			p.passOne()
+		}
+	}
+}
+
+// columnNames parses a list of columns, and keeps only their names.
+func (p *parser) columnNames() (names []*pg.Node) {
+	p.bracketed(func() *pg.Node {
+		if !p.atConstraint() && !p.at(")") {
+			names = append(names, p.nameNode())
+		}
+		p.passUntil(",")
+		return nil
+	})
+	return names
+}
+
+func (p *parser) tableElements(kind string) []*pg.Node {
+	if kind == "stream" {
+		p.passUntil("on", "clone")
+		p.passOne()
+		p.passAny("external", "dynamic", "event", "iceberg")
+		if p.at("table", "view", "stage") {
+			p.passOne()
+		}
+		return []*pg.Node{p.like()}
+	}
+	switch {
+	case p.take("like"), p.take("clone"):
+		return []*pg.Node{p.like()}
+	case p.pass("using") && p.peek(1).Is("("): // a module of SQLite's
+		p.passOne()
+	case p.pass("copy", "grants"):
+		return p.tableElements(kind)
+	case !p.at("("):
+		p.refuse("CREATE TABLE has no list of columns")
+	}
+	return slices.DeleteFunc(p.bracketed(p.tableElement), func(n *pg.Node) bool { return n == nil })
+}
+
+func (p *parser) like() *pg.Node {
+	return &pg.Node{Node: &pg.Node_TableLikeClause{TableLikeClause: &pg.TableLikeClause{Relation: p.tableName()}}}
+}
+
+// tableElement parses a column or a constraint. Of the constraints only the primary key has a node.
+func (p *parser) tableElement() *pg.Node {
+	switch {
+	case p.at(")"): // after a last comma
+		return nil
+	case p.take("like"):
+		like := p.like()
+		p.passUntil(",")
+		return like
+	case p.atConstraint(), p.peek(1).Is("="):
+		return p.constraint()
+	}
+	column := p.columnDefinition()
+	p.passUntil(",")
+	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
+}
+
+func (p *parser) atConstraint() bool {
+	return p.at("constraint", "unique", "check") || p.sees("primary", "key") || p.sees("foreign", "key") || p.sees("period", "for") ||
+		p.grammar.IndexesAmongColumns && p.at("key", "index", "fulltext", "spatial") ||
+		p.at("index") && p.peek(2).Is("(") && p.peek(3).IsName()
+}
+
+// constraint parses a table's constraint, and returns nil unless it is the primary key.
+func (p *parser) constraint() (key *pg.Node) {
+	p.passUntil("primary", ",")
+	if p.take("primary", "key") {
+		p.passUntil("(", ",")
+		primary := &pg.Constraint{Contype: pg.ConstrType_CONSTR_PRIMARY}
+		primary.Keys = p.bracketed(func() *pg.Node {
+			name := p.nameNode()
+			p.passUntil(",")
+			return name
+		})
+		key = &pg.Node{Node: &pg.Node_Constraint{Constraint: primary}}
+	}
+	p.passUntil(",")
+	return key
+}
+
+// columnOptions end a column's type.
+var columnOptions = dialect.WordsOf(`not null default primary unique key references check constraint collate comment autoincrement
+	auto_increment identity generated as masking tag projection foreign on charset first after invisible visible srid`)
+
+// columnType parses a type in DDL, which may be any number of words, or none.
+func (p *parser) columnType() *pg.TypeName {
+	first := p.pos
+	for !p.atEnd() && !p.at(",") && !columnOptions[p.token.Key] && !p.sees("character", "set") {
+		if p.at("with", "without") && !p.peek(1).Is("time", "local") {
+			break
+		}
+		p.moveTo(max(p.pos, int(p.closers[p.pos])) + 1)
+	}
+	return p.spelledType(first)
+}
+
+// columnDefinition parses a column, as far as the words that would place it among the others.
+func (p *parser) columnDefinition() *pg.ColumnDef {
+	column := &pg.ColumnDef{Location: p.location(), Colname: p.name(), TypeName: p.columnType()}
+	add := func(c *pg.Constraint) {
+		column.Constraints = append(column.Constraints, &pg.Node{Node: &pg.Node_Constraint{Constraint: c}})
+	}
+	for !p.atEnd() && !p.at(",", "first", "after") {
+		location := p.location()
+		switch {
+		case p.take("not", "null"):
+			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL})
+		case p.take("primary", "key"):
+			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_PRIMARY})
+		case p.take("default", "null"), p.pass("set", "default"):
+		case p.take("collate"):
+			column.CollClause = &pg.CollateClause{Collname: nameNodes(strings.ToLower(p.token.Name(p.dialect)))}
+			p.passOne()
+		case p.at("as") && !p.peek(1).Is("identity", "row"):
+			p.next()
+			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_GENERATED, Location: location, RawExpr: p.exprAbove(zoning)})
+		case p.at("default", "autoincrement", "auto_increment", "identity", "as"):
+			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT})
+			p.passOne()
+		default:
+			p.passOne()
+		}
+	}
+	return column
+}
+
+// Generated returns the text of the expression in a constraint that makes a column generated.
+func (t *Tree) Generated(c *pg.Constraint) string {
+	rest := t.Tokens.From(t.Tokens.IndexAtOffset(int(c.Location)))
+	rest = rest.From(rest.Index("as") + 1)
+	if inside := rest.Inside(0); inside != nil {
+		return inside.Spaced()
+	}
+	return rest[:min(rest.Outermost(",", ")"), len(rest))].Spaced()
+}
+
+func (p *parser) drop() *pg.Node {
+	kind, _ := p.objectKind()
+	s := &pg.DropStmt{RemoveType: pg.ObjectType_OBJECT_VIEW} // any definition is known by its name alone
+	s.Objects = p.list(func() *pg.Node { return pg.MakeListNode(nameNodes(p.dottedName(nil)...)) })
+	switch kind {
+	case "table", "tables":
+		s.RemoveType = pg.ObjectType_OBJECT_TABLE
+	case "schema":
+		s.RemoveType = pg.ObjectType_OBJECT_SCHEMA
+		for i, name := range s.Objects {
+			s.Objects[i] = name.GetList().Items[len(name.GetList().Items)-1]
+		}
+	}
+	p.passUntil()
+	return &pg.Node{Node: &pg.Node_DropStmt{DropStmt: s}}
+}

@@ -1,0 +1,284 @@
+package parse
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/pgquery"
+	"github.com/feedgate/feedgate/internal/sql/scan"
+)
+
+// primary parses an operand, without what may be put before or after it.
+func (p *parser) primary() *pg.Node {
+	switch p.token.Kind {
+	case scan.Word:
+		return p.wordOperand()
+	case scan.Quoted:
+		return p.reference()
+	case scan.Number:
+		return numberNode(p.next())
+	case scan.String:
+		return p.text()
+	case scan.Bind, scan.Stage:
+		return p.parameter(1)
+	case scan.Template:
+		return p.template()
+	}
+	return p.signOperand()
+}
+
+// text parses a string, and those after it that continue it.
+func (p *parser) text() *pg.Node {
+	t := p.next()
+	value := t.Unquote(p.dialect)
+	if prefix := t.Text[0] | 0x20; prefix == 'x' || prefix == 'b' {
+		p.residue = append(p.residue, string(prefix))
+	}
+	if p.token.Kind == scan.String {
+		var b strings.Builder
+		for p.token.Kind == scan.String {
+			b.WriteString(p.next().Unquote(p.dialect))
+		}
+		value += b.String()
+	}
+	return pgquery.Text(value, int32(t.Pos))
+}
+
+func (p *parser) signOperand() *pg.Node {
+	location := p.location()
+	switch next := p.peek(1); {
+	case p.at("("):
+		return p.parenthesized()
+	case p.take("*"):
+		return p.starModifiers(starNode(location))
+	case p.sees(":", "datebucket", "("): // Snowsight's
+		p.next()
+		return p.reference()
+	case p.at("?") && p.token.Touches(next) && next.Kind == scan.Number, p.at(":") && (next.IsName() || next.Kind == scan.Number):
+		return p.parameter(2)
+	case p.at("?"):
+		return p.parameter(1)
+	case pythonParameter(p.tokens.From(p.pos)) > 0:
+		return p.parameter(pythonParameter(p.tokens.From(p.pos)))
+	case p.at("["):
+		return p.array()
+	case p.at("{"):
+		return p.object()
+	}
+	p.fail()
+	return nil
+}
+
+func (p *parser) parenthesized() *pg.Node {
+	location := p.location()
+	wasInKey := p.inKey
+	p.inKey = false
+	defer func() { p.inKey = wasInKey }()
+	if p.atSubquery() {
+		return subqueryNode(pg.SubLinkType_EXPR_SUBLINK, nil, p.subquery(), location)
+	}
+	values := p.bracketed(p.exprOrHalfTest)
+	if len(values) == 1 {
+		return values[0]
+	}
+	return &pg.Node{Node: &pg.Node_RowExpr{RowExpr: &pg.RowExpr{Args: values, Location: location}}}
+}
+
+func (p *parser) array() *pg.Node {
+	array := &pg.A_ArrayExpr{Location: p.location()}
+	p.expect("[")
+	for !p.take("]") {
+		if !p.at(",") { // Snowflake lets an element be left out
+			array.Elements = append(array.Elements, p.expr())
+		}
+		if !p.at("]") {
+			p.expect(",")
+		}
+	}
+	return &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: array}}
+}
+
+// object parses {'key': value} and {*}, or else an ODBC escape such as {d '2026-01-01'}.
+func (p *parser) object() *pg.Node {
+	location := p.location()
+	p.expect("{")
+	var parts []*pg.Node
+	if p.at("d", "t", "ts", "fn") && p.startsOperand(p.peek(1)) {
+		p.passOne()
+	}
+	for !p.take("}") {
+		wasInKey := p.inKey
+		p.inKey = true
+		parts = append(parts, p.expr())
+		p.inKey = wasInKey
+		if p.take(":") {
+			parts = append(parts, p.expr())
+		}
+		if !p.at("}") {
+			p.expect(",")
+		}
+	}
+	return List.call(location, parts...)
+}
+
+func (p *parser) wordOperand() *pg.Node {
+	if operand := p.keywordOperand(); operand != nil {
+		return operand
+	}
+	t, next := p.token, p.peek(1)
+	switch {
+	case next.Key == "(" && callableKeywords[t.Key], next.Key == ".":
+	case p.atTypedLiteral():
+		typ := p.typeName()
+		return castNode(p.primary(), typ)
+	case p.grammar.Niladic[t.Key] && next.Key != "(":
+		p.next()
+		return callNode(&pg.FuncCall{Funcname: nameNodes(t.Key), Location: int32(t.Pos)})
+	case p.grammar.Reserved[t.Key]:
+		p.fail()
+	}
+	return p.reference()
+}
+
+// callableKeywords are reserved in some dialect, and are also functions.
+var callableKeywords = dialect.WordsOf("left right like ilike values default collation collate")
+
+// keywordOperand parses an operand that has a syntax of its own, or returns nil.
+func (p *parser) keywordOperand() *pg.Node {
+	switch key := p.token.Key; key {
+	case "null":
+		return nullNode(p.next().Pos)
+	case "true", "false":
+		p.next()
+		return booleanNode(key == "true")
+	case "case":
+		return p.caseExpr()
+	case "interval":
+		return p.interval()
+	case "exists", "array", "cast", "try_cast", "table":
+		return p.bracketedForm()
+	case "default":
+		if p.peek(1).Is(",", ")") || p.grammar.Reserved[key] && !p.peek(1).Is("(") {
+			return p.parameter(1)
+		}
+	case "next", "previous":
+		if p.tokens.Spell(p.pos+1, "value", "for") { // of a sequence
+			return p.parameter(p.tokens.PastName(p.pos+3) - p.pos)
+		}
+	}
+	return nil
+}
+
+func (p *parser) bracketedForm() *pg.Node {
+	location := p.location()
+	switch {
+	case p.sees("array", "["):
+		p.next()
+		return p.array()
+	case p.at("table"): // as an argument
+		return subqueryNode(pg.SubLinkType_ARRAY_SUBLINK, nil, p.tableArgument(), location)
+	case !p.peek(1).Is("("):
+		return nil
+	case p.take("exists"):
+		return subqueryNode(pg.SubLinkType_EXISTS_SUBLINK, nil, p.subquery(), location)
+	case p.take("array"):
+		return subqueryNode(pg.SubLinkType_ARRAY_SUBLINK, nil, p.subquery(), location)
+	}
+	if !p.pass("try_cast") {
+		p.next()
+	}
+	p.expect("(")
+	value := p.expr()
+	p.expect("as")
+	cast := castNode(value, p.restAsType())
+	p.expect(")")
+	return cast
+}
+
+func (p *parser) tableArgument() *pg.Node {
+	query := selectOf(p.location(), starNode(p.location()))
+	if !p.peek(1).Is("(") {
+		p.next()
+	}
+	query.FromClause = []*pg.Node{p.plainSource().node}
+	return selectNode(query)
+}
+
+// atTypedLiteral reports whether the cursor is at the likes of DATE '2026-01-01'.
+func (p *parser) atTypedLiteral() bool {
+	n := 1
+	if p.at("time", "timestamp") && p.peek(1).Is("with", "without") && p.tokens.Spell(p.pos+2, "time", "zone") {
+		n = 4
+	}
+	switch value := p.peek(n); value.Kind {
+	case scan.String:
+		return p.grammar.LiteralPrefixes[p.token.Key] || p.grammar.AnyTypeLeadsLiteral && p.atName()
+	case scan.Bind, scan.Template:
+		return p.at("date", "time", "timestamp", "timestamptz")
+	case scan.Number:
+		return p.token.Key[0] == '_' && p.grammar.LiteralPrefixes[p.token.Key]
+	}
+	return false
+}
+
+func (p *parser) caseExpr() *pg.Node {
+	c := &pg.CaseExpr{Location: p.location()}
+	p.expect("case")
+	if !p.at("when") {
+		c.Arg = p.expr()
+	}
+	for len(c.Args) == 0 || p.at("when") {
+		p.expect("when")
+		condition := p.expr()
+		p.expect("then")
+		c.Args = append(c.Args, pg.MakeCaseWhenNode(condition, p.expr(), 0))
+	}
+	if p.take("else") {
+		c.Defresult = p.expr()
+	}
+	p.expect("end")
+	return &pg.Node{Node: &pg.Node_CaseExpr{CaseExpr: c}}
+}
+
+// interval parses INTERVAL with its amount and unit, or returns nil if the word is a column or a function.
+func (p *parser) interval() *pg.Node {
+	var amount *pg.Node
+	switch next := p.peek(1); {
+	case p.grammar.IntervalsTakeExpressions:
+		if next.Is("(") && p.afterBrackets(1).Kind != scan.Symbol && !p.afterBrackets(1).IsTimeUnit() || p.isCallOfSeveral(1) {
+			return nil
+		}
+		p.next()
+		amount = p.exprAbove(matching)
+		if !p.token.IsTimeUnit() {
+			p.fail()
+		}
+	case next.Key == "" && next.Kind != scan.End && next.Kind != scan.Quoted, next.Is("?"), pythonParameter(p.tokens.From(p.pos+1)) > 0:
+		p.next()
+		amount = p.primary()
+	default:
+		return nil
+	}
+	for more := p.token.IsTimeUnit(); more; more = p.sees("to") && p.peek(1).IsTimeUnit() && p.pass("to") {
+		p.passOne()
+		if p.at("(") {
+			p.passOne()
+		}
+	}
+	return castNode(amount, &pg.TypeName{Names: nameNodes("interval")})
+}
+
+// isCallOfSeveral reports whether brackets open n tokens on, and hold more than one argument.
+func (p *parser) isCallOfSeveral(n int) bool {
+	if !p.peek(n).Is("(") || p.isQueryAt(p.pos+n+1) {
+		return false
+	}
+	for i := p.pos + n + 1; i < int(p.closers[p.pos+n]); i = max(i, int(p.closers[i])) + 1 {
+		if p.tokens[i].Is(",") {
+			return true
+		}
+	}
+	return false
+}
