@@ -25,9 +25,14 @@ type relation struct {
 
 type generator struct {
 	*rand.Rand
+	engine
 	relations []relation
 	used      []string // the views that the query in hand reads
 	names     int
+}
+
+func newGenerator(seed int, e engine) *generator {
+	return &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), engine: e}
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -53,7 +58,7 @@ func (g *generator) value(typ string) string {
 	return map[string]string{
 		"integer":      fmt.Sprint(n),
 		"text":         fmt.Sprintf("'%c'", 'a'+n),
-		"date":         fmt.Sprintf("date '2027-01-0%d'", n),
+		"date":         fmt.Sprintf("%s'2027-01-0%d'", g.datePrefix, n),
 		"numeric(9,2)": fmt.Sprint(n, ".25"),
 	}[typ]
 }
@@ -72,19 +77,27 @@ func (g *generator) reference(items []item, typ string) (string, column) {
 		if typ == "" || c.typ == typ {
 			having := slices.DeleteFunc(slices.Clone(items), func(o item) bool { return !slices.Contains(o.columns, c) })
 			if g.chance(45) && len(having) == 1 {
-				return c.name, c
+				return g.dressed(c.name), c
 			}
-			return it.alias + "." + c.name, c
+			return g.dressed(it.alias + "." + c.name), c
 		}
 	}
 	return g.value(typ), column{g.fresh("c"), typ}
+}
+
+// dressed sometimes puts a reference in one of the engine's own forms.
+func (g *generator) dressed(reference string) string {
+	for g.forms != nil && g.chance(25) {
+		reference = strings.ReplaceAll(pick(g, g.forms...), "§", reference)
+	}
+	return reference
 }
 
 func (g *generator) source(depth int, lateral []item) (string, item) {
 	it, r := item{alias: g.fresh("r")}, pick(g, g.relations...)
 	sql := r.name
 	if depth > 0 && g.chance(35) {
-		if !g.chance(25) {
+		if !g.chance(25) || !g.isPostgres {
 			lateral = nil
 		}
 		r = g.query(depth-1, lateral)
@@ -95,7 +108,7 @@ func (g *generator) source(depth int, lateral []item) (string, item) {
 	if r.name != "" && r.sql != "" && r.name[0] == 'v' {
 		g.used = append(append(g.used, r.name), r.views...)
 	}
-	if g.chance(6) {
+	if g.chance(6) && g.isPostgres {
 		it.columns[0].name = g.fresh("c")
 		sql += " (" + it.columns[0].name + ")"
 	}
@@ -162,15 +175,17 @@ func (g *generator) expression(depth int, items []item) (string, column) {
 	case kind == 2:
 		partition, _ := g.reference(items, "")
 		ref = "max(" + ref + ") OVER (PARTITION BY " + partition + " ORDER BY " + other + ")"
-	case kind == 3:
+	case kind == 3 && g.isPostgres:
 		ref, named = "CAST("+pick(g, items...).alias+" AS text)", column{g.fresh("c"), "text"}
 	case kind == 4 && depth > 0:
 		from, inner, _, conditions := g.from(0)
 		value, _ := g.reference(inner, c.typ)
 		key, _ := g.reference(inner, c.typ)
 		ref = "(SELECT min(" + value + ") FROM " + from + where(append(conditions, key+" = "+ref)) + ")"
-	case kind > 6:
+	case kind > 6 && (g.forms == nil || !strings.HasSuffix(ref, ")")):
 		return ref, c
+	case kind > 4 && !g.isPostgres:
+		return ref + " '" + named.name + "'", named
 	}
 	return ref + " AS " + named.name, named
 }
@@ -201,7 +216,7 @@ func (g *generator) query(depth int, outer []item) (q relation) {
 		value, v := g.reference(items, "")
 		v.name = g.fresh("c")
 		alias := pick(g, c.name, pick(g, slices.DeleteFunc(slices.Clone(pool), func(o column) bool { return o.typ != c.typ })...).name)
-		targets = []string{key + " AS " + alias, "max(" + value + ") AS " + v.name, "count(*)::int AS count"}
+		targets = []string{key + " AS " + alias, "max(" + value + ") AS " + v.name, g.count + " AS count"}
 		q.columns = []column{{alias, c.typ}, v, {"count", "integer"}}
 		tail = " GROUP BY " + pick(g, "1", key, alias)
 	default:
@@ -221,8 +236,8 @@ func (g *generator) query(depth int, outer []item) (q relation) {
 			same = append(same, ref)
 		}
 		core += pick(g, " UNION ", " UNION ALL ", " EXCEPT ") + "SELECT " + strings.Join(same, ", ") + " FROM " + other + where(conditions)
-	case 1, 2: // with ties, or which rows come first would be the planner's choice
-		core += " ORDER BY " + pick(g, fmt.Sprint(1+g.IntN(len(q.columns))), pick(g, q.columns...).name) + " FETCH FIRST 2 ROWS WITH TIES"
+	case 1, 2:
+		core += " ORDER BY " + pick(g, fmt.Sprint(1+g.IntN(len(q.columns))), pick(g, q.columns...).name) + g.firstRows
 	}
 	q.sql += core
 	return q

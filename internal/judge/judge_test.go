@@ -1,4 +1,4 @@
-// Package judge has PostgreSQL judge the grades. It is only a test: it makes up tables, rows, views and reports,
+// Package judge has PostgreSQL, MariaDB and SQLite judge the grades. It is only a test: it makes up tables, rows, views and reports,
 // changes a table, runs everything before and after, and compares what broke with what the gate said.
 package judge
 
@@ -7,9 +7,9 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +20,6 @@ import (
 	"github.com/feedgate/feedgate/internal/diff"
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/internal/workspace"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 var (
@@ -50,7 +49,7 @@ func (t *trial) run(q relation) *result {
 		if _, err := t.db.Exec(q.sql); err != nil {
 			return nil
 		}
-		q.sql = "TABLE " + q.name
+		q.sql = "SELECT * FROM " + q.name
 	}
 	rows, err := t.db.Query(q.sql)
 	var r result
@@ -108,19 +107,21 @@ func ddl(tables ...relation) (sql string) {
 }
 
 func (t *trial) setUp() {
-	sql := "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
+	t.dropViews()
+	t.db.Must(t, "DROP TABLE IF EXISTS old")
 	for _, name := range []string{"a", "b", "c"} {
 		table := t.g.table(name)
-		t.tables, sql = append(t.tables, table), sql+ddl(table)
+		t.tables = append(t.tables, table)
+		var rows []string
 		for range 6 {
 			var row []string
 			for _, c := range table.columns {
 				row = append(row, t.g.value(c.typ))
 			}
-			sql += "INSERT INTO " + name + " VALUES (" + strings.Join(row, ", ") + ");"
+			rows = append(rows, "("+strings.Join(row, ", ")+")")
 		}
+		t.db.Must(t, "DROP TABLE IF EXISTS "+name, ddl(table), "INSERT INTO "+name+" VALUES "+strings.Join(rows, ", "))
 	}
-	t.db.Must(t, sql)
 	t.g.relations = slices.Clone(t.tables)
 	for _, name := range []string{"v1", "v2", "report1", "report2", "report3", "report4"} {
 		q := t.validQuery(name)
@@ -131,16 +132,27 @@ func (t *trial) setUp() {
 	}
 }
 
+func (t *trial) dropViews() { t.db.Must(t, "DROP VIEW IF EXISTS v2", "DROP VIEW IF EXISTS v1") }
+
 // validQuery makes up queries until one runs, since much of what is generated is not valid. It keeps the result.
 func (t *trial) validQuery(name string) relation {
 	for {
 		q := t.g.named(name)
+		if !t.g.isPostgres && hasUnusedCTE(q.sql) { // which the others do not check
+			continue
+		}
 		t.before[name] = t.run(q)
 		if t.before[name] != nil {
 			return q
 		}
 		t.db.Must(t, "DROP VIEW IF EXISTS "+name)
 	}
+}
+
+var cteName = regexp.MustCompile(`WITH (w\d+ )`)
+
+func hasUnusedCTE(sql string) bool {
+	return slices.ContainsFunc(cteName.FindAllStringSubmatch(sql, -1), func(m []string) bool { return strings.Count(sql, m[1]) == 1 })
 }
 
 // change rebuilds the table a, as a loader would, and returns it with the kind of change.
@@ -170,9 +182,14 @@ func (t *trial) change() (relation, string) {
 	}
 	var list []string
 	for _, c := range after.columns {
-		list = append(list, "("+cmp.Or(values[c.name], c.name)+")::"+c.typ)
+		value := cmp.Or(values[c.name], c.name)
+		if g.isPostgres { // the others convert as they insert
+			value = "(" + value + ")::" + c.typ
+		}
+		list = append(list, value)
 	}
-	t.db.Must(t, "DROP VIEW v2, v1; ALTER TABLE a RENAME TO old;"+ddl(after)+"INSERT INTO a SELECT "+strings.Join(list, ", ")+" FROM old")
+	t.dropViews()
+	t.db.Must(t, "ALTER TABLE a RENAME TO old", ddl(after), "INSERT INTO a SELECT "+strings.Join(list, ", ")+" FROM old")
 	return after, kind
 }
 
@@ -187,27 +204,38 @@ func (t *trial) grade(dir string, after relation) (findings []grader.Finding, fi
 			t.Fatal(err)
 		}
 	}
-	w := workspace.New(&config.Policy{Lineage: config.Lineage{SQL: []string{filepath.Join(dir, "sql")}}}, workspace.Config{})
+	settings := config.Lineage{SQL: []string{filepath.Join(dir, "sql")}, Dialect: t.g.dialect}
+	w := workspace.New(&config.Policy{Lineage: settings}, workspace.Config{})
 	w.Cache = cache.Cache{}
 	v, err := diff.Run(t.Context(), w, diff.Options{Old: filepath.Join(dir, "old.sql"), New: filepath.Join(dir, "new.sql")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if len(v.Feeds[0].Gaps) > 0 { // a gap would pass for care
-		t.Errorf("PostgreSQL runs this, and the gate cannot follow it: %v\n%s",
+		t.Errorf("the engine runs this, and the gate cannot follow it: %v\n%s",
 			v.Feeds[0].Gaps[0], texts["sql/"+strings.TrimPrefix(v.Feeds[0].Gaps[0].Consumer, "public.")+".sql"])
 	}
 	return v.Feeds[0].Findings, files
 }
 
 func TestNoBreakIsGradedInformational(t *testing.T) {
-	db, dir, counts := testbed.Open(t, manifests.Postgres), t.TempDir(), map[string]int{}
+	for _, e := range []engine{postgres, mariaDB, sqlite} {
+		t.Run(string(e.dialect), func(t *testing.T) {
+			t.Parallel()
+			judge(t, e)
+		})
+	}
+}
+
+func judge(t *testing.T, e engine) {
+	db, dir, counts := testbed.Open(t, e.dialect), t.TempDir(), map[string]int{}
 	db.SetMaxOpenConns(1)
+	db.Must(t, e.setUp...)
 	if err := os.Mkdir(filepath.Join(dir, "sql"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	for seed := *first; seed < *first+*cases; seed++ {
-		c := &trial{T: t, db: db, g: &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}, before: map[string]*result{}}
+		c := &trial{T: t, db: db, g: newGenerator(seed, e), before: map[string]*result{}}
 		c.setUp()
 		after, kind := c.change()
 		findings, files := c.grade(dir, after)
@@ -221,8 +249,12 @@ func TestNoBreakIsGradedInformational(t *testing.T) {
 			effect = "broke something"
 		}
 		counts["broken queries"] += broken
-		counts[fmt.Sprintf("%s, %s: %s", grader.Worst(findings), findings[0].Rule, effect)]++
-		if seed%200 == 0 {
+		grade := "no finding" // as when SQLite takes two types for one
+		if len(findings) > 0 {
+			grade = fmt.Sprintf("%s, %s", grader.Worst(findings), findings[0].Rule)
+		}
+		counts[grade+": "+effect]++
+		if seed%200 == 0 && e.isPostgres {
 			db.Must(t, "VACUUM") // the catalogue, which would slow down
 		}
 	}
