@@ -242,6 +242,7 @@ func TestTemplates(t *testing.T) {
 		{"{% set r = dbt_utils.get_column_values(ref('u'), 'x') %} {{ config(materialized='table') }} SELECT a FROM t", "a x?"},
 		{"{{ dbt_utils.union_relations([ref('u')]) }}", "k? x? y?"},
 		{"SELECT a FROM t WHERE b = {{ dag_run.conf['c'] }}", "a b"},
+		{"INSERT INTO log VALUES (NOT {{ v }}, n_{{ v }})", "p q"},
 		{"SELECT sum({{ measure }}) / count(x) FROM u", "k? x y?"},
 		{"SELECT a FROM t [[JOIN u ON id = k AND x = {{x}}]] WHERE b = [[{{b}} --]] c\n", "id a b c k x"},
 		{"SELECT $__timeGroupAlias(a, 5m), b FROM t WHERE $__timeFilter(a) AND c IN ($host) AND id = ${n:raw} ORDER BY time", "id a b c"},

@@ -22,7 +22,7 @@ func (r *resolver) selectStmt(s *pg.SelectStmt, outer *scope) *relation {
 		out = r.setOperation(s, r.selectStmt(s.Larg, outer), outer)
 		sc.frames = []frame{frameOf(&item{relation: out})}
 	case s.ValuesLists != nil:
-		out = r.valueRows(s.ValuesLists, outer)
+		out = r.valueRows(s.ValuesLists, &scope{parent: outer})
 		sc.frames = []frame{frameOf(&item{relation: out})}
 	default:
 		out = r.selectCore(s, sc)
