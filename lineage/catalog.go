@@ -27,6 +27,11 @@ type entry struct {
 	started     bool
 }
 
+// isHiddenFrom reports whether a statement defines the entry, or is outside the one document that sees it.
+func (e *entry) isHiddenFrom(j *job) bool {
+	return e == j.entry || e.private != nil && e.private != j.doc
+}
+
 type catalog struct {
 	entries []*entry
 	byKey   map[string][]*entry

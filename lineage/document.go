@@ -17,14 +17,8 @@ type document struct {
 	*Source
 	dialect manifests.Dialect
 	jobs    []*job
-	units   []unit
+	makers  []*job    // the statements that make its routines and triggers
 	sameSQL *document // another with this text in another setting
-}
-
-// A unit is a routine or a trigger, and the statement that makes it.
-type unit struct {
-	*script.Unit
-	job *job
 }
 
 func (doc *document) split(c Catalog) {
@@ -119,7 +113,7 @@ func (d *divider) file(j *job) bool {
 		return false
 	case script.Routine, script.Attached, script.Block:
 		if j.Unit != nil && j.Unit.Name != nil && j.Class != script.Block {
-			d.doc.units = append(d.doc.units, unit{j.Unit, j})
+			d.doc.makers = append(d.doc.makers, j)
 		}
 		return j.Unreadable != "" // else its steps follow
 	}

@@ -53,8 +53,7 @@ func (r *resolver) possibleUses() []use {
 	uses := r.possibleInherited(m)
 	for _, e := range r.cat.entries {
 		named := m.Has(e.key)
-		hidden := e == r.job.entry || e.private != nil && e.private != r.job.doc
-		if hidden || !named && !m.AnyTable {
+		if e.isHiddenFrom(r.job) || !named && !m.AnyTable {
 			continue
 		}
 		rel := r.cat.relation(e)

@@ -40,7 +40,7 @@ func Resolve(c Catalog, sources []Source) *List {
 		cat.routineUses(rt)
 	}
 	for _, j := range defining {
-		cat.usesOf(j)
+		cat.resolve(j)
 	}
 	// Trees are short-lived and little else is, so the collector would run all the time. Memory that is never touched spaces it out.
 	defer runtime.KeepAlive(make([]byte, min(6*sizeOfSQL(reading), 24<<20)))

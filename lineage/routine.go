@@ -23,13 +23,13 @@ type routine struct {
 // addRoutines files the routines of the documents, and ties each trigger to its function.
 func (c *catalog) addRoutines(docs []*document) (all []*routine) {
 	for _, doc := range docs {
-		if doc.units == nil {
+		if doc.makers == nil {
 			continue
 		}
 		byUnit := map[*script.Unit]*routine{}
-		for _, u := range doc.units {
-			rt := &routine{Unit: u.Unit, name: cmp.Or(u.job.target, manifests.NameOf("routine")), made: u.job}
-			byUnit[u.Unit] = rt
+		for _, j := range doc.makers {
+			rt := &routine{Unit: j.Unit, name: cmp.Or(j.target, manifests.NameOf("routine")), made: j}
+			byUnit[j.Unit] = rt
 			all = append(all, rt)
 			if key := strings.ToLower(rt.name.Table); rt.Callable {
 				c.routines[key] = append(c.routines[key], rt)
@@ -52,7 +52,7 @@ func (c *catalog) addRoutines(docs []*document) (all []*routine) {
 
 // called returns the routines that a name may mean. Overloads are not told apart.
 func (c *catalog) called(parts []string) (found []*routine) {
-	if len(parts) == 0 || len(c.routines) == 0 {
+	if len(parts) == 0 {
 		return nil
 	}
 	name := targetName(parts, nil)
@@ -77,14 +77,19 @@ func (c *catalog) routineUses(rt *routine) []use {
 	return rt.uses
 }
 
-// usesOf resolves a statement if that is still to do, and returns its reads as another inherits them.
-func (c *catalog) usesOf(j *job) []use {
+// resolve runs a statement, if that is still to do.
+func (c *catalog) resolve(j *job) {
 	switch {
 	case j.entry != nil:
 		c.relation(j.entry)
 	case !j.started:
 		j.run(c)
 	}
+}
+
+// usesOf returns a statement's reads as another inherits them.
+func (c *catalog) usesOf(j *job) []use {
+	c.resolve(j)
 	uses := make([]use, len(j.reads))
 	for i, read := range j.reads {
 		uses[i] = use{column: read.column, role: read.roles, how: read.how, indirect: true, unsure: read.unsure, via: read.via}

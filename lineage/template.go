@@ -43,8 +43,8 @@ func (c *catalog) fitting(parts []string, j *job) (found []*entry) {
 		candidates = c.byKey[strings.ToLower(pattern.Table)]
 	}
 	for _, e := range candidates {
-		isHidden := e == j.entry || e.private != nil && e.private != j.doc
-		if !isHidden && scan.Fits(pattern.Table, e.key) && fits(pattern.Schema, e.name.Schema) && fits(pattern.Database, e.name.Database) {
+		isInPlace := fits(pattern.Schema, e.name.Schema) && fits(pattern.Database, e.name.Database)
+		if isInPlace && !e.isHiddenFrom(j) && scan.Fits(pattern.Table, e.key) {
 			found = append(found, e)
 		}
 	}

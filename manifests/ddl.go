@@ -153,14 +153,14 @@ func hiddenDDL(s script.Statement) error {
 	if _, err := s.Parse(); err != nil {
 		return err
 	}
-	if plain := s.Plain(); strings.HasPrefix(plain, "alter ") || strings.HasPrefix(plain, "drop ") {
+	if s.Verb == "alter" || s.Verb == "drop" {
 		return problem.New("a query or a write runs on from this statement").Try("end the statement with a semicolon")
 	}
 	return nil
 }
 
 func blockName(s script.Statement) string {
-	if strings.HasPrefix(s.Plain(), "do ") {
+	if s.Verb == "do" {
 		return "a DO block"
 	}
 	return "a block"

@@ -2,7 +2,6 @@ package manifests
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -17,8 +16,7 @@ type definition struct {
 }
 
 func (b *schemaBuilder) define(s script.Statement, file string) {
-	verb, _, _ := strings.Cut(s.Plain(), " ")
-	if s.Temporary || len(s.Target) == 0 || verb != "create" && verb != "alter" {
+	if s.Temporary || len(s.Target) == 0 || s.Verb != "create" && s.Verb != "alter" {
 		return // moving rows in a migration defines nothing
 	}
 	d := definition{Definition: Definition{Name: b.qualify(s.Target), SQL: s.Text, File: file, Line: s.Line}}

@@ -110,7 +110,7 @@ func (w *walker) alteredTable(s Statement) {
 	ts := s.tokens()
 	name := nameAfter(ts, parse.ObjectAt(ts))
 	table := ts.From(name)[:ts.PastName(name)-name]
-	b := &body{walker: w, source: s.Text, places: newLocator(s.Text, s.Place)}
+	b := w.newBody(s.Text, s.Place)
 	for i := name; i < len(ts); i++ {
 		var values scan.Tokens
 		switch t := ts[i]; {

@@ -13,6 +13,10 @@ type body struct {
 	declaring bool // it is between DECLARE and BEGIN
 }
 
+func (w *walker) newBody(source string, start Place) *body {
+	return &body{walker: w, source: source, places: newLocator(source, start)}
+}
+
 // sql adds a statement. Where it puts its result into variables, that part is left out.
 func (b *body) sql(ts scan.Tokens) {
 	if len(ts) == 0 {

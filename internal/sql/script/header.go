@@ -26,9 +26,13 @@ const (
 	Include                  // has the client run another file
 )
 
+// holdsCode reports whether such a statement has others in it.
+func (c Class) holdsCode() bool { return c == Routine || c == Attached || c == Block }
+
 // A Header is what a statement's first words give away, whether or not it parses.
 type Header struct {
 	Class     Class
+	Verb      string   // its first word, in lower case
 	Target    []string // the name that it creates, alters or writes to
 	Object    string   // the kind of thing that DDL is about, such as "view"
 	On        []string // the table that a trigger, a rule or a policy belongs to
@@ -48,8 +52,9 @@ var (
 func (o *outline) header() Header {
 	h := o.headerByVerb()
 	if o.reads && (h.Class == Inert || h.Class == Setting || h.Class == Alter) {
-		return Header{Class: Query}
+		h = Header{Class: Query}
 	}
+	h.Verb = o.head[0].Key
 	return h
 }
 

@@ -56,6 +56,15 @@ func findMarks(text string, d *dialect.Dialect) (marks []mark) {
 		}
 		marks = append(marks, mark{m[1] - 1, m[1], closes}, mark{m[1] - 2, m[1] - 1, plain})
 	}
+	marks = append(marks, psqlMarks(text, d)...)
+	slices.SortStableFunc(marks, func(a, b mark) int { return a.start - b.start })
+	return marks
+}
+
+func psqlMarks(text string, d *dialect.Dialect) (marks []mark) {
+	if !strings.Contains(text, `\`) {
+		return nil
+	}
 	scanner := scan.New(text, d)
 	for t := scanner.Next(); t.Kind != scan.End; t = scanner.Next() {
 		if t.Kind != scan.Command {
@@ -66,7 +75,6 @@ func findMarks(text string, d *dialect.Dialect) (marks []mark) {
 			marks = append(marks, mark{t.Pos, t.End(), roleOf(isEnd, verb, "")})
 		}
 	}
-	slices.SortStableFunc(marks, func(a, b mark) int { return a.start - b.start })
 	return marks
 }
 
@@ -99,7 +107,7 @@ func withoutMarks(text string, marks []mark) []byte {
 	for _, m := range marks {
 		blank(result[m.start:m.end])
 		if m.role == includes {
-			copy(result[m.start:], "{{ x }}")
+			copy(result[m.start:], UnknownText)
 		}
 	}
 	return result

@@ -65,7 +65,7 @@ var (
 // Mentions scans the statement. It takes time and memory in proportion to the text, whatever that holds.
 func (s Statement) Mentions() Mentions {
 	m := Mentions{AnyColumn: s.cut, words: map[string]bool{}, alone: map[string]bool{}, text: strings.ToLower(s.Text)}
-	isCode := s.Class == Routine || s.Class == Block || s.Class == Attached
+	isCode := s.Class.holdsCode()
 	if isCode {
 		m.AnyColumn = m.AnyColumn || starInCode.MatchString(m.text)
 		m.AnyTable = builtTableInSQL.MatchString(m.text)

@@ -35,8 +35,7 @@ func (b *body) routine(s Statement, ts scan.Tokens) (unreadable string) {
 		return ""
 	}
 	code := ts[start]
-	inner := &body{walker: b.walker, source: code.Unquote(b.dialect)}
-	inner.places = newLocator(inner.source, b.places.at(code.Pos+code.OpeningLength()))
+	inner := b.newBody(code.Unquote(b.dialect), b.places.at(code.Pos+code.OpeningLength()))
 	inner.block(scan.All(inner.source, b.dialect))
 	b.sql(ts.From(start + ts[start:].Outermost("call"))) // which follows a procedure that has no name
 	return ""
@@ -105,7 +104,7 @@ func (b *body) declare(name scan.Token, typ scan.Tokens) {
 	if !name.IsName() {
 		return
 	}
-	v := Variable{Name: name.Name(b.dialect)}
+	var v Variable
 	typ = typ.From(typ.Past(0, "constant"))
 	stop := typ.PastName(0)
 	switch {
@@ -120,7 +119,7 @@ func (b *body) declare(name scan.Token, typ scan.Tokens) {
 	case b.dialect.RowsAreValues && !typ.At(stop).Is("("):
 		v.Type = typ.NameAt(0, b.dialect)
 	}
-	key := strings.ToLower(v.Name)
+	key := strings.ToLower(name.Name(b.dialect))
 	isSame := func(earlier Variable) bool { return slices.Equal(earlier.Type, v.Type) }
 	if !slices.ContainsFunc(b.unit.Variables[key], isSame) {
 		b.unit.Variables[key] = append(b.unit.Variables[key], v)

@@ -62,11 +62,7 @@ func (s *splitter) statement() (Statement, bool) {
 	if len(o.head) == 0 {
 		return Statement{}, false
 	}
-	if o.head[0].Is("copy") && o.stdin {
-		s.skipCopyData()
-	}
-	stmt := o.statement(s.text)
-	stmt.Lead, stmt.Place = s.text[s.lead:stmt.Offset], s.places.at(stmt.Offset)
+	stmt := s.finish(o)
 	if t.Kind == scan.Command && strings.HasPrefix(t.Text, `\gexec`) {
 		stmt.quotes, stmt.runsResult = true, true
 	}
@@ -134,9 +130,7 @@ func (s *splitter) command(line string, offset int) (Statement, bool) {
 		}
 		return Statement{}, false
 	case includesFile.MatchString(line):
-		stmt := Statement{Text: line, Offset: offset, Header: Header{Class: Include}, dialect: s.dialect}
-		stmt.Lead, stmt.Place = s.text[s.lead:offset], s.places.at(offset)
-		return stmt, true
+		return s.placed(Statement{Text: line, Offset: offset, Header: Header{Class: Include}, dialect: s.dialect}), true
 	case strings.HasPrefix(verb, `\copy`):
 		line, offset = strings.TrimRight(line[1:], "; \t"), offset+1
 	case verb != "use":
@@ -146,12 +140,20 @@ func (s *splitter) command(line string, offset int) (Statement, bool) {
 		t.Pos += offset
 		o.add(t)
 	}
-	if o.stdin {
+	return s.finish(o), true
+}
+
+// finish returns the statement that an outline has gathered, and passes any data that follows it.
+func (s *splitter) finish(o *outline) Statement {
+	if o.head[0].Is("copy") && o.stdin {
 		s.skipCopyData()
 	}
-	stmt := o.statement(s.text)
-	stmt.Lead, stmt.Place = s.text[s.lead:offset], s.places.at(offset)
-	return stmt, true
+	return s.placed(o.statement(s.text))
+}
+
+func (s *splitter) placed(stmt Statement) Statement {
+	stmt.Lead, stmt.Place = s.text[s.lead:stmt.Offset], s.places.at(stmt.Offset)
+	return stmt
 }
 
 // skipCopyData passes the rows of COPY FROM STDIN. Without the end mark there are none.

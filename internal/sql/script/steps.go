@@ -32,9 +32,8 @@ type Unit struct {
 	IsTrigger   bool     // it is a function that triggers run
 }
 
-// A Variable is a name that is no column.
+// A Variable is one declaration of a name that is no column.
 type Variable struct {
-	Name string
 	Type []string // which may be a table's name
 }
 
@@ -101,7 +100,7 @@ func (w *walker) joined(pieces []string, separator string) string {
 }
 
 func (w *walker) statement(s Statement) {
-	isCode := s.Class == Routine || s.Class == Attached || s.Class == Block
+	isCode := s.Class.holdsCode()
 	switch {
 	case s.Class == Include:
 		w.emit(s, includesAnother)
@@ -130,7 +129,7 @@ func (w *walker) code(s Statement) {
 	if s.Class != Block {
 		w.texts = nil
 	}
-	b := &body{walker: w, source: s.Text, places: newLocator(s.Text, s.Place)}
+	b := w.newBody(s.Text, s.Place)
 	first := len(*w.steps)
 	w.emit(s, "")
 	switch ts := s.tokens(); {

@@ -146,7 +146,7 @@ func (w *walker) embedded(sql string, place Place, isGuess bool) {
 
 // stringsOf reads the SQL in a statement's strings, which a function or a later statement may run.
 func (w *walker) stringsOf(s Statement) {
-	isSet := len(s.Text) > 3 && strings.EqualFold(s.Text[:3], "set")
+	isSet := s.Verb == "set"
 	if w.skipsStrings || !isSet && (!s.quotes || s.Class == Inert) || len(s.Text) > parse.MaxBytes {
 		return
 	}
@@ -172,8 +172,11 @@ func (w *walker) stringsOf(s Statement) {
 // selectsText follows SELECT text INTO variable, and reports whether the text may be SQL.
 func (w *walker) selectsText(ts scan.Tokens, place Place) bool {
 	into, targets := intoVariables(ts)
-	return into > 1 && !ts[1].Is("from") && ts[0].Is("select") && len(targets) == 1 && w.assign(targets[0], ts[1:min(into,
-		ts.Outermost("from"))], place)
+	if into <= 1 || !ts[0].Is("select") || ts[1].Is("from") || len(targets) != 1 {
+		return false
+	}
+	value := ts[1:min(into, ts.Outermost("from"))]
+	return w.assign(targets[0], value, place)
 }
 
 const builtAtRunTime = "the SQL that it runs is put together at run time"
