@@ -90,10 +90,12 @@ func TestFailuresAreClassifiedAndHoldNoSecret(t *testing.T) {
 }
 
 func TestSlackRefusesWithA200(t *testing.T) {
-	_, err := SlackBot(testbed.SlackToken, "nowhere", testbed.NewInbox(t).URL+"/bot/bot").Notify(t.Context(), stop(1, 1, "r"))
-	_, retries := errors.AsType[*RetryError](err)
-	if err == nil || retries || !strings.Contains(err.Error(), "channel_not_found") {
-		t.Errorf("got %v", err)
+	for channel, refusal := range map[string]string{"nowhere": "channel_not_found", "#busy": "rate_limited"} {
+		_, err := SlackBot(testbed.SlackToken, channel, testbed.NewInbox(t).URL+"/bot/bot").Notify(t.Context(), stop(1, 1, "r"))
+		_, retries := errors.AsType[*RetryError](err)
+		if err == nil || retries != (refusal == "rate_limited") || !strings.Contains(err.Error(), refusal) {
+			t.Errorf("%s: got %v", channel, err)
+		}
 	}
 }
 

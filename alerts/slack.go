@@ -60,7 +60,7 @@ func (s slackWebhook) send(ctx context.Context, client *http.Client, a Alert) (s
 }
 
 // slackTransient lists the refusals after which trying again may work.
-var slackTransient = []string{"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+var slackTransient = []string{"ratelimited", "rate_limited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 type slackBot struct {
 	token, api hidden

@@ -48,7 +48,11 @@ func describe(f facts) string {
 		if f.RenamedTo != "" {
 			return fmt.Sprintf("%s dropped (renamed to %s?)", column, f.RenamedTo)
 		}
-		return column + " dropped"
+		return strings.TrimSuffix(column+" dropped, "+f.Detail, ", ")
+	case manifests.Hidden:
+		return column + " is now invisible, so * leaves it out"
+	case manifests.Revealed:
+		return column + " is no longer invisible, so * has it"
 	case manifests.Widened, manifests.Narrowed, manifests.Retyped:
 		if f.joinKey {
 			column = "join key " + column
@@ -64,7 +68,9 @@ func describe(f facts) string {
 	case manifests.TableAdded:
 		return "table added"
 	case manifests.TableDropped:
-		return "table dropped"
+		return strings.TrimSuffix("table dropped, "+f.Detail, ", ")
+	case PartitionsDropped:
+		return "all its rows are gone, with the partitions that held them: " + f.Detail
 	case DuplicateKey:
 		return strings.TrimSpace("key "+column) + " repeats in " + rows
 	case NewValue:

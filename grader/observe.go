@@ -28,6 +28,9 @@ const (
 	LoadFailed manifests.Kind = "load_failed"
 )
 
+// PartitionsDropped is the change to a table whose rows have all gone with its partitions.
+const PartitionsDropped manifests.Kind = "partitions_dropped"
+
 // An Observation is a change, with all that is known about whom it touches.
 type Observation struct {
 	manifests.Change
@@ -74,7 +77,11 @@ func (u Usage) Observe(c manifests.Change) Observation {
 	case manifests.Reordered:
 		o.Readers = u.brokenByOrder(c.Moved)
 	case manifests.TableAdded: // which breaks nobody
-	case manifests.TableDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed:
+	case manifests.Hidden:
+		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.How&lineage.ByStar != 0 })
+	case manifests.Revealed:
+		o.Readers = u.brokenByShape()
+	case manifests.TableDropped, PartitionsDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed:
 		o.Readers = u.Before.Readers
 	case NewValue:
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })
@@ -97,16 +104,29 @@ func (u Usage) brokenByAddition(column string) []lineage.Reference {
 	})
 }
 
-func (u Usage) brokenByOrder(moved []string) []lineage.Reference {
-	var broken []lineage.Reference
+func (u Usage) brokenByOrder(moved []string) (broken []lineage.Reference) {
 	for _, column := range moved {
-		for _, r := range u.Before.Column(column) {
-			if r.How&lineage.ByPosition != 0 && !slices.ContainsFunc(broken, func(b lineage.Reference) bool { return sameConsumer(b, r) }) {
-				broken = append(broken, r)
-			}
-		}
+		broken = withReaders(broken, u.Before.Column(column), lineage.ByPosition)
 	}
 	return broken
+}
+
+// brokenByShape finds the queries that one more column under their * would break.
+func (u Usage) brokenByShape() (broken []lineage.Reference) {
+	for _, column := range u.Before.Columns {
+		broken = withReaders(broken, column.Readers, lineage.ByShape)
+	}
+	return broken
+}
+
+// withReaders adds those of more that read in some way, once each.
+func withReaders(readers, more []lineage.Reference, how lineage.How) []lineage.Reference {
+	for _, r := range more {
+		if r.How&how != 0 && !slices.ContainsFunc(readers, func(have lineage.Reference) bool { return sameConsumer(have, r) }) {
+			readers = append(readers, r)
+		}
+	}
+	return readers
 }
 
 func sameConsumer(a, b lineage.Reference) bool {

@@ -49,9 +49,9 @@ func (f Feed) reports(kind manifests.Kind) bool {
 
 func eventOf(kind manifests.Kind) (event Event) {
 	switch {
-	case kind == manifests.Added, kind == manifests.TableAdded:
+	case kind == manifests.Added, kind == manifests.Revealed, kind == manifests.TableAdded:
 		event = "added"
-	case kind == manifests.Dropped, kind == manifests.TableDropped:
+	case kind == manifests.Dropped, kind == manifests.Hidden, kind == manifests.TableDropped, kind == PartitionsDropped:
 		event = "dropped"
 	case kind.ChangesType(), kind == manifests.Nullable:
 		event = "retyped"

@@ -47,8 +47,8 @@ type facts struct {
 	read, joinKey bool
 }
 
-func (f facts) is(kind manifests.Kind) bool { return f.Kind == kind }
-func (f facts) breaks() bool                { return len(f.Readers) > 0 }
+func (f facts) is(kinds ...manifests.Kind) bool { return slices.Contains(kinds, f.Kind) }
+func (f facts) breaks() bool                    { return len(f.Readers) > 0 }
 
 func kind(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) } }
 func read(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) && f.read } }
@@ -59,15 +59,15 @@ func readNotKey(k manifests.Kind) func(facts) bool {
 // Where rules of one band match, the later wins, so the general come before the particular.
 var rules = []Rule{{
 	ID: "column-added", Default: Informational,
-	When:  "A column is new.",
+	When:  "A column is new, or no longer invisible.",
 	Fix:   "Nothing. Add it to the target and the manifest if you want to keep it.",
-	match: kind(manifests.Added),
+	match: func(f facts) bool { return f.is(manifests.Added, manifests.Revealed) },
 }, {
 	ID: "added-column-breaks-query", Default: Warning, since2: Stop,
 	When: "A new column makes a query fail or return something else: an ambiguous or captured name, a `NATURAL JOIN`, " +
 		"a whole-row value, or a `*` under `DISTINCT`, in a set operation, in a positional `INSERT` or in a Snowflake view.",
 	Fix:   "Qualify the name, or spell out the columns, in the queries listed.",
-	match: func(f facts) bool { return f.is(manifests.Added) && f.breaks() },
+	match: func(f facts) bool { return f.is(manifests.Added, manifests.Revealed) && f.breaks() },
 }, {
 	ID: "columns-reordered", Default: Informational,
 	When:  "The same columns come in another order.",
@@ -82,12 +82,12 @@ var rules = []Rule{{
 	ID: "unread-column-dropped", Default: Informational,
 	When:  "A column that nothing reads is gone.",
 	Fix:   "Nothing.",
-	match: func(f facts) bool { return f.is(manifests.Dropped) && !f.read },
+	match: func(f facts) bool { return f.is(manifests.Dropped, manifests.Hidden) && !f.read },
 }, {
 	ID: "read-column-dropped", Default: Stop,
-	When:  "A column that something reads is gone, or renamed.",
+	When:  "A column that something reads is gone or renamed, or has become invisible to a `*`.",
 	Fix:   "Have the source restore it, or map the new name back. Otherwise update the readers, then clear the hold.",
-	match: read(manifests.Dropped),
+	match: func(f facts) bool { return f.is(manifests.Dropped, manifests.Hidden) && f.read },
 }, {
 	ID: "unread-column-retyped", Default: Informational,
 	When:  "A column that nothing reads has another type.",
@@ -167,12 +167,12 @@ var rules = []Rule{{
 	ID: "unread-table-dropped", Default: Informational,
 	When:  "A table that nothing reads is gone.",
 	Fix:   "Nothing.",
-	match: func(f facts) bool { return f.is(manifests.TableDropped) && !f.read },
+	match: func(f facts) bool { return f.is(manifests.TableDropped, PartitionsDropped) && !f.read },
 }, {
 	ID: "read-table-dropped", Default: Stop,
-	When:  "A table that something reads is gone.",
+	When:  "A table that something reads is gone, or has lost all its rows with its partitions.",
 	Fix:   "Restore it, or put a view in its place.",
-	match: read(manifests.TableDropped),
+	match: func(f facts) bool { return f.is(manifests.TableDropped, PartitionsDropped) && f.read },
 }, {
 	ID: "feed-silent", Default: Warning,
 	When:  "There was no check, or no new delivery, within the feed's `expect_every`.",
@@ -199,7 +199,7 @@ var rules = []Rule{{
 		"but the list is older than `max_age`, or no known SQL reads the table at all.",
 	Fix: "Refresh the list, or add the missing SQL to `[lineage]`.",
 	match: func(f facts) bool {
-		return (f.is(manifests.Dropped) || f.Kind.ChangesType()) && !f.read && f.Doubt != ""
+		return (f.is(manifests.Dropped, manifests.Hidden) || f.Kind.ChangesType()) && !f.read && f.Doubt != ""
 	},
 }, {
 	ID: appendUnsafe, Default: Stop,

@@ -62,6 +62,7 @@ func newCatalog(c Catalog) *catalog {
 		for i, name := range e.columns {
 			uses[i].column = e.id + 1 + columnID(i)
 			fields[i] = field{name: name, from: uses[i : i+1 : i+1], loose: t.Dialect != cat.dialect, absent: i >= len(t.Columns)}
+			fields[i].invisible = i < len(t.Columns) && t.Columns[i].Invisible
 			e.base.fields = append(e.base.fields, &fields[i])
 		}
 		e.followGenerated(t)

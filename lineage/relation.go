@@ -20,10 +20,11 @@ type relation struct {
 
 // A field is one column of a relation.
 type field struct {
-	name   string
-	from   []use
-	loose  bool // its name came from a file or another engine, so neither case nor space against underscore counts
-	absent bool // see Catalog.Absent
+	name      string
+	from      []use
+	loose     bool // its name came from a file or another engine, so neither case nor space against underscore counts
+	absent    bool // see Catalog.Absent
+	invisible bool // * leaves it out
 
 	logic logicHash // these two only in a model
 	typ   string

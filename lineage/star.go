@@ -36,7 +36,8 @@ func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 		for _, f := range sc.frames {
 			r.noteStar(ref, f.items...)
 		}
-		return flatten(sc.frames...)
+		all := flatten(sc.frames...)
+		return &relation{fields: visible(all.fields), open: all.open, unlisted: all.unlisted}
 	}
 	r.noteResolved(ref.Location)
 	qualifier := parse.Names(ref.Fields)
@@ -47,7 +48,15 @@ func (r *resolver) star(sc *scope, ref *pg.ColumnRef) *relation {
 	}
 	r.noteStar(ref, it)
 	r.hasher.bind(ref, it.place)
-	return &relation{fields: it.fields, open: it.open, unlisted: it.unlisted}
+	return &relation{fields: visible(it.fields), open: it.open, unlisted: it.unlisted}
+}
+
+func visible(fields []*field) []*field {
+	isInvisible := func(f *field) bool { return f.invisible }
+	if !slices.ContainsFunc(fields, isInvisible) {
+		return fields
+	}
+	return slices.DeleteFunc(slices.Clone(fields), isInvisible)
 }
 
 // noteStar marks the tables that a * stands on. Even one that reads few columns needs the privilege to read them all.

@@ -30,7 +30,7 @@ func Compare(before, after Type) Kind {
 func (t Type) holds(o Type) bool {
 	oneEngine := t.dialect == o.dialect
 	if o.Array && !oneEngine && t.Family == JSON && !t.Array {
-		return t.variant != "object"
+		return !strings.HasPrefix(t.variant, "object")
 	}
 	if t.Array != o.Array || oneEngine && t.Family == Text && o.Family == Text && !sameCollation(t, o) {
 		return false
@@ -47,7 +47,9 @@ func (t Type) holds(o Type) bool {
 		// Engines differ in the fractions of a second that they keep by default, which is no drift.
 		return t.Family == o.Family && t.Zoned == o.Zoned && (!oneEngine || t.Size >= o.Size && t.variant == o.variant)
 	case JSON:
-		return o.Family == JSON && (t.variant == o.variant || !oneEngine || t.engine().JSONHoldsAllVariants && t.variant == "")
+		isItsStructuredForm := t.variant != "" && strings.HasPrefix(o.variant, t.variant+"(")
+		holdsAny := !oneEngine || t.engine().JSONHoldsAllVariants && t.variant == ""
+		return o.Family == JSON && (t.variant == o.variant || isItsStructuredForm || holdsAny)
 	case Enum:
 		return o.Family == Enum && !slices.ContainsFunc(o.enumLabels(), func(l string) bool { return !slices.Contains(t.enumLabels(), l) })
 	}

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,8 @@ type contractObject struct {
 	KeyPosition  int              `yaml:"primaryKeyPosition"`
 	Properties   []contractObject `yaml:"properties"`
 	Options      struct {
-		Format string `yaml:"format"`
+		Format   string `yaml:"format"`
+		Timezone *bool  `yaml:"timezone"`
 	} `yaml:"logicalTypeOptions"`
 }
 
@@ -83,6 +85,35 @@ func (o contractObject) table(d Dialect) (t Table, err error) {
 	return t, nil
 }
 
+// quotedText is the part of a Java date pattern that stands for itself, such as 'T'.
+var quotedText = regexp.MustCompile(`'[^']*'`)
+
+// logicalType spells it as PostgreSQL would. Before v3.1, date was also the type of times, and only its format tells.
+func (o contractObject) logicalType() string {
+	typ := logicalTypes[o.LogicalType]
+	if typ != "date" && !strings.HasPrefix(typ, "time") {
+		return typ
+	}
+	letters := quotedText.ReplaceAllString(o.Options.Format, "")
+	hasTime := strings.ContainsAny(letters, "Hh") || letters == "date-time"
+	switch {
+	case typ == "date" && !hasTime:
+		return typ
+	case typ == "date" && strings.ContainsAny(letters, "yYud"):
+		typ = "timestamp"
+	case typ == "date":
+		typ = "time"
+	}
+	zoned := strings.ContainsAny(letters, "XxZzV") || letters == "date-time" // which is RFC 3339
+	if o.Options.Timezone != nil {
+		zoned = *o.Options.Timezone
+	}
+	if zoned {
+		typ += "tz"
+	}
+	return typ
+}
+
 // columns gives nested properties their dotted paths, unless the object is stored as one column.
 func (o contractObject) columns(prefix string, required bool, d Dialect) (all []Column, err error) {
 	for _, p := range o.Properties {
@@ -99,7 +130,7 @@ func (o contractObject) columns(prefix string, required bool, d Dialect) (all []
 			continue
 		}
 		// A physical type of another system, such as "long", says less than the logical one.
-		logical := logicalTypes[p.LogicalType]
+		logical := p.logicalType()
 		unknown := c.Type.Family == "" || c.Type.Family == Other
 		if unknown && logical != "" {
 			c.Type = ParseType(logical, Postgres) // whose numeric and text have no bounds

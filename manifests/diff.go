@@ -19,6 +19,8 @@ const (
 	Retyped      Kind = "retyped"
 	Nullable     Kind = "nullable" // NOT NULL was lost
 	Reordered    Kind = "reordered"
+	Hidden       Kind = "hidden"   // it became invisible
+	Revealed     Kind = "revealed" // it was invisible
 	TableAdded   Kind = "table_added"
 	TableDropped Kind = "table_dropped"
 )
@@ -58,19 +60,31 @@ func Diff(before, after Table) []Change {
 			changes = append(changes, Change{Kind: Dropped, Column: old.Name, From: old.Type, RenamedTo: renamed[i]})
 			continue
 		}
-		now := after.Columns[partner[i]]
-		if kind := Compare(old.Type, now.Type); kind != "" {
-			changes = append(changes, Change{Kind: kind, Column: old.Name, From: old.Type, To: now.Type})
-		}
-		if old.NotNull && !now.NotNull && !after.View { // a view declares nothing
-			changes = append(changes, Change{Kind: Nullable, Column: old.Name})
-		}
+		changes = append(changes, columnChanges(old, after.Columns[partner[i]], before, after)...)
 	}
 	for _, j := range added {
 		changes = append(changes, Change{Kind: Added, Column: after.Columns[j].Name, To: after.Columns[j].Type})
 	}
 	if moved := movedColumns(before, partner); len(moved) > 0 {
 		changes = append(changes, Change{Kind: Reordered, Moved: moved})
+	}
+	return changes
+}
+
+func columnChanges(old, now Column, before, after Table) (changes []Change) {
+	if kind := Compare(old.Type, now.Type); kind != "" {
+		changes = append(changes, Change{Kind: kind, Column: old.Name, From: old.Type, To: now.Type})
+	}
+	if old.NotNull && !now.NotNull && !after.View { // a view declares nothing
+		changes = append(changes, Change{Kind: Nullable, Column: old.Name})
+	}
+	isOneTable := before.Name == after.Name && before.Dialect == after.Dialect // a load does not carry visibility over
+	switch {
+	case !isOneTable:
+	case now.Invisible && !old.Invisible:
+		changes = append(changes, Change{Kind: Hidden, Column: old.Name})
+	case old.Invisible && !now.Invisible:
+		changes = append(changes, Change{Kind: Revealed, Column: old.Name})
 	}
 	return changes
 }
@@ -151,6 +165,8 @@ func (t Table) Apply(c Change, after Table) Table {
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	case c.Kind == Nullable:
 		t.Columns[i].NotNull = false
+	case c.Kind == Hidden, c.Kind == Revealed:
+		t.Columns[i].Invisible = c.Kind == Hidden
 	case c.Kind.ChangesType():
 		t.Columns[i].Type = c.To
 	}

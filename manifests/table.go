@@ -34,6 +34,8 @@ type Column struct {
 	Format     string   // how a file spells its dates or numbers
 	// Generated is the expression by which the engine computes it from the rest of the row, or * if that is not known.
 	Generated string `json:",omitempty"`
+	// Invisible says that * leaves it out, as MySQL can.
+	Invisible bool `json:",omitempty"`
 }
 
 // Find returns the position of the column that a person or a file means by name, or -1.

@@ -81,6 +81,9 @@ func (t *Type) classify(name, modifiers string) {
 		t.Family = Other
 		unqualified := strings.TrimPrefix(strings.ReplaceAll(name, `"`, ""), "public.")
 		t.variant = unqualified + strings.ToLower(strings.ReplaceAll(modifiers, " ", ""))
+		if name == "map" {
+			t.variant = name + structure(modifiers, t.dialect)
+		}
 		return
 	}
 	t.Family = Family(known.Family)
@@ -98,6 +101,8 @@ func (t *Type) classify(name, modifiers string) {
 		if sized && name == "float" && second == "" {
 			t.Size = floatBits(size)
 		}
+	case JSON:
+		t.variant += structure(modifiers, t.dialect)
 	case Decimal, Text, Binary, Time, Timestamp:
 		if sized {
 			t.Size = size
@@ -105,6 +110,38 @@ func (t *Type) classify(name, modifiers string) {
 		}
 	}
 	t.mergeEquivalents()
+}
+
+// structure is the parameters of a type such as ARRAY(INT) or OBJECT(age INT), spelled alike whichever synonyms they use.
+func structure(modifiers string, d Dialect) string {
+	if modifiers == "" {
+		return ""
+	}
+	parts := splitOutsideBrackets(modifiers)
+	for i, part := range parts {
+		part, _ = strings.CutSuffix(strings.ToLower(strings.TrimSpace(part)), " not null")
+		field, typ := "", ParseType(part, d)
+		if name, rest, isNamed := strings.Cut(part, " "); isNamed && typ.Family == Other && !strings.Contains(name, "(") {
+			field, typ = name, ParseType(rest, d)
+		}
+		parts[i] = field + " " + typ.meaning()
+	}
+	return "(" + strings.Join(parts, ",") + ")"
+}
+
+func splitOutsideBrackets(list string) (parts []string) {
+	depth, start := 0, 0
+	for i, c := range list {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case c == ',' && depth == 0:
+			parts, start = append(parts, list[start:i]), i+1
+		}
+	}
+	return append(parts, list[start:])
 }
 
 // floatBits is the size of FLOAT(precision).

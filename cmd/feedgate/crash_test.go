@@ -88,7 +88,7 @@ func (c *crasher) crash(step int, atCommit bool, args ...string) (code int, reac
 }
 
 func TestAppendSurvivesACrashAtEachStep(t *testing.T) {
-	testbed.EachEngine(t, func(t *testing.T, db *testbed.Database) {
+	testbed.EachServer(t, testbed.Servers, func(t *testing.T, db *testbed.Database) {
 		c := &crasher{site: newSite(t), left: -1}
 		c.write("policy.toml", stagePolicy(c.via(db.URL)))
 		db.Must(t, "CREATE TABLE stage (n int)", "INSERT INTO stage VALUES (0), (0)")

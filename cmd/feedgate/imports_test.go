@@ -26,7 +26,7 @@ oncall locate
 workspace starter
 references
 gate
-answer diff refs watch
+answer diff doctor refs watch
 check replay models dbtexport judge
 report
 render

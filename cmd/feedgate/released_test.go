@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +67,9 @@ func TestFormat1OpensWhole(t *testing.T) {
 
 // The feed named was loaded as mon, and unnamed by its digest. The feed cleared was held, and cleared, and has yet to load.
 func TestARetryAcrossTheUpgradeAppendsNothing(t *testing.T) {
-	testbed.EachEngine(t, func(t *testing.T, db *testbed.Database) {
+	// The records are MariaDB's, and format 1's digest has the types as the server spells them.
+	isMySQL := func(s testbed.Server) bool { return strings.HasPrefix(s.Name, "mysql") }
+	testbed.EachServer(t, slices.DeleteFunc(slices.Clone(testbed.Servers), isMySQL), func(t *testing.T, db *testbed.Database) {
 		s := newSite(t)
 		if err := os.CopyFS(s.dir, os.DirFS(filepath.Join(root, "testdata", "released", "1", "appends"))); err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/internal/testbed/standin"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -39,47 +41,57 @@ var root, _ = filepath.Abs("../..")
 
 func TestStories(t *testing.T) {
 	t.Parallel()
-	runScripts(t, "scripts", manifests.Postgres)
+	runScripts(t, "scripts", testbed.Usual(manifests.Postgres))
 }
 
-// TestConformance runs the same stories on every engine.
+// TestConformance runs the same stories on every server.
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	for _, engine := range testbed.Engines {
-		t.Run(string(engine), func(t *testing.T) { runScripts(t, "scripts/engines", engine) })
+	for _, server := range testbed.Servers {
+		t.Run(server.Name, func(t *testing.T) {
+			t.Parallel()
+			runScripts(t, "scripts/engines", server)
+		})
 	}
 }
 
 // A stage is what a script has set up.
 type stage struct {
-	t     testing.TB
-	db    *testbed.Database
-	inbox *testbed.Inbox
+	t      testing.TB
+	server testbed.Server
+	db     *testbed.Database
+	role   testbed.Role // the gate's
+	inbox  *testbed.Inbox
 }
 
 // runScripts runs a folder of scripts. UPDATE=1 rewrites the files that they compare output with.
-func runScripts(t *testing.T, dir string, engine manifests.Dialect) {
+func runScripts(t *testing.T, dir string, server testbed.Server) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(root, "testdata", dir), RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE") != "",
 		Condition: func(name string) (bool, error) {
-			return name == string(engine), new(manifests.Dialect).UnmarshalText([]byte(name))
+			if slices.ContainsFunc(testbed.Servers, func(s testbed.Server) bool { return s.Name == name && name != string(s.Dialect) }) {
+				return name == server.Name, nil
+			}
+			return name == string(server.Dialect), new(manifests.Dialect).UnmarshalText([]byte(name))
 		},
 		Setup: func(env *testscript.Env) error {
-			s := &stage{t: env.T().(testing.TB)}
-			s.inbox, env.Values[stage{}] = testbed.NewInbox(s.t), s
-			env.Vars = append(env.Vars, "ROOT="+root, "EXAMPLE="+root+"/testdata/example", "ENGINE="+string(engine), "INBOX="+s.inbox.URL,
+			s := &stage{t: env.T().(testing.TB), server: server}
+			s.inbox, env.Values[stageKey{}] = testbed.NewInbox(s.t), s
+			env.Vars = append(env.Vars, "ROOT="+root, "EXAMPLE="+root+"/testdata/example", "INBOX="+s.inbox.URL,
 				"SLACK_TOKEN="+testbed.SlackToken, "ROUTING_KEY="+testbed.RoutingKey, "SIGNING_SECRET="+testbed.SigningSecret,
 				"FEEDGATE_CACHE="+env.WorkDir+"/.cache")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "standin": standIn, "database": database, "sql": runSQL, "rows": wantRows,
+			"exits": exits, "standin": standIn, "database": database, "grant": grant, "sql": runSQL, "rows": wantRows,
 			"inbox": readInbox, "reply": setReply, "replace": replace, "capture": capture,
 		},
 	})
 }
 
-func stageOf(ts *testscript.TestScript) *stage { return ts.Value(stage{}).(*stage) }
+type stageKey struct{}
+
+func stageOf(ts *testscript.TestScript) *stage { return ts.Value(stageKey{}).(*stage) }
 
 // exits CODE COMMAND… runs a command, and checks its exit code and that it printed no secret.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
@@ -96,16 +108,30 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// database [VARIABLE ENGINE] makes a database for sql and rows to use, and puts its URL in $DB.
+// database [VARIABLE ENGINE] makes a database for sql and rows to use. $DB is its URL for the role $GATE, which may only check.
 func database(ts *testscript.TestScript, _ bool, args []string) {
-	s := stageOf(ts)
-	if len(args) == 0 {
-		args = []string{"DB", ts.Getenv("ENGINE")}
+	variable, server := "DB", stageOf(ts).server
+	if len(args) > 0 {
+		variable, server = args[0], testbed.Usual(manifests.Dialect(args[1]))
 	}
-	s.db = testbed.Open(s.t, manifests.Dialect(args[1]))
-	ts.Setenv(args[0], s.db.URL)
-	ts.Setenv("SCHEMA", s.db.Schema)
+	use(ts, variable, server.Open(stageOf(ts).t))
+}
+
+func use(ts *testscript.TestScript, variable string, db *testbed.Database) {
+	s := stageOf(ts)
+	s.db, s.role = db, db.NewRole(s.t)
+	s.role.Grant(s.t, "check")
+	ts.Setenv(variable, s.role.URL)
+	ts.Setenv("GATE", s.role.Name)
+	ts.Setenv("ADMIN", db.URL)
+	ts.Setenv("SCHEMA", db.Schema)
 	ts.Setenv("ROLE", testbed.UniqueName()) // roles belong to the whole server
+}
+
+// grant PURPOSE [NAME…] gives the gate's role what docs/grants.md lists.
+func grant(ts *testscript.TestScript, _ bool, args []string) {
+	s := stageOf(ts)
+	s.role.Grant(s.t, args[0], args[1:]...)
 }
 
 // sql STATEMENT… runs statements, or the files of them that it names.
@@ -174,11 +200,9 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], strings.Fields(rest)[0])
 }
 
-// standin [standard] is database, for what only the stand-in for Snowflake can be asked to do.
+// standin [standard] [short-formats] is database, for what only the stand-in for Snowflake can be asked to do.
 func standIn(ts *testscript.TestScript, _ bool, args []string) {
-	s := stageOf(ts)
-	server := testbed.NewSnowflake(s.t)
-	server.SetMood(testbed.Mood{StandardEdition: len(args) > 0})
-	s.db = server.Database
-	ts.Setenv("DB", s.db.URL)
+	server := testbed.NewSnowflake(stageOf(ts).t)
+	server.SetMood(standin.Mood{StandardEdition: slices.Contains(args, "standard"), ShortFormats: slices.Contains(args, "short-formats")})
+	use(ts, "DB", server.Database)
 }

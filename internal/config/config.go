@@ -58,7 +58,9 @@ type Connection struct {
 	PrivateKey     secret.Value `toml:"private_key"`
 	PrivateKeyFile string       `toml:"private_key_file"`
 	Passphrase     secret.Value `toml:"passphrase"`
-	Profile        string       `toml:"profile"` // an entry of connections.toml
+	ClientSecret   secret.Value `toml:"oauth_client_secret"`
+	SeesThrough    []string     `toml:"sees_through"` // masking policies and tags that hide nothing from this role
+	Profile        string       `toml:"profile"`      // an entry of connections.toml
 }
 
 // Lineage says where the SQL is.

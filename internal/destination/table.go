@@ -2,6 +2,8 @@ package destination
 
 import (
 	"cmp"
+	"context"
+	"net/http"
 
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/internal/problem"
@@ -15,6 +17,10 @@ type kind struct {
 	// check says which key is missing. Its error reads on from the destination's name.
 	check func(Settings) error
 	open  func(Settings, revealFunc) alerts.Notifier
+
+	usualURL string // where it is, if the settings need not say
+	// tryToken, if set, asks the service whether it takes a token.
+	tryToken func(ctx context.Context, client *http.Client, token, api string) error
 }
 
 // A revealFunc gives a secret's text.
@@ -22,9 +28,9 @@ type revealFunc func(secret.Value) string
 
 // kinds is in the order in which messages list them.
 var kinds = []kind{
-	{name: "slack", check: checkSlack, open: openSlack},
+	{name: "slack", check: checkSlack, open: openSlack, tryToken: trySlackToken},
 	{name: "webhook", check: needsURL, open: openWebhook},
-	{name: "pagerduty", pages: true, check: needsRoutingKey, open: openPagerDuty},
+	{name: "pagerduty", pages: true, check: needsRoutingKey, open: openPagerDuty, usualURL: "https://events.pagerduty.com"},
 	{name: "teams", check: needsURL, open: byURL(alerts.Teams)},
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/diff"
 	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/internal/testbed/standin"
 	"github.com/feedgate/feedgate/internal/workspace"
 )
 
@@ -54,7 +55,7 @@ func (t *trial) run(q relation) *result {
 	rows, err := t.db.Query(q.sql)
 	var r result
 	if err == nil {
-		r.names, r.rows, err = testbed.Rows(rows)
+		r.names, r.rows, err = standin.Rows(rows)
 	}
 	if err != nil {
 		return nil

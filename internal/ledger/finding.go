@@ -101,6 +101,10 @@ func (f *Finding) AwaitsLook() bool {
 	return warned && !answered && stillMatters
 }
 
+func (f *Finding) isDrop() bool {
+	return f.Kind == manifests.Dropped || f.Kind == manifests.TableDropped
+}
+
 func (f *Finding) live() bool { return f.State != Ended || f.AwaitsLook() }
 
 // Find returns the current occurrence of a finding, or nil.
@@ -132,14 +136,20 @@ func (f *Feed) End(kind manifests.Kind, now time.Time) {
 	}
 }
 
-// AcceptUnheld is a load for a watched table, which has none. It returns the IDs of the findings that it ends.
-func (f *Feed) AcceptUnheld(now time.Time) (ids []string) {
+// AcceptUnheld is a load for a watched table, which has none. It returns the IDs of the findings that are accepted.
+// It ends them, except for drops, which may yet gain a reader.
+func (f *Feed) AcceptUnheld(now time.Time) (ids []string, anyDrop bool) {
 	for _, r := range f.Findings {
 		r.on(loads, now)
-		if r.State == Accepted {
+		if r.State != Accepted {
+			continue
+		}
+		ids = append(ids, r.ID)
+		if r.isDrop() {
+			anyDrop = true
+		} else {
 			r.on(gone, now)
-			ids = append(ids, r.ID)
 		}
 	}
-	return ids
+	return ids, anyDrop
 }

@@ -38,6 +38,8 @@ type backend struct {
 	snapshot sql.IsolationLevel
 	// isUnreachable, if set, tells a server that does not answer from one that is busy.
 	isUnreachable func(error) bool
+	// tryWriting is given a ledger that has not been opened.
+	tryWriting func(ctx context.Context, l *Ledger, location string) (grants []string, err error)
 }
 
 // Options say where a ledger is and how it is used.
@@ -52,7 +54,7 @@ const transactionTimeout = 45 * time.Second
 
 // Connect opens a ledger, and creates or upgrades it if need be.
 func Connect(ctx context.Context, o Options) (*Ledger, error) {
-	l := &Ledger{backend: backendOf(o.Location), place: "ledger " + o.Location, scrub: error.Error}
+	l := unopened(o.Location)
 	err := l.backend.open(l, o)
 	if err == nil {
 		err = l.prepare(ctx, o)
@@ -67,11 +69,18 @@ func Connect(ctx context.Context, o Options) (*Ledger, error) {
 	return nil, err
 }
 
-func backendOf(location string) *backend {
+func unopened(location string) *Ledger {
+	l := &Ledger{backend: &sqliteBackend, place: "ledger " + location, scrub: error.Error}
 	if OnPostgres(location) {
-		return &postgresBackend
+		l.backend = &postgresBackend
 	}
-	return &sqliteBackend
+	return l
+}
+
+// TryWriting finds out whether a ledger could be created or changed, and does neither. It returns any grants that are missing.
+func TryWriting(ctx context.Context, location string) (grants []string, err error) {
+	l := unopened(location)
+	return l.backend.tryWriting(ctx, l, location)
 }
 
 // Close closes the ledger.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // A Check is what one completed check saw.
@@ -151,7 +150,7 @@ func (f *Finding) regrade(s grader.Finding, c Check) {
 }
 
 func (f *Finding) gainsReader(now grader.Finding) bool {
-	return f.Kind == manifests.Dropped && slices.ContainsFunc(now.Consumers, func(reader grader.Reader) bool {
+	return f.isDrop() && slices.ContainsFunc(now.Consumers, func(reader grader.Reader) bool {
 		return !slices.ContainsFunc(f.Consumers, func(known grader.Reader) bool { return known.Name == reader.Name })
 	})
 }

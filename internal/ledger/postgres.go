@@ -23,6 +23,7 @@ const lockKey int64 = 0x66656564_67617465 // "feedgate"
 
 var postgresBackend = backend{
 	open:        openPostgres,
+	tryWriting:  tryWritingTables,
 	migrations:  database.DialectPostgres,
 	countTables: `SELECT count(to_regclass($1))`,
 	// The server ends a long wait for the lock, so that the wait is not taken for a server that has stopped answering.
@@ -53,4 +54,27 @@ func openPostgres(l *Ledger, o Options) error {
 	l.db = stdlib.OpenDB(*config)
 	l.db.SetMaxOpenConns(2) // many workers share the server
 	return nil
+}
+
+// missingGrantsQuery asks for CREATE even if the tables are there, since a later release may add one.
+const missingGrantsQuery = `
+SELECT format('GRANT USAGE, CREATE ON SCHEMA %I TO %I', coalesce(current_schema(), 'public'), current_user)
+WHERE NOT coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)
+UNION ALL
+SELECT format('GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %I', oid::regclass, current_user) FROM pg_class
+WHERE relkind = 'r' AND relname LIKE 'feedgate\_%' AND relname <> 'feedgate_appends' AND pg_table_is_visible(oid)
+  AND NOT (has_table_privilege(oid, 'INSERT') AND has_table_privilege(oid, 'UPDATE') AND has_table_privilege(oid, 'DELETE'))`
+
+func tryWritingTables(ctx context.Context, l *Ledger, location string) (grants []string, err error) {
+	if err := openPostgres(l, Options{Location: location}); err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	err = l.View(ctx, func(tx *Tx) error {
+		return tx.each(func(r *sql.Rows) error {
+			grants = append(grants, "")
+			return r.Scan(&grants[len(grants)-1])
+		}, missingGrantsQuery)
+	})
+	return grants, err
 }

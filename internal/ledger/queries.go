@@ -1,9 +1,6 @@
 package ledger
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/querylog"
@@ -17,14 +14,30 @@ func (t *Tx) Queries(connection string) ([]querylog.Statement, error) {
 
 // SaveQuery stores a statement, after merge has combined it with what was stored before, if anything.
 func (t *Tx) SaveQuery(connection string, s querylog.Statement, merge func(stored, s querylog.Statement) querylog.Statement) error {
-	sum := sha256.Sum256([]byte(strings.Join([]string{s.SQL, s.Consumer, s.User, s.Database, s.Schema}, "\x00")))
-	id := hex.EncodeToString(sum[:16])
+	id := s.ID()
 	stored, _, err := record[querylog.Statement](t, `SELECT body FROM feedgate_queries WHERE connection = $1 AND id = $2`, connection, id)
 	if err != nil {
 		return err
 	}
 	return write(t, `INSERT INTO feedgate_queries (body, connection, id) VALUES ($1, $2, $3)
 		ON CONFLICT (connection, id) DO UPDATE SET body = excluded.body`, merge(stored, s), connection, id)
+}
+
+// Cover returns how much of a connection's history has been read.
+func (t *Tx) Cover(connection string) (querylog.Cover, error) {
+	c, _, err := record[querylog.Cover](t, `SELECT body FROM feedgate_meta WHERE name = $1`, "cover "+connection)
+	if err == nil {
+		c.To, err = t.Mark("refresh " + connection)
+	}
+	return c, err
+}
+
+// SaveCover replaces it. Its end is kept where format 1 has it.
+func (t *Tx) SaveCover(connection string, c querylog.Cover) error {
+	if err := put(t, "feedgate_meta", "cover "+connection, c); err != nil {
+		return err
+	}
+	return t.SetMark("refresh "+connection, c.To)
 }
 
 // A ListHealth is the state of the referenced-column list at the last check, kept for the digest.

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/pressly/goose/v3/database"
 	_ "modernc.org/sqlite" // the driver
@@ -15,6 +16,7 @@ import (
 
 var sqliteBackend = backend{
 	open:        openSQLite,
+	tryWriting:  tryWritingFile,
 	migrations:  database.DialectSQLite3,
 	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = $1`,
 }
@@ -50,4 +52,15 @@ func Blank(ctx context.Context) (*Ledger, error) {
 	db.SetMaxOpenConns(1) // each connection would have a memory of its own
 	l := &Ledger{db: db, backend: &sqliteBackend, place: "ledger", scrub: error.Error}
 	return l, l.prepare(ctx, Options{})
+}
+
+// tryWritingFile needs the folder too, for SQLite's journal. One that is missing would be made in the nearest that is not.
+func tryWritingFile(_ context.Context, l *Ledger, location string) ([]string, error) {
+	const writable = 2
+	for path := location; ; path = filepath.Dir(path) {
+		err := syscall.Access(path, writable)
+		if !errors.Is(err, fs.ErrNotExist) && (err != nil || path != location) {
+			return nil, l.explain(err)
+		}
+	}
 }

@@ -31,15 +31,21 @@ type Table struct {
 	Mask       *Mask      `json:"mask,omitempty"`
 	// Unsettled says that a change is held or deferred, so the feed's baseline still differs from the columns here.
 	Unsettled bool `json:"unsettled,omitempty"`
+	// HasDrops says that it has an accepted drop, whose readers each inspection looks for.
+	HasDrops bool `json:"has_drops,omitempty"`
+
+	Parts   []string `json:"parts,omitempty"`   // the partitions that may have rows
+	Emptied bool     `json:"emptied,omitempty"` // they are gone, and that has not been accepted
 }
 
 // A Column is one line of a dictionary.
 type Column struct {
-	Name     string     `json:"name"`
-	Type     string     `json:"type"`
-	NotNull  bool       `json:"not_null,omitempty"`
-	New      bool       `json:"new,omitempty"`
-	Approval *Signature `json:"approved,omitempty"`
+	Name      string     `json:"name"`
+	Type      string     `json:"type"`
+	NotNull   bool       `json:"not_null,omitempty"`
+	Invisible bool       `json:"invisible,omitempty"`
+	New       bool       `json:"new,omitempty"`
+	Approval  *Signature `json:"approved,omitempty"`
 }
 
 // A Mask is how far the hiding of a table's new columns has got.
@@ -55,7 +61,7 @@ type Mask struct {
 func (t *Table) Shape() manifests.Table {
 	shape := manifests.Table{Name: manifests.NameOf(t.Place...), Dialect: t.Dialect, View: t.View}
 	for _, c := range t.Columns {
-		column := manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, t.Dialect), NotNull: c.NotNull}
+		column := manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, t.Dialect), NotNull: c.NotNull, Invisible: c.Invisible}
 		shape.Columns = append(shape.Columns, column)
 	}
 	return shape
@@ -77,7 +83,7 @@ func (t *Table) Update(now manifests.Table, tag bool) {
 	t.Disabled = false
 	t.Columns = make([]Column, len(now.Columns))
 	for i, c := range now.Columns {
-		t.Columns[i] = Column{Name: c.Name, Type: c.Type.String(), NotNull: c.NotNull, New: tag}
+		t.Columns[i] = Column{Name: c.Name, Type: c.Type.String(), NotNull: c.NotNull, Invisible: c.Invisible, New: tag}
 		if partner[i] >= 0 {
 			t.Columns[i].New = was[partner[i]].New
 			t.Columns[i].Approval = was[partner[i]].Approval
@@ -110,6 +116,12 @@ func (t *Table) Fingerprint() string {
 		text = append(append(text, 0), c.Name...)
 		text = append(append(text, 0), c.Type...)
 		text = strconv.AppendBool(text, c.NotNull)
+		if c.Invisible {
+			text = append(text, 1)
+		}
+	}
+	for _, part := range t.Parts {
+		text = append(append(text, 2), part...)
 	}
 	return fmt.Sprintf("%x", xxh3.Hash128(text).Bytes())
 }
@@ -119,7 +131,7 @@ type Listing struct {
 	Name, Watch string
 	Place       manifests.Name
 	Fingerprint string // empty if it is disabled
-	Busy        bool   // it awaits approval, has a mask or is unsettled
+	Busy        bool   // it awaits approval, has a mask or an accepted drop, or is unsettled
 	HasFeed     bool   // something has happened to it
 }
 
@@ -159,7 +171,7 @@ func (t *Tx) SaveTables(tables ...*Table) error {
 			place := manifests.NameOf(table.Place...)
 			n := len(args)
 			busy := 0
-			if table.Unsettled || table.Mask != nil || table.Awaiting() != nil {
+			if table.Unsettled || table.HasDrops || table.Mask != nil || table.Awaiting() != nil {
 				busy = 1
 			}
 			args = append(args, table.Name, table.Watch, place.Database, place.Schema, place.Table, table.Fingerprint(), busy, string(body))

@@ -57,6 +57,13 @@ func ForWatches(p *config.Policy, log *slog.Logger, watches ...string) *Finder {
 	return f
 }
 
+// ForAll returns a finder for a command on every feed and every watch. The caller closes it.
+func ForAll(p *config.Policy, log *slog.Logger) *Finder {
+	f := ForFeeds(p, log, p.FeedNames()...)
+	f.watches = slices.Sorted(maps.Keys(p.Watch))
+	return f
+}
+
 // Close closes the connections, and forgets their catalogues. The finder may be used again.
 func (f *Finder) Close() {
 	for _, c := range f.connections {
@@ -110,7 +117,7 @@ func (f *Finder) wanted(connection string) []string {
 		watch := f.Policy.Watch[name]
 		for _, schema := range watch.Schemas {
 			if watch.Connection == connection {
-				names = append(names, schema+anyTable)
+				names = append(names, schema+warehouse.EveryTable)
 			}
 		}
 	}

@@ -19,41 +19,47 @@ func (f *Finder) ParentConnection(feed config.Feed, fromFile bool) string {
 	return feed.Source.Connection
 }
 
-// Parent finds the column that an entry of a feed's parents names, and the connection that it is on.
-func (f *Finder) Parent(ctx context.Context, feed, entry string, fromFile bool) (rows.Parent, *Connection, error) {
+// ParentTable finds the table that an entry of a feed's parents names, whether or not it exists.
+func (f *Finder) ParentTable(ctx context.Context, feed, entry string, fromFile bool) (*Live, error) {
 	place := f.Policy.Place("feeds", feed, "parents")
 	connection := f.ParentConnection(f.Policy.Feeds[feed], fromFile)
 	if connection == "" {
-		return rows.Parent{}, nil, problem.At(place, "feed %q has parents, and no connection to look for them on", feed).
-			Try("give its target a connection")
+		return nil, problem.At(place, "feed %q has parents, and no connection to look for them on",
+			feed).Try("give its target a connection")
 	}
 	c, err := f.Connection(ctx, connection)
 	if err != nil {
-		return rows.Parent{}, nil, err
+		return nil, err
 	}
-	parent, err := c.parent(place, entry)
-	return parent, c, err
+	var l *Live
+	if entry, err = secret.Expand(entry); err == nil {
+		table, _ := SplitColumn(entry)
+		l, err = c.live(table)
+	}
+	if err != nil {
+		return nil, problem.At(place, "%w", err)
+	}
+	return l, nil
 }
 
-func (c *Connection) parent(place, entry string) (rows.Parent, error) {
-	entry, err := secret.Expand(entry)
+// Parent finds the column that an entry of a feed's parents names, and the connection that it is on.
+func (f *Finder) Parent(ctx context.Context, feed, entry string, fromFile bool) (rows.Parent, *Connection, error) {
+	l, err := f.ParentTable(ctx, feed, entry, fromFile)
 	if err != nil {
-		return rows.Parent{}, problem.At(place, "%w", err)
+		return rows.Parent{}, nil, err
 	}
-	name, column := SplitColumn(entry)
-	table, found, err := c.Find(name)
-	if err != nil {
-		return rows.Parent{}, problem.At(place, "%w", err)
+	if !l.Exists {
+		return rows.Parent{}, nil, l.Missing()
 	}
-	if !found {
-		return rows.Parent{}, c.Missing(c.Name, name)
-	}
-	i := table.Find(column)
+	entry, _ = secret.Expand(entry)
+	_, column := SplitColumn(entry)
+	i := l.Table.Find(column)
 	if i < 0 {
-		return rows.Parent{}, problem.At(place, "the parent %s has no column %q", table.Name, column).
+		return rows.Parent{}, nil, problem.At(f.Policy.Place("feeds", feed, "parents"), "the parent %s has no column %q",
+			l.Table.Name, column).
 			Try(`write it as "schema.table.column"`)
 	}
-	return rows.Parent{Table: table, Column: table.Columns[i].Name}, nil
+	return rows.Parent{Table: l.Table, Column: l.Table.Columns[i].Name}, l.Connection, nil
 }
 
 // SplitColumn splits "schema.table.column" at its last dot outside quotes.

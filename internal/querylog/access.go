@@ -48,6 +48,15 @@ func AccessSQL(direct, base string) (sql, unreadable string) {
 	return strings.Join(statements, "; "), unreadable
 }
 
+// OnlyModified names the table in a list of the objects that a query modified, if there is just one.
+func OnlyModified(list string) string {
+	var objects []access
+	if json.Unmarshal([]byte(list), &objects) != nil || len(objects) != 1 {
+		return ""
+	}
+	return objects[0].Name
+}
+
 func (a access) isTableOrView() bool {
 	domain := strings.ToLower(a.Domain)
 	return a.Name != truncated && (strings.Contains(domain, "table") || strings.Contains(domain, "view"))

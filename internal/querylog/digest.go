@@ -53,6 +53,7 @@ func (d *Digest) Add(e Entry) {
 	}
 	s := Statement{
 		SQL:        sql,
+		Writes:     e.Writes,
 		Consumer:   consumerName(e),
 		User:       e.User,
 		Database:   e.Database,
@@ -135,7 +136,8 @@ func detach(s, kept string) string {
 }
 
 func sameRunner(a, b *Statement) bool {
-	return a.Consumer == b.Consumer && a.User == b.User && a.Database == b.Database && a.Schema == b.Schema && a.Unreadable == b.Unreadable
+	samePlace := a.Database == b.Database && a.Schema == b.Schema && a.Writes == b.Writes
+	return a.Consumer == b.Consumer && a.User == b.User && samePlace && a.Unreadable == b.Unreadable
 }
 
 func (d *Digest) mayRead(sql string) bool {

@@ -59,7 +59,7 @@ func (r *stderrReader) endMessage() {
 	var message record
 	switch {
 	case r.severity == "LOG":
-		message = record{fieldSeverity: "LOG", fieldMessage: string(r.text)}
+		message = record{fieldSeverity: "LOG", fieldMessage: string(withoutState(r.text))}
 	case r.severity == "STATEMENT" && r.afterError: // it also follows notices, such as of a temporary file
 		message = record{fieldSeverity: "ERROR", fieldSQL: string(r.text)}
 	default:
@@ -68,6 +68,9 @@ func (r *stderrReader) endMessage() {
 	readPrefix(r.prefix, &message)
 	r.server.message(&message, r.line)
 }
+
+// withoutState cuts the SQLSTATE that verbose logs put first. That of a logged statement is always success.
+func withoutState(message []byte) []byte { return bytes.TrimPrefix(message, []byte("00000: ")) }
 
 func readPrefix(prefix string, r *record) {
 	r[fieldTime] = prefixTime.FindString(prefix)

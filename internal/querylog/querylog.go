@@ -4,7 +4,12 @@
 // distinct statements, each with who ran it, how often and when last. Literals are not kept.
 package querylog
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+)
 
 // Marker is in the text, or is the tag or application name, of every query that the gate runs.
 const Marker = "feedgate"
@@ -13,6 +18,7 @@ const Marker = "feedgate"
 type Entry struct {
 	SQL                    string
 	Original               string // the text that ran, if SQL only stands for it; such an entry repeats another, and adds no runs
+	Writes                 string // the one table that it changed, if SQL does not say
 	User, Database, Schema string
 	Tag, Application       string
 	At                     time.Time
@@ -25,6 +31,7 @@ type Entry struct {
 // A Statement is all the runs of one statement by one consumer.
 type Statement struct {
 	SQL        string    `json:"sql"`
+	Writes     string    `json:"writes,omitempty"`
 	Consumer   string    `json:"consumer"`
 	User       string    `json:"user,omitempty"`
 	Database   string    `json:"database,omitempty"`
@@ -33,4 +40,10 @@ type Statement struct {
 	Runs       int       `json:"runs"`
 	LastRun    time.Time `json:"last_run,omitzero"`
 	Line       int       `json:"-"` // of its first run
+}
+
+// ID is the same for the same statement by the same consumer. It is stored, so its recipe may never change.
+func (s Statement) ID() string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{s.SQL, s.Consumer, s.User, s.Database, s.Schema + s.Writes}, "\x00")))
+	return hex.EncodeToString(sum[:16])
 }

@@ -37,6 +37,14 @@ select z from t,ana,FAIL,2027-03-09 01:00:00.000 +0000
 2027-03-09 02:00:00.000 UTC [7] ana@db DETAIL:  parameters: $1 = 'secret'
 2027-03-09 02:00:00.000 UTC [7] ana@db LOG:  statement: COMMIT
 `,
+	"verbose stderr": `2027-03-09 01:00:00.000 UTC [7] ana@db LOG:  00000: statement: select a from t where b = 'x'
+2027-03-09 01:00:00.000 UTC [7] ana@db LOCATION:  exec_simple_query, postgres.c:1073
+2027-03-09 01:30:00.000 UTC [8] bo@db LOG:  00000: statement: select z from t
+2027-03-09 01:30:00.000 UTC [8] bo@db ERROR:  42703: column "z" does not exist
+2027-03-09 01:30:00.000 UTC [8] bo@db LOCATION:  errorMissingColumn, parse_relation.c:3665
+2027-03-09 01:30:00.000 UTC [8] bo@db STATEMENT:  select z from t
+2027-03-09 02:00:00.000 UTC [7] ana@db LOG:  00000: duration: 0.2 ms  execute <unnamed>: select a from t where b = 'y'
+`,
 	"csvlog": `2027-03-09 01:00:00.000 UTC,"ana","db",7,"[local]",65f0.7,1,"idle",,3/1,0,LOG,00000,"statement: select a
 from t where b = 'x'",,,,,,,,,"psql","client backend",,0
 2027-03-09 02:00:00.000 UTC,"ana","db",7,"[local]",65f0.7,2,"idle",,3/1,0,LOG,00000,` +

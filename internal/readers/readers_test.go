@@ -43,11 +43,11 @@ func TestEachSourceGivesItsReaders(t *testing.T) {
 		Outbound: []string{"partner.toml"},
 		Logs:     []string{"log.csv"},
 	})
-	o.Catalogs = []readers.Catalog{{Dialect: manifests.Postgres, Definitions: func() ([]manifests.Definition, error) {
-		return []manifests.Definition{
+	o.Catalogs = []readers.Catalog{{Dialect: manifests.Postgres, Definitions: func() (manifests.Schema, error) {
+		return manifests.Schema{Definitions: []manifests.Definition{
 			{Name: manifests.NameOf("live_view"), SQL: "CREATE VIEW live_view AS SELECT by_live FROM t"},
 			{Name: manifests.NameOf("unnamed"), SQL: "CREATE VIEW unnamed AS SELECT unread FROM t"},
-		}, nil
+		}}, nil
 	}}}
 	set, err := readers.Gather(o)
 	testbed.Check(t, err)

@@ -61,9 +61,8 @@ func catalogOf(ctx context.Context, c *locate.Connection, allViews bool) readers
 	return readers.Catalog{
 		Dialect:     c.DB.Dialect,
 		SearchPath:  c.SearchPath,
-		Tables:      c.Tables,
 		All:         allViews,
-		Definitions: func() ([]manifests.Definition, error) { return c.Definitions(ctx, c.Catalog) },
+		Definitions: func() (manifests.Schema, error) { return c.Definitions(ctx, c.Catalog) },
 	}
 }
 

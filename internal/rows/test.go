@@ -30,7 +30,7 @@ type Cell struct {
 type Syntax interface {
 	Quote(name string) string
 	QuoteName(manifests.Name) string
-	AsText(expression string) string
+	AsText(expression string, of manifests.Type) string
 }
 
 // A Condition is met by the rows that fail a test.

@@ -104,6 +104,10 @@ func (in *Inbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		"slack": readSlack, "bot": readBot, "pagerduty": readPagerDuty, "teams": readTeams, "webhook": readWebhook,
 		"heartbeat": func(*Message, *http.Request) error { return nil },
 	}[path[1]]
+	if strings.HasSuffix(r.URL.Path, "/auth.test") && strings.Contains(m.Body, SlackToken) {
+		_, _ = io.WriteString(w, `{"ok":true}`)
+		return
+	}
 	err = errors.Join(err, read(&m, r))
 	if err != nil && path[1] == "bot" {
 		_, _ = fmt.Fprintf(w, `{"ok":false,"error":%q}`, err)
@@ -138,6 +142,8 @@ func readBot(m *Message, _ *http.Request) error {
 	switch {
 	case form.Get("token") != SlackToken:
 		return errors.New("invalid_auth")
+	case form.Get("channel") == "#busy":
+		return errors.New("rate_limited")
 	case !strings.HasPrefix(form.Get("channel"), "#"):
 		return errors.New("channel_not_found")
 	}

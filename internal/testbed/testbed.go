@@ -1,4 +1,4 @@
-// Package testbed starts what the tests talk to, all on loopback: PostgreSQL, MariaDB, a stand-in for Snowflake,
+// Package testbed starts what the tests talk to, all on loopback: PostgreSQL, MySQL, MariaDB, a stand-in for Snowflake,
 // and the alert services. Only tests import it.
 //
 // A test binary starts each database server once, when a test first asks, and gives every test a database of its own.
@@ -7,7 +7,9 @@ package testbed
 import (
 	"crypto/rand"
 	"database/sql"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,44 +17,95 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite"
 
+	"github.com/feedgate/feedgate/internal/testbed/standin"
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// Engines are those that the conformance suite runs on.
-var Engines = []manifests.Dialect{manifests.Postgres, manifests.MySQL, manifests.SQLite, manifests.Snowflake}
+// A Server is one release of an engine.
+type Server struct {
+	Name    string
+	Dialect manifests.Dialect
+	open    func(testing.TB) *Database
+}
+
+// Servers are those that the conformance suite runs on. The first of each dialect is the system's own.
+var Servers = []Server{
+	postgresServer("postgres", ""),
+	postgresServer("postgres-18", "postgres-18"),
+	mysqlServer("mariadb", "", mariaDBRecipe),
+	mysqlServer("mysql-8.4", "mysql-8.4", mysqlRecipe),
+	mysqlServer("mysql-9.6", "mysql-9.6", mysqlRecipe),
+	{"sqlite", manifests.SQLite, openSQLite},
+	{"snowflake", manifests.Snowflake, openSnowflake},
+}
+
+// ServersOf returns those of one dialect.
+func ServersOf(d manifests.Dialect) []Server {
+	return slices.DeleteFunc(slices.Clone(Servers), func(s Server) bool { return s.Dialect != d })
+}
+
+// Usual is the server for a test that wants any of a dialect: one that FEEDGATE_TEST_SERVERS lists, or else the first.
+func Usual(d manifests.Dialect) Server {
+	servers, chosen := ServersOf(d), strings.Fields(os.Getenv("FEEDGATE_TEST_SERVERS"))
+	return servers[max(0, slices.IndexFunc(servers, func(s Server) bool { return slices.Contains(chosen, s.Name) }))]
+}
 
 // A Database is empty at first, and lasts as long as its test.
 type Database struct {
 	*sql.DB
 	Dialect manifests.Dialect
+	Server  string
 	URL     string // as a policy would give it
 	Schema  string // where unqualified names are
+
+	name          string
+	administrator string // empty if there are no roles to be had
+	address       func(user string) address
 }
 
-// Open makes a database. It skips the test if the engine is not installed.
+// An address is how the gate, and how a test, reaches a database.
+type address struct{ url, driver, dsn string }
+
+// Open makes a database, and connects as its administrator. It skips the test if the server is not installed.
+func (s Server) Open(t testing.TB) *Database {
+	t.Helper()
+	d := s.open(t)
+	d.Server = s.Name
+	return d
+}
+
+// Open makes a database on the usual server of a dialect.
 func Open(t testing.TB, d manifests.Dialect) *Database {
 	t.Helper()
-	switch d {
-	case manifests.Postgres:
-		return openPostgres(t)
-	case manifests.MySQL:
-		return openMariaDB(t)
-	case manifests.Snowflake:
-		return openSnowflake(t)
-	}
-	path := filepath.Join(t.TempDir(), "warehouse.db")
-	db := &Database{connect(t, "sqlite", path+"?_pragma=busy_timeout(30000)"), d, "sqlite:" + path, "main"}
-	db.Must(t, "VACUUM") // which creates the file
-	return db
+	return Usual(d).Open(t)
 }
 
-// EachEngine runs a test on all four engines, side by side.
-func EachEngine(t *testing.T, test func(*testing.T, *Database)) {
+func openSQLite(t testing.TB) *Database {
+	path := filepath.Join(t.TempDir(), "warehouse.db")
+	d := &Database{Dialect: manifests.SQLite, Schema: "main"}
+	d.address = func(string) address {
+		return address{"sqlite:" + path, "sqlite", path + "?_pragma=busy_timeout(30000)"}
+	}
+	d = d.As(t, "")
+	d.Must(t, "VACUUM") // which creates the file
+	return d
+}
+
+// As connects to the same database as another user.
+func (d *Database) As(t testing.TB, user string) *Database {
+	t.Helper()
+	other, at := *d, d.address(user)
+	other.URL, other.DB = at.url, connect(t, at.driver, at.dsn)
+	return &other
+}
+
+// EachServer runs a test on each of some servers, side by side.
+func EachServer(t *testing.T, servers []Server, test func(*testing.T, *Database)) {
 	t.Parallel()
-	for _, d := range Engines {
-		t.Run(string(d), func(t *testing.T) {
+	for _, s := range servers {
+		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			test(t, Open(t, d))
+			test(t, s.Open(t))
 		})
 	}
 }
@@ -96,7 +149,7 @@ func (d *Database) TryText(query string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, rows, err := Rows(result)
+	_, rows, err := standin.Rows(result)
 	lines := make([]string, len(rows))
 	for i, row := range rows {
 		for j, cell := range row {
@@ -110,23 +163,4 @@ func (d *Database) TryText(query string) (string, error) {
 		}
 	}
 	return strings.Join(lines, "\n"), err
-}
-
-// Rows reads and closes a result. NULL is nil.
-func Rows(result *sql.Rows) (names []string, rows [][]*string, err error) {
-	defer result.Close()
-	if names, err = result.Columns(); err != nil {
-		return nil, nil, err
-	}
-	for result.Next() {
-		row, pointers := make([]*string, len(names)), make([]any, len(names))
-		for i := range row {
-			pointers[i] = &row[i]
-		}
-		if err := result.Scan(pointers...); err != nil {
-			return nil, nil, err
-		}
-		rows = append(rows, row)
-	}
-	return names, rows, result.Err()
 }

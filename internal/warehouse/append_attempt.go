@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -147,7 +148,11 @@ func (a *appender) moveRows(log AppendLog, compared comparison) error {
 		if a.extent == OnlyColumns {
 			return nil
 		}
-		if _, err := a.apply(a.db.syntax.Begin); err != nil {
+		var statements []string
+		if log.claims != nil && compared.targetEmptied { // within the transaction, it would lock out every other target's loads
+			statements = append(statements, log.deleteStatement(a.job.Target, compared.lastSeq, ""))
+		}
+		if _, err := a.apply(append(statements, a.db.syntax.Begin)...); err != nil {
 			return err
 		}
 	}
@@ -212,6 +217,11 @@ func (a *appender) insertStatement() (string, error) {
 func (a *appender) recordLoad(log AppendLog, compared comparison) error {
 	var statements []string
 	switch {
+	case log.claims != nil: // no key is enforced, and the later of two records counts
+		taken, err := a.apply(log.takeTurn(a.job.Feed, compared.lastTurn))
+		if err != nil || taken == 0 && a.extent != OnlySQL {
+			return cmp.Or(err, errPlanStale)
+		}
 	case compared.targetEmptied:
 		statements = append(statements, log.deleteStatement(a.job.Target, compared.lastSeq, ""))
 	case compared.idRecorded:
@@ -229,10 +239,6 @@ func (a *appender) recordLoad(log AppendLog, compared comparison) error {
 	if a.extent == OnlySQL {
 		record.rows = a.job.Identity.Full.Rows
 	}
-	statements = append(statements, log.insertStatement(a.job.Target, record))
-	written, err := a.apply(statements...)
-	if err == nil && written == 0 && a.extent != OnlySQL {
-		return errPlanStale
-	}
+	_, err := a.apply(append(statements, log.insertStatement(a.job.Target, record))...)
 	return err
 }

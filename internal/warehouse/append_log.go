@@ -3,7 +3,6 @@ package warehouse
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/manifests"
@@ -14,19 +13,29 @@ type AppendLog struct {
 	Table manifests.Table // as it was found; only its name, if it was not
 
 	exists  bool
+	claims  *claims // nil where a lock settles a race
 	dialect manifests.Dialect
 	syntax  LoadSyntax
 	literal func(string) string
 }
 
+// LogBeside names a target's [AppendLog].
+func LogBeside(target manifests.Name) manifests.Name {
+	target.Table = "feedgate_appends"
+	return target
+}
+
 func (s loadSession) logOf(target manifests.Name, c Catalog) AppendLog {
-	name := target
-	name.Table = "feedgate_appends"
+	name := LogBeside(target)
 	table, exists := c.find(name)
 	if !exists {
 		table.Name = name
 	}
-	return AppendLog{Table: table, exists: exists, dialect: s.Dialect, syntax: s.syntax, literal: s.db.syntax.Literal}
+	log := AppendLog{Table: table, exists: exists, dialect: s.Dialect, syntax: s.syntax, literal: s.db.syntax.Literal}
+	if s.syntax.ClaimByMerge {
+		log.claims = claimsOf(target, c)
+	}
+	return log
 }
 
 // A loadRecord is one row of the log. Those of format 1 have only an id.
@@ -46,6 +55,9 @@ var (
 func (l AppendLog) QuotedName() string { return l.dialect.QuoteName(l.Table.Name) }
 
 func (l AppendLog) quoted(columns ...string) string { return sqltext.ListOf(columns, l.dialect.Quote) }
+
+func (l AppendLog) lacksClaims() bool { return l.claims != nil && !l.claims.exists }
+func (l AppendLog) isReady() bool     { return l.isCurrent() && !l.lacksClaims() }
 
 // isCurrent reports whether it has all of today's columns, and no longer has format 1's key.
 func (l AppendLog) isCurrent() bool { return l.hasRecordFields() && len(l.Table.PrimaryKey) != 2 }
@@ -89,8 +101,16 @@ func (l AppendLog) AlterStatement(dropKey string) string {
 	return "ALTER TABLE " + l.QuotedName() + " " + sqltext.List(changes)
 }
 
-// preparation returns the statements that make the table ready for a record.
+// preparation returns the statements that make all ready for a record.
 func (l AppendLog) preparation(s Session) ([]string, error) {
+	statements, err := l.bringUpToDate(s)
+	if l.lacksClaims() {
+		statements = append(statements, l.createClaims())
+	}
+	return statements, err
+}
+
+func (l AppendLog) bringUpToDate(s Session) ([]string, error) {
 	switch {
 	case !l.exists:
 		return []string{l.CreateStatement()}, nil
@@ -109,22 +129,30 @@ func (l AppendLog) equals(column, value string) string {
 }
 
 // eachRecord calls f with the loads into a target, oldest first, whichever layout the table has.
-func (l AppendLog) eachRecord(s Session, target manifests.Name, f func(loadRecord)) error {
-	if !l.exists {
-		return nil
-	}
+// It returns the feed's last turn, which it reads in the same statement so that neither is staler than the other.
+func (l AppendLog) eachRecord(s Session, job Append, f func(loadRecord)) (turn int64, err error) {
 	fields := l.quoted("load_id") + ", '', '', '', 0, 0"
 	order := l.quoted("loaded_at")
 	if l.hasRecordFields() {
 		fields = l.quoted(recordFields...)
 		order = "coalesce(" + l.quoted("seq") + ", 0), " + order
 	}
-	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY %s", fields, l.QuotedName(), l.equals("target", target.Table), order)
-	return s.Each(query, func(r Row) {
-		if r[0] != "" { // where there are no locks, format 1 kept a row with no id as one
-			f(loadRecord{id: r[0], feed: r[1], digest: r[2], keptDigest: r[3], seq: number(r[4]), rows: number(r[5])})
+	query := fmt.Sprintf("SELECT turn, %s FROM (%s) claim LEFT JOIN %s ON %s ORDER BY %s",
+		fields, l.lastTurn(job.Feed), l.QuotedName(), l.equals("target", job.Target.Table), order)
+	switch {
+	case l.exists:
+	case l.claims == nil || l.lacksClaims():
+		return 0, nil
+	default:
+		query = "SELECT turn, NULL FROM (" + l.lastTurn(job.Feed) + ") claim"
+	}
+	err = s.Each(query, func(r Row) {
+		turn = number(r[0])
+		if r[1] != "" { // there is none, or it is the row that format 1 kept as a lock
+			f(loadRecord{id: r[1], feed: r[2], digest: r[3], keptDigest: r[4], seq: number(r[5]), rows: number(r[6])})
 		}
 	})
+	return turn, err
 }
 
 // deleteStatement removes a target's records that meet a condition, but none that was written after lastSeq.
@@ -133,15 +161,8 @@ func (l AppendLog) deleteStatement(target manifests.Name, lastSeq int64, conditi
 	return "DELETE FROM " + l.QuotedName() + " WHERE " + sqltext.AllOf(l.equals("target", target.Table), old, condition)
 }
 
-// insertStatement writes a record. Where no lock guards it, it writes nothing if the feed has had a load since this one was numbered.
 func (l AppendLog) insertStatement(target manifests.Name, r loadRecord) string {
-	seq := strconv.FormatInt(r.seq, 10)
 	values := sqltext.ListOf([]string{target.Table, r.id, r.feed, r.digest, r.keptDigest}, l.literal)
-	insertion := fmt.Sprintf("(%s, %s, %s) VALUES (%s, %s, %d, CURRENT_TIMESTAMP)",
-		l.quoted("target"), l.quoted(recordFields...), l.quoted("loaded_at"), values, seq, r.rows)
-	if !l.syntax.ClaimByMerge {
-		return "INSERT INTO " + l.QuotedName() + " " + insertion
-	}
-	laterLoad := sqltext.AllOf(l.equals("target", target.Table), l.equals("feed", r.feed), l.quoted("seq")+" >= "+seq)
-	return "MERGE INTO " + l.QuotedName() + " USING (SELECT 1 AS one) n ON " + laterLoad + " WHEN NOT MATCHED THEN INSERT " + insertion
+	return fmt.Sprintf("INSERT INTO %s (%s, %s, %s) VALUES (%s, %d, %d, CURRENT_TIMESTAMP)",
+		l.QuotedName(), l.quoted("target"), l.quoted(recordFields...), l.quoted("loaded_at"), values, r.seq, r.rows)
 }

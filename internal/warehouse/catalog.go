@@ -15,12 +15,18 @@ type Catalog struct {
 	SearchPath []string
 }
 
-// Catalog reads the catalogue, in a number of queries that does not depend on the number of tables.
+// EveryTable ends a name that stands for a whole schema.
+const EveryTable = ".every$table"
+
+// Catalog reads the catalogue, in a number of queries that does not depend on the number of tables that are not wanted.
 // Wanted are the names that will be looked for, as a policy writes them.
 func (d *DB) Catalog(ctx context.Context, wanted []string) (Catalog, error) {
 	var names []manifests.Name
 	for _, text := range wanted {
 		if name, err := manifests.ParseName(text, d.Dialect); err == nil {
+			if strings.HasSuffix(text, EveryTable) {
+				name.Table = ""
+			}
 			names = append(names, name)
 		}
 	}
@@ -28,16 +34,17 @@ func (d *DB) Catalog(ctx context.Context, wanted []string) (Catalog, error) {
 }
 
 // Definitions reads the views, the routines, the triggers and their like. One whose text this role may not see has no SQL.
-func (d *DB) Definitions(ctx context.Context, c Catalog) (all []manifests.Definition, err error) {
+func (d *DB) Definitions(ctx context.Context, c Catalog) (found manifests.Schema, err error) {
 	if reader, ok := d.engine.(DefinitionReader); ok {
-		all, err = within(ctx, d, d.timeout, func(s Session) ([]manifests.Definition, error) { return reader.Definitions(s, c) })
+		timeout := max(d.timeout, d.queryTimeout)
+		found, err = within(ctx, d, timeout, func(s Session) (manifests.Schema, error) { return reader.Definitions(s, c) })
 	} else {
-		all = c.viewsWithoutText()
+		found.Definitions = c.viewsWithoutText()
 	}
-	for i := range all {
-		all[i].File = d.Name + "/" + all[i].Name.String()
+	for i, definition := range found.Definitions {
+		found.Definitions[i].File = d.Name + "/" + definition.Name.String()
 	}
-	return all, err
+	return found, err
 }
 
 func (c Catalog) viewsWithoutText() (views []manifests.Definition) {

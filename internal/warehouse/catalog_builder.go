@@ -15,12 +15,13 @@ type CatalogColumn struct {
 	Type        string // as DDL would write it
 	NotNull     bool
 	HasDefault  bool
-	KeyPosition int    // in the primary key, from 1; 0 if it is no part of it
+	KeyPosition int // in the primary key, from 1; 0 if it is no part of it
+	Invisible   bool
 	Generated   string // its formula, or * if it has one that is not known
 }
 
 // ReadCatalogColumn reads a row whose first ten cells are the database, the schema, the table,
-// and then the other fields of a [CatalogColumn] in their order. It also returns the cells after those.
+// and then InView, Name, Type, NotNull, HasDefault, KeyPosition and Generated. It also returns the cells after those.
 func ReadCatalogColumn(r Row) (c CatalogColumn, rest Row) {
 	return CatalogColumn{
 		Table:       manifests.Name{Database: r[0], Schema: r[1], Table: r[2]},
@@ -64,7 +65,7 @@ func (b *CatalogBuilder) Add(c CatalogColumn) {
 	}
 	t := &b.Tables[len(b.Tables)-1]
 	t.Columns = append(t.Columns, manifests.Column{
-		Name: c.Name, Type: typ, NotNull: c.NotNull, HasDefault: c.HasDefault, Generated: c.Generated,
+		Name: c.Name, Type: typ, NotNull: c.NotNull, HasDefault: c.HasDefault, Generated: c.Generated, Invisible: c.Invisible,
 	})
 	b.AddKey(c.Table, c.Name, c.KeyPosition)
 }

@@ -22,10 +22,10 @@ const (
 )
 
 var nextSteps = [...]string{
-	Unreachable: "check that the server is up, the url is right, and the role has the grants in docs/engines.md",
+	Unreachable: "check that the server is up, the url is right, and the role has the grants in docs/grants.md",
 	Refused:     "the server refused a statement; mend what it names, and run again",
 	BadValue:    "mend the rows that the server refused, or what refuses them, and run again",
-	Denied:      "give the role the grants in docs/engines.md",
+	Denied:      "run feedgate doctor, which prints the grants that the role lacks",
 	Locked:      "another session holds a lock; run again when it has finished",
 	OutOfSpace:  "give the server more disk space or memory, and run again",
 }
@@ -46,8 +46,17 @@ func (d *DB) explain(err error) error {
 	if err == nil || explained {
 		return err
 	}
-	return d.problem("%s", d.scrub(err)).Try("%s", nextSteps[d.engine.Classify(err)])
+	kind := d.engine.Classify(err)
+	return d.problem("%w", serverError{d.scrub(err), kind}).Try("%s", nextSteps[kind])
 }
+
+// A serverError stands in for a driver's own, which may hold a secret.
+type serverError struct {
+	text string
+	kind ErrorKind
+}
+
+func (e serverError) Error() string { return e.text }
 
 // scrub returns a driver's error on one line, without secrets.
 func (d *DB) scrub(err error) string {

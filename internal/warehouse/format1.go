@@ -32,7 +32,7 @@ func (s Session) format1Digest(table manifests.Table, req rows.Request) (string,
 	}
 	var parts []string
 	for _, name := range req.Columns {
-		parts = append(parts, name, typeOf(table, name).String())
+		parts = append(parts, name, upgrader.Format1Type(typeOf(table, name)))
 	}
 	parts = append(parts, r[0]+":"+r[1])
 	return string(rows.HashOf(strings.Join(parts, "\x00"))), nil

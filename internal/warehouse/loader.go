@@ -14,7 +14,7 @@ type Loader interface {
 	LoadSyntax() LoadSyntax
 
 	// TargetRules reads what a target asks of new rows. One that does not exist yet has only its name.
-	TargetRules(s Session, target manifests.Table, log manifests.Name) (TargetRules, error)
+	TargetRules(s Session, target manifests.Table) (TargetRules, error)
 	// ChangeType says how a column of the target would be given another type.
 	ChangeType(s Session, table manifests.Name, column manifests.Column, to manifests.Type) (TypeChange, error)
 	// Conversions lists the ways to put a value into a column of another type, the best first.
@@ -59,12 +59,12 @@ func (l LoadSyntax) Declare(t manifests.Type) string {
 }
 
 // ReplaceColumn is the change for a type that cannot be altered: a new column, with the old one kept beside it.
-func (l LoadSyntax) ReplaceColumn(d manifests.Dialect, table manifests.Name, column string, to manifests.Type) TypeChange {
+func (l LoadSyntax) ReplaceColumn(d manifests.Dialect, kind string, table manifests.Name, column string, to manifests.Type) TypeChange {
 	name := d.QuoteName(table)
 	current, old := d.Quote(column), d.Quote(column+"_OLD")
 	return TypeChange{Statements: []string{
-		fmt.Sprintf("ALTER TABLE %s RENAME COLUMN %s TO %s", name, current, old),
-		fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", name, current, l.Declare(to)),
+		fmt.Sprintf("ALTER %s %s RENAME COLUMN %s TO %s", kind, name, current, old),
+		fmt.Sprintf("ALTER %s %s ADD COLUMN %s %s", kind, name, current, l.Declare(to)),
 		fmt.Sprintf("UPDATE %s SET %s = %s", name, current, sqltext.Cast(old, to.String())),
 	}}
 }

@@ -74,12 +74,12 @@ func (d *DB) PlanAppend(ctx context.Context, job Append, c Catalog) (*Plan, erro
 
 func (s loadSession) plan(job Append, c Catalog) (p *Plan, err error) {
 	log := s.logOf(job.Target, c)
-	p = &Plan{job: job, logName: log.Table.Name, logIsCurrent: log.isCurrent()}
+	p = &Plan{job: job, logName: log.Table.Name, logIsCurrent: log.isReady()}
 	p.target, p.targetExists = c.find(job.Target)
 	if !p.targetExists {
 		p.target.Name = job.Target
 	}
-	if p.rules, err = s.loader.TargetRules(s.Session, p.target, p.logName); err != nil {
+	if p.rules, err = s.loader.TargetRules(s.Session, p.target); err != nil {
 		return nil, err
 	}
 	if err := p.readStanding(s.Session, log); err != nil {
@@ -96,11 +96,38 @@ func (s loadSession) plan(job Append, c Catalog) (p *Plan, err error) {
 	if err := constraints.run(); err != nil {
 		return nil, err
 	}
+	if err := p.vetStage(s.Session); err != nil {
+		return nil, err
+	}
 	p.Obstacles = slices.Concat(p.rules.Obstacles, p.Obstacles)
 	if p.Obstacles == nil {
 		return p, nil
 	}
 	return p, p.confirmObstacles(s)
+}
+
+// StageObstacles finds what would keep a stage's true values from an append.
+func (d *DB) StageObstacles(ctx context.Context, stage manifests.Table) ([]Obstacle, error) {
+	return within(ctx, d, d.timeout, func(s Session) ([]Obstacle, error) { return s.stageObstacles(stage) })
+}
+
+func (s Session) stageObstacles(stage manifests.Table) ([]Obstacle, error) {
+	if vetter, ok := s.db.engine.(StageVetter); ok {
+		return vetter.StageObstacles(s, stage)
+	}
+	return nil, nil
+}
+
+// vetStage passes over the columns that are not loaded.
+func (p *Plan) vetStage(s Session) error {
+	obstacles, err := s.stageObstacles(p.job.Source)
+	for _, o := range obstacles {
+		isLoaded := slices.ContainsFunc(p.assignments, func(a assignment) bool { return a.source == o.Column })
+		if isLoaded || o.Column == "" {
+			p.Obstacles = append(p.Obstacles, o)
+		}
+	}
+	return err
 }
 
 // confirmObstacles makes sure that they are those of the checked rows, before anyone is woken for them.

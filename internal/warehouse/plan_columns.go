@@ -1,11 +1,13 @@
 package warehouse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/internal/warehouse/typefit"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -41,7 +43,9 @@ func (p *columnPlanner) run() error {
 				return err
 			}
 		case a.source == "" || !p.job.Settings.Ignores(a.Name):
-			p.addColumn(a)
+			if err := p.addColumn(a); err != nil {
+				return err
+			}
 		}
 	}
 	for _, c := range p.target.Columns {
@@ -96,25 +100,33 @@ func (p *columnPlanner) createTarget(arriving []assignment) {
 	p.ddl = []string{"CREATE TABLE IF NOT EXISTS " + p.Dialect.QuoteName(p.job.Target) + " (" + columns + ")" + p.syntax.TableOptions}
 }
 
-func (p *columnPlanner) addColumn(a assignment) {
+func (p *columnPlanner) addColumn(a assignment) error {
+	column := manifests.Column{Name: a.Name, Type: a.Type, HasDefault: a.HasDefault}
 	if p.rules.NewColumnType != nil {
-		a.Type = p.rules.NewColumnType(a.Type)
+		column.Type = p.rules.NewColumnType(a.Type)
 	}
-	statement := fmt.Sprintf("ALTER TABLE %s %s %s", p.Dialect.QuoteName(p.job.Target), p.syntax.AddColumn, p.declare(a))
-	if p.rules.WhyColumnsFixed == "" {
-		a.NotNull = false
-		a.Generated = ""
-		p.assignments = append(p.assignments, a)
-		p.ddl = append(p.ddl, statement)
-		return
+	statement := fmt.Sprintf("ALTER %s %s %s %s",
+		cmp.Or(p.rules.Kind, "TABLE"), p.Dialect.QuoteName(p.job.Target), p.syntax.AddColumn, p.declare(assignment{Column: column}))
+	if p.rules.WhyColumnsFixed != "" {
+		p.refuseColumn(a.Name, statement)
+		return nil
 	}
+	p.ddl = append(p.ddl, statement)
+	if typefit.Widens(column.Type, a.Type) && a.source != "" { // the target has no type that is as fine
+		return p.convertInto(column, a)
+	}
+	p.assignments = append(p.assignments, assignment{column, a.Conversion, a.source})
+	return nil
+}
+
+func (p *columnPlanner) refuseColumn(name, statement string) {
 	fix := "Have its owner run: " + statement + ";"
 	if p.target.View {
 		fix = "Add the column to the view and to the table behind it."
 	}
 	p.Obstacles = append(p.Obstacles, Obstacle{
-		Column: a.Name, Subject: "add", Harmful: true,
-		Cause: fmt.Sprintf("%s cannot be added to the target, as %s", a.Name, p.rules.WhyColumnsFixed),
-		Fix:   fmt.Sprintf("%s To leave it out instead, add %q to the feed's ignore.", fix, a.Name),
+		Column: name, Subject: "add", Harmful: true,
+		Cause: fmt.Sprintf("%s cannot be added to the target, as %s", name, p.rules.WhyColumnsFixed),
+		Fix:   fmt.Sprintf("%s To leave it out instead, add %q to the feed's ignore.", fix, name),
 	})
 }

@@ -30,16 +30,23 @@ func (p *columnPlanner) fitInto(column manifests.Column, a assignment) error {
 			return err
 		}
 	}
+	obstacles := len(p.Obstacles)
+	err = p.convertInto(column, a)
+	if inTheWay != nil && len(p.Obstacles) == obstacles {
+		p.Notes = append(p.Notes, fmt.Sprintf("Every value of %s fits, so it stays %s: %s in the way of widening it.",
+			column.Name, column.Type, listWithVerb(inTheWay)))
+	}
+	return err
+}
+
+// convertInto assigns what arrives to a column, unless a value would not survive.
+func (p *columnPlanner) convertInto(column manifests.Column, a assignment) error {
 	conversion, misfits, err := p.convert(a, column.Type)
 	if err != nil {
 		return err
 	}
 	if misfits.found() {
 		return p.reportMisfits(column, a, misfits)
-	}
-	if inTheWay != nil {
-		p.Notes = append(p.Notes, fmt.Sprintf("Every value of %s fits, so it stays %s: %s in the way of widening it.",
-			column.Name, column.Type, listWithVerb(inTheWay)))
 	}
 	p.assignments = append(p.assignments, assignment{column, conversion, a.source})
 	return nil

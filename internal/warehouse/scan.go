@@ -30,7 +30,7 @@ type scanner struct {
 }
 
 func (s *scanner) column(name string) string { return "s." + s.Dialect.Quote(name) }
-func (s *scanner) hashed(expr string) string { return fmt.Sprintf(s.db.syntax.MD5, s.AsText(expr)) }
+func (s *scanner) text(name string) string   { return s.textOf(s.column(name), typeOf(s.table, name)) }
 
 func (s *scanner) count(aggregate string, take func(n int64) error) {
 	s.value(aggregate, func(cell string) error { return take(number(cell)) })
@@ -50,12 +50,15 @@ func (s *scanner) run() (rows.Profile, error) {
 		return p, err
 	}
 	if s.req.Cursor != "" {
-		s.value(s.AsText("max("+s.column(s.req.Cursor)+")"), func(cell string) error { p.Cursor = cell; return nil })
+		greatest := s.textOf("max("+s.column(s.req.Cursor)+")", typeOf(s.table, s.req.Cursor))
+		s.value(greatest, func(cell string) error { p.Cursor = cell; return nil })
 	}
 	s.askKey(&p)
 	for _, name := range s.req.Columns {
 		p.Columns[name] = &rows.Column{}
-		s.askColumn(name, p.Columns[name], &p)
+		if err := s.askColumn(name, p.Columns[name], &p); err != nil {
+			return p, err
+		}
 	}
 	r, err := s.One("SELECT " + sqltext.List(s.aggregates) + " FROM " + s.from())
 	for i := 0; err == nil && i < len(r); i++ {
@@ -81,7 +84,8 @@ func (s *scanner) from() string {
 		conditions = append(conditions, s.Dialect.Quote(s.req.Cursor)+" > "+s.Literal(s.req.After))
 	}
 	if conditions != nil {
-		from = "(SELECT * FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + ")"
+		columns := sqltext.ListOf(columnNames(s.table), s.Dialect.Quote) // since * leaves out the invisible
+		from = "(SELECT " + columns + " FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + ")"
 	}
 	from += " s"
 	for i := range s.req.Tests {
@@ -96,7 +100,7 @@ func (s *scanner) from() string {
 func (s *scanner) condition(test int) rows.Condition {
 	t := s.req.Tests[test]
 	return t.SQL(rows.Cell{
-		Syntax: testSyntax{s.Dialect, s.AsText},
+		Syntax: testSyntax{s.Dialect, s.textOf},
 		SQL:    s.column(t.Column),
 		Type:   typeOf(s.table, t.Column),
 		Alias:  "p" + strconv.Itoa(test),
@@ -107,10 +111,12 @@ func typeOf(t manifests.Table, column string) manifests.Type { return t.Columns[
 
 type testSyntax struct {
 	manifests.Dialect
-	asText func(string) string
+	textOf func(string, manifests.Type) string
 }
 
-func (t testSyntax) AsText(expression string) string { return t.asText(expression) }
+func (t testSyntax) AsText(expression string, of manifests.Type) string {
+	return t.textOf(expression, of)
+}
 
 func (s *scanner) askKey(p *rows.Profile) {
 	if len(s.req.Key) == 0 {
@@ -118,11 +124,11 @@ func (s *scanner) askKey(p *rows.Profile) {
 	}
 	key := sqltext.Map(s.req.Key, s.column)
 	s.count(countIf(sqltext.NoneNull(key))+" - "+s.db.syntax.DistinctKeys(key), func(n int64) error {
-		return s.tally(&p.Duplicates, n, key, sqltext.NoneNull(key), " HAVING count(*) > 1")
+		return s.tally(&p.Duplicates, n, s.req.Key, sqltext.NoneNull(key), " HAVING count(*) > 1")
 	})
 }
 
-func (s *scanner) askColumn(name string, c *rows.Column, p *rows.Profile) {
+func (s *scanner) askColumn(name string, c *rows.Column, p *rows.Profile) error {
 	column := s.column(name)
 	s.count("count("+column+")", func(n int64) error { c.Nulls.Count = p.Rows - n; return nil })
 	for i, test := range s.req.Tests {
@@ -131,16 +137,9 @@ func (s *scanner) askColumn(name string, c *rows.Column, p *rows.Profile) {
 		}
 	}
 	if known, ok := s.req.Known[name]; ok {
-		unknown := column + " IS NOT NULL"
-		if len(known) > 0 {
-			hashes := make([]string, len(known))
-			for i, h := range known {
-				hashes[i] = s.Literal(string(h))
-			}
-			unknown += " AND " + s.hashed(column) + " NOT IN (" + sqltext.List(hashes) + ")"
-		}
-		s.count(countIf(unknown), func(n int64) error { return s.unknownValues(c, n, column, unknown) })
+		return s.askUnknown(name, known, c)
 	}
+	return nil
 }
 
 func (s *scanner) askTest(test rows.Test, condition rows.Condition, c *rows.Column) {
@@ -148,7 +147,7 @@ func (s *scanner) askTest(test rows.Test, condition rows.Condition, c *rows.Colu
 	fails := column + " IS NOT NULL AND (" + condition.Fails + ")"
 	s.count(countIf(fails), func(n int64) error {
 		var failed rows.Tally
-		err := s.tally(&failed, n, []string{column}, fails, "")
+		err := s.tally(&failed, n, []string{test.Column}, fails, "")
 		c.Fail(test, failed)
 		return err
 	})
@@ -161,64 +160,15 @@ func (s *scanner) tally(t *rows.Tally, n int64, columns []string, condition, hav
 		return nil
 	}
 	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s GROUP BY %s%s ORDER BY 1 LIMIT %d",
-		sqltext.ListOf(columns, s.AsText), s.from(), condition, sqltext.List(columns), having, rows.MaxSamples)
+		sqltext.ListOf(columns, s.text), s.from(), condition, sqltext.ListOf(columns, s.column), having, rows.MaxSamples)
 	return s.Each(query, func(r Row) { t.Samples = append(t.Samples, strings.Join(r, ", ")) })
-}
-
-func (s *scanner) unknownValues(c *rows.Column, n int64, column, condition string) error {
-	if n == 0 {
-		return nil
-	}
-	c.Unknown = map[rows.Hash]rows.Tally{}
-	query := fmt.Sprintf("SELECT %s, count(*) FROM %s WHERE %s GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d",
-		s.hashed(column), s.from(), condition, rows.MaxValues+1)
-	err := s.Each(query, func(r Row) {
-		c.Unknown[rows.Hash(r[0])] = rows.Tally{Count: number(r[1])}
-		n -= number(r[1])
-	})
-	if err == nil && s.req.Whole && n != 0 && len(c.Unknown) <= rows.MaxValues { // these are not the rows that were counted
-		return s.stageChanged(s.table.Name)
-	}
-	c.MoreUnknown = max(n, 0)
-	return err
-}
-
-// Samples returns the values that a few hashes stand for.
-func (d *DB) Samples(ctx context.Context, table manifests.Table, column string, hashes []rows.Hash) ([]string, error) {
-	return within(ctx, d, d.queryTimeout, func(session Session) (values []string, err error) {
-		s := scanner{Session: session, table: table}
-		wanted := make([]string, min(len(hashes), rows.MaxSamples))
-		for i := range wanted {
-			wanted[i] = s.Literal(string(hashes[i]))
-		}
-		cell := s.column(column)
-		query := fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s IN (%s) ORDER BY 1",
-			s.AsText(cell), s.from(), s.hashed(cell), sqltext.List(wanted))
-		err = s.Each(query, func(r Row) { values = append(values, r[0]) })
-		return values, err
-	})
-}
-
-// Values returns the hashes of up to most distinct values of a column.
-func (d *DB) Values(ctx context.Context, table manifests.Table, column string, most int) ([]rows.Hash, error) {
-	return within(ctx, d, d.queryTimeout, func(session Session) (hashes []rows.Hash, err error) {
-		s := scanner{Session: session, table: table}
-		distinct := "DISTINCT "
-		if most == 1 {
-			distinct = "" // then the first row will do
-		}
-		cell := s.column(column)
-		query := fmt.Sprintf("SELECT %s%s FROM %s WHERE %s IS NOT NULL LIMIT %d", distinct, s.hashed(cell), s.from(), cell, most)
-		err = s.Each(query, func(r Row) { hashes = append(hashes, rows.Hash(r[0])) })
-		return hashes, err
-	})
 }
 
 // Absent returns those of a file's keys that the parent does not have.
 func (d *DB) Absent(ctx context.Context, parent rows.Parent, keys []string) ([]string, error) {
 	return within(ctx, d, d.queryTimeout, func(session Session) (absent []string, err error) {
 		s := scanner{Session: session, table: parent.Table}
-		column := s.AsText(s.column(parent.Column))
+		column := s.text(parent.Column)
 		for batch := range slices.Chunk(keys, 10_000) {
 			found := map[string]bool{}
 			query := fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s IN (%[3]s)", column, s.from(), sqltext.ListOf(batch, s.Literal))

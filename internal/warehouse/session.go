@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/feedgate/feedgate/internal/problem"
@@ -39,6 +40,14 @@ func (s Session) Literal(text string) string { return s.db.syntax.Literal(text) 
 // AsText casts an expression to text.
 func (s Session) AsText(expr string) string { return fmt.Sprintf(s.db.syntax.Text, expr) }
 
+// textOf is [Session.AsText] for a value of a known type, which may be bytes that are no text.
+func (s Session) textOf(expr string, t manifests.Type) string {
+	if s.db.syntax.TextOf != nil {
+		return s.db.syntax.TextOf(expr, t)
+	}
+	return s.AsText(expr)
+}
+
 // Problem starts an error about this connection. It reaches the user as it is, so it must hold no secret.
 func (s Session) Problem(format string, args ...any) *problem.Error {
 	return s.db.problem(format, args...)
@@ -66,11 +75,30 @@ func (s Session) One(query string) (last Row, err error) {
 
 // Each calls f with every row. The row is reused.
 func (s Session) Each(query string, f func(Row)) error {
-	return s.EachNamed(query, func(_ []string, r Row) { f(r) })
+	return s.eachNamed(query, func(_ []string, r Row) { f(r) })
 }
 
-// EachNamed is [Session.Each] with the names of the result's columns.
-func (s Session) EachNamed(query string, f func(names []string, r Row)) error {
+// A Record is a row of a result whose columns are known only by name.
+type Record struct {
+	names []string
+	row   Row
+}
+
+// Get returns a cell, or "" if there is no such column.
+func (r Record) Get(name string) string {
+	if i := slices.Index(r.names, name); i >= 0 {
+		return r.row[i]
+	}
+	return ""
+}
+
+// Records returns every row of a result.
+func (s Session) Records(query string) (all []Record, err error) {
+	err = s.eachNamed(query, func(names []string, r Row) { all = append(all, Record{names, slices.Clone(r)}) })
+	return all, err
+}
+
+func (s Session) eachNamed(query string, f func(names []string, r Row)) error {
 	return s.db.send(s.ctx, query, func(marked string) error {
 		result, err := s.conn.QueryContext(s.ctx, marked)
 		if err != nil {

@@ -17,6 +17,7 @@ type comparison struct {
 	earlier  string // the id of the load that decided the standing
 	note     string
 
+	lastTurn      int64 // of the feed, where there are claims
 	lastSeq       int64 // the number of the last record
 	targetEmptied bool  // the target has lost the rows that the records tell of
 	idRecorded    bool  // there is a record under this feed and id
@@ -30,6 +31,7 @@ type relatedRecords struct {
 	format1IDs    map[string]bool
 	lastFormat1ID string
 	lastSeq       int64
+	lastTurn      int64
 	anyRows       bool // some load put rows in
 }
 
@@ -37,11 +39,11 @@ func (job Append) hasRowsOf(r loadRecord) bool {
 	return r.digest == job.Identity.Full.Digest() || r.keptDigest == job.Identity.Kept.Digest()
 }
 
-func (job Append) readRecords(s Session, log AppendLog) (relatedRecords, error) {
-	found := relatedRecords{format1IDs: map[string]bool{}}
+func (job Append) readRecords(s Session, log AppendLog) (found relatedRecords, err error) {
+	found.format1IDs = map[string]bool{}
 	id := job.id()
 	full, kept := job.Identity.Full.Digest(), job.Identity.Kept.Digest()
-	err := log.eachRecord(s, job.Target, func(r loadRecord) {
+	found.lastTurn, err = log.eachRecord(s, job, func(r loadRecord) {
 		found.lastSeq = max(found.lastSeq, r.seq)
 		found.anyRows = found.anyRows || r.rows > 0 || r.feed == ""
 		switch r.feed {
@@ -69,7 +71,7 @@ func (p *Plan) compareWithEarlierLoads(s Session, log AppendLog) (comparison, er
 	if err != nil {
 		return comparison{}, err
 	}
-	c := comparison{lastSeq: found.lastSeq, idRecorded: found.sameID != nil}
+	c := comparison{lastTurn: found.lastTurn, lastSeq: found.lastSeq, idRecorded: found.sameID != nil}
 	c.targetEmptied, err = p.targetWasEmptied(s, found)
 	if err != nil || c.targetEmptied || job.Again {
 		return c, err
@@ -104,9 +106,6 @@ func (p *Plan) targetWasEmptied(s Session, found relatedRecords) (bool, error) {
 	if !found.anyRows || p.rules.HidesRows {
 		return false, nil
 	}
-	r, err := s.One("SELECT 1 FROM " + s.Dialect.QuoteName(p.job.Target) + " LIMIT 1")
-	if s.classify(err) == Denied { // to a role that may only write, the records are all there is to go by
-		return false, nil
-	}
-	return err == nil && r == nil, err
+	hasRows, err := s.HasRows(p.job.Target, true) // to a role that may only write, the records are all there is to go by
+	return err == nil && !hasRows, err
 }

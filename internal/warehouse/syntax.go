@@ -1,11 +1,17 @@
 package warehouse
 
+import "github.com/feedgate/feedgate/manifests"
+
 // Syntax is how an engine spells the few things that standard SQL does not settle.
 type Syntax struct {
 	Literal      func(s string) string         // writes a string, whatever the session's settings
 	Text         string                        // a format that casts to text
 	MD5          string                        // a format that gives the MD5 of text, in hex
 	DistinctKeys func(columns []string) string // counts the distinct keys that have no NULL
+
+	TextOf     func(value string, t manifests.Type) string // if set, takes the place of Text where the type is known
+	MayLackMD5 bool                                        // some releases of the server do not have it
+	Exact      string                                      // with MayLackMD5, a format that makes text compare byte for byte
 
 	// Only a [Loader] or a [Masker] needs these.
 	Begin      string // starts a transaction

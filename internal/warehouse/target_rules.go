@@ -4,6 +4,7 @@ import "github.com/feedgate/feedgate/manifests"
 
 // TargetRules are what a target asks of the rows that go into it.
 type TargetRules struct {
+	Kind            string     // what ALTER calls it, if not TABLE
 	Obstacles       []Obstacle // why it takes no rows at all
 	WhyColumnsFixed string     // why the gate cannot change its columns, if it cannot
 

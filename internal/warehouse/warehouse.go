@@ -28,7 +28,9 @@ type DB struct {
 	timeout      time.Duration
 	queryTimeout time.Duration
 	secrets      func() []string // a function, so that fmt cannot print them
+	admission    []string
 	queries      atomic.Int64
+	md5          atomic.Pointer[bool] // whether the server has it, once that is known
 }
 
 // New makes a connection of what an [Opener] returned, with the timeouts that the settings give.
@@ -41,6 +43,7 @@ func New(name string, dialect manifests.Dialect, driver Driver, settings config.
 		engine:       driver.Engine,
 		syntax:       driver.Engine.Syntax(),
 		log:          log,
+		admission:    driver.Admission,
 		lockTimeout:  settings.LockTimeout.Or(2 * time.Second),
 		timeout:      timeout,
 		queryTimeout: settings.QueryTimeout.Or(timeout),

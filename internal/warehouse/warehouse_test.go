@@ -3,7 +3,6 @@ package warehouse_test
 import (
 	"log/slog"
 	"testing"
-	"time"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/testbed"
@@ -25,10 +24,10 @@ func TestAMissingExtraIsNeverTakenForNothingToReport(t *testing.T) {
 	view := manifests.Table{Name: manifests.NameOf("v"), View: true}
 	definitions, err := db.Definitions(t.Context(), warehouse.Catalog{Tables: []manifests.Table{view}})
 	testbed.Check(t, err)
-	if len(definitions) != 1 || definitions[0].SQL != "" {
+	if len(definitions.Definitions) != 1 || definitions.Definitions[0].SQL != "" {
 		t.Errorf("got %v, want the view with its text hidden", definitions)
 	}
-	_, err = db.History(t.Context(), time.Time{}, nil)
+	_, err = db.OpenHistory(t.Context())
 	testbed.WantIn(t, err, "keeps no query history")
 	_, err = db.PlanAppend(t.Context(), warehouse.Append{}, warehouse.Catalog{})
 	testbed.WantIn(t, err, "cannot append")

@@ -15,6 +15,8 @@ type comparison struct {
 	fresh  []*ledger.Table // of schemas that are inspected for the first time
 	busy   []*busyTable
 	notes  []string
+
+	isPartial bool // some tables are hidden from the role
 }
 
 // compareCatalogue goes by fingerprint, so that only the entries that differ or are busy need be loaded.
@@ -32,7 +34,7 @@ func (s scope) compareCatalogue() (c comparison) {
 		if !s.covers(t.Name) {
 			continue
 		}
-		entry := &ledger.Table{Watch: s.name, Registered: s.now.UTC()}
+		entry := &ledger.Table{Watch: s.name, Registered: s.now.UTC(), Parts: s.filledParts(t.Name)}
 		entry.Update(*t, false)
 		listing, isKnown := unmatched[t.Name]
 		switch {

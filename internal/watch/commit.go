@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/grader"
@@ -44,7 +45,7 @@ func (s scope) commit(ctx context.Context, found comparison) (result graded, err
 			state.Revision++
 		}
 		if s.only == nil {
-			s.noteInspection(d, state)
+			s.noteInspection(d, state, found.isPartial)
 		}
 		return errors.Join(d.SaveTables(toSave...), d.Save(state))
 	})
@@ -67,15 +68,17 @@ func (g *graded) add(t *busyTable, outcome tableOutcome) {
 	}
 }
 
-func (s scope) noteInspection(d *oncall.Dispatcher, state *ledger.Feed) {
+func (s scope) noteInspection(d *oncall.Dispatcher, state *ledger.Feed, isPartial bool) {
 	state.Schemas = nil
 	for _, schema := range s.schemas {
 		state.Schemas = append(state.Schemas, schema.String())
 	}
 	state.TargetSeen, state.TargetLost = true, false
 	state.FirstKnown = cmp.Or(state.FirstKnown, s.now)
-	state.LastCheck = s.now
-	d.Checked(state, nil)
+	if !isPartial {
+		state.LastCheck = s.now
+		d.Checked(state, nil)
+	}
 }
 
 type tableOutcome struct {
@@ -98,9 +101,12 @@ func (s scope) commitTable(d *oncall.Dispatcher, p *config.Policy, t *busyTable)
 	} else {
 		t.entry.Disabled = true
 	}
-	if len(t.seen.Observations) > 0 || was.Unsettled {
+	if len(t.seen.Observations) > 0 || was.Unsettled || was.HasDrops {
 		outcome.words = s.advance(d, p, t, f)
 		err = d.Save(f)
+	}
+	if t.now != nil && !t.entry.Emptied {
+		t.entry.Parts = s.filledParts(t.now.Name)
 	}
 	outcome.entryChanged = !reflect.DeepEqual(&was, t.entry)
 	return outcome, err
@@ -117,6 +123,9 @@ func (s scope) advance(d *oncall.Dispatcher, p *config.Policy, t *busyTable, f *
 	check.Gone = ledger.Undone
 	d.Checked(f, f.Observe(check))
 	words := oncall.Words(p, f, s.now)
-	f.Baseline, t.entry.Unsettled = t.baselineAfter(f.AcceptUnheld(s.now))
+	var accepted []string
+	accepted, t.entry.HasDrops = f.AcceptUnheld(s.now)
+	f.Baseline, t.entry.Unsettled = t.baselineAfter(accepted)
+	t.entry.Emptied = slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return r.Kind == grader.PartitionsDropped })
 	return words
 }

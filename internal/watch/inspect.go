@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,12 @@ func (in inspector) inspectOnce(ctx context.Context, watch string, only []manife
 	}
 	found := s.compareCatalogue()
 	result.Tables = found.tables
-	result.Notes = append(result.Notes, found.notes...)
+	result.Notes = slices.Concat(result.Notes, found.notes, s.checkJoinKeys())
 	slices.Sort(result.Notes)
+	if err := s.compare(ctx, found.busy); err != nil {
+		return result, err
+	}
+	lostGrants := s.setAsideHidden(&found)
 	if err := s.observe(ctx, found.busy); err != nil {
 		return result, err
 	}
@@ -75,27 +80,35 @@ func (in inspector) inspectOnce(ctx context.Context, watch string, only []manife
 	m := &masker{scope: s, tables: found.busy}
 	result.Masks, err = m.mask(ctx)
 	result.Notes = append(result.Notes, m.notes...)
-	return result, err
+	return result, cmp.Or(err, lostGrants)
 }
 
-// observe finds each table's changes, and ties them to their readers. If there are none, it reads no SQL.
-func (s scope) observe(ctx context.Context, tables []*busyTable) (err error) {
-	var changed []*busyTable
-	var landed []observe.Landed
-	err = s.service.Ledger.View(ctx, func(tx *ledger.Tx) error {
+// compare finds each table's changes.
+func (s scope) compare(ctx context.Context, tables []*busyTable) error {
+	err := s.service.Ledger.View(ctx, func(tx *ledger.Tx) error {
 		for _, t := range tables {
-			if _, err := t.load(tx); err != nil {
+			f, err := t.load(tx)
+			if err != nil {
 				return err
 			}
-			if changes := t.changes(s.Watch); len(changes) > 0 {
-				changed = append(changed, t)
-				landed = append(landed, observe.Landed{Before: t.before, After: t.now, Changes: changes})
-			}
+			t.changes, t.earlier = t.compare(s.Watch), t.earlierDrops(f, s.now)
 		}
 		return nil
 	})
-	if err != nil || len(changed) == 0 {
+	for i := 0; i < len(tables) && err == nil; i++ {
+		err = s.findEmptied(ctx, tables[i])
+	}
+	if err != nil {
 		return err
+	}
+	return s.askFates(ctx, tables)
+}
+
+// observe ties the tables' changes and earlier drops to their readers. If there are none, it reads no SQL.
+func (s scope) observe(ctx context.Context, tables []*busyTable) (err error) {
+	changed := slices.DeleteFunc(slices.Clone(tables), func(t *busyTable) bool { return len(t.changes)+len(t.earlier) == 0 })
+	if len(changed) == 0 {
+		return nil
 	}
 	observer := observe.Observer{Workspace: s.workspace, Finder: s.finder}
 	if s.workspace.Policy.Lineage.HasSources() {
@@ -103,8 +116,13 @@ func (s scope) observe(ctx context.Context, tables []*busyTable) (err error) {
 			return err
 		}
 	}
+	landed := make([]observe.Landed, len(changed))
+	for i, t := range changed {
+		landed[i] = t.landed()
+	}
 	for i, r := range observer.Changes(landed) {
 		changed[i].usage, changed[i].seen = r.Usage, r.Seen
+		changed[i].explainLosses()
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/references"
+	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -26,6 +27,7 @@ type scope struct {
 	conn    *locate.Connection
 	schemas []manifests.Name // each with no table
 	only    []manifests.Name // nil for all the tables
+	parts   map[manifests.Name][]warehouse.Part
 
 	first      bool
 	mayBeEmpty bool // append is about to create its first table
@@ -62,7 +64,10 @@ func (in inspector) open(ctx context.Context, watch string, only []manifests.Nam
 	if s.conn, err = in.finder.Connection(ctx, s.Connection); err != nil {
 		return s, err
 	}
-	s.schemas, err = s.conn.WatchedSchemas(p, watch)
+	if s.schemas, err = s.conn.WatchedSchemas(p, watch); err != nil {
+		return s, err
+	}
+	s.parts, err = s.conn.Parts(ctx, s.schemas)
 	return s, err
 }
 
@@ -100,6 +105,17 @@ func (s scope) checkSchemas() (notes []string, err error) {
 		}
 	}
 	return notes, nil
+}
+
+// checkJoinKeys notes a name that no watched table has, which may be a slip, or a column that has been dropped.
+func (s scope) checkJoinKeys() (notes []string) {
+	for _, key := range s.JoinKeys {
+		hasIt := func(t manifests.Table) bool { return s.schemaOf(t.Name) >= 0 && t.Find(key) >= 0 }
+		if !slices.ContainsFunc(s.conn.Tables, hasIt) {
+			notes = append(notes, fmt.Sprintf("The watch's join_keys names %q, which is no column of its schemas.", key))
+		}
+	}
+	return notes
 }
 
 // filledSchemas says of each schema whether it has a table now, and whether the dictionary has one in it.

@@ -17,6 +17,10 @@ type busyTable struct {
 	entry       *ledger.Table    // nil until it is registered
 	before, now *manifests.Table // nil where the table is not there
 
+	changes, earlier []manifests.Change // the latter are accepted drops
+	lostParts        []string
+	lostGrant, doubt string // see [warehouse.Fate]
+
 	usage grader.Usage
 	seen  observe.Seen
 
@@ -41,9 +45,9 @@ func (t *busyTable) load(tx *ledger.Tx) (f *ledger.Feed, err error) {
 	return f, err
 }
 
-func (t *busyTable) changes(w config.Watch) (changes []manifests.Change) {
+func (t *busyTable) compare(w config.Watch) (changes []manifests.Change) {
 	if t.before != nil && t.now != nil {
-		changes = slices.DeleteFunc(manifests.Diff(*t.before, *t.now), func(c manifests.Change) bool { return w.Ignores(c.Column) })
+		changes = slices.DeleteFunc(observe.Diff(*t.before, *t.now), func(c manifests.Change) bool { return w.Ignores(c.Column) })
 	}
 	switch {
 	case t.now != nil && (t.before == nil || t.entry.Disabled):
@@ -52,6 +56,15 @@ func (t *busyTable) changes(w config.Watch) (changes []manifests.Change) {
 		changes = append(changes, manifests.Change{Kind: manifests.TableDropped})
 	}
 	return changes
+}
+
+// landed is the table as the observer takes it. One that went earlier is known by its entry.
+func (t *busyTable) landed() observe.Landed {
+	l := observe.Landed{Before: t.before, After: t.now, Changes: t.changes, EarlierDrops: t.earlier}
+	if l.Before == nil && l.After == nil {
+		l.Before = new(t.entry.Shape())
+	}
+	return l
 }
 
 // baselineAfter returns the baseline with the accepted changes made. It is needed only if a change is left over.

@@ -108,7 +108,7 @@ func Underscored(name string) string { return strings.Join(strings.Fields(name),
 func Sentence(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	s = string(unicode.ToUpper(first)) + s[size:]
-	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, ";") {
+	if strings.ContainsAny(s[len(s)-1:], ".;?") {
 		return s
 	}
 	return s + "."

@@ -25,23 +25,37 @@ const (
 // OpenLedger opens the policy's ledger. Without a policy file, that is an empty one in memory.
 func (w Workspace) OpenLedger(ctx context.Context, access Access) (*ledger.Ledger, error) {
 	defer timing.Stage(w.Log, "open ledger")()
-	p := w.Policy
-	if p.File == "" {
+	if w.Policy.File == "" {
 		return ledger.Blank(ctx)
 	}
-	written, err := p.Ledger.Reveal()
-	if err != nil {
-		return nil, problem.At(p.Place("ledger"), "%w", err)
-	}
-	deployment, err := secret.Expand(p.Deployment)
-	if err != nil {
-		return nil, problem.At(p.Place("deployment"), "%w", err)
-	}
-	location, err := ledgerLocation(p, written)
+	o, err := w.ledgerOptions()
 	if err != nil {
 		return nil, err
 	}
-	return ledger.Connect(ctx, ledger.Options{Location: location, Deployment: deployment, ReadOnly: access == ReadOnly})
+	o.ReadOnly = access == ReadOnly
+	return ledger.Connect(ctx, o)
+}
+
+// TryLedger is [ledger.TryWriting] for the policy's ledger.
+func (w Workspace) TryLedger(ctx context.Context) (grants []string, err error) {
+	o, err := w.ledgerOptions()
+	if err != nil {
+		return nil, err
+	}
+	return ledger.TryWriting(ctx, o.Location)
+}
+
+func (w Workspace) ledgerOptions() (o ledger.Options, err error) {
+	p := w.Policy
+	written, err := p.Ledger.Reveal()
+	if err != nil {
+		return o, problem.At(p.Place("ledger"), "%w", err)
+	}
+	if o.Deployment, err = secret.Expand(p.Deployment); err != nil {
+		return o, problem.At(p.Place("deployment"), "%w", err)
+	}
+	o.Location, err = ledgerLocation(p, written)
+	return o, err
 }
 
 func ledgerLocation(p *config.Policy, written string) (string, error) {

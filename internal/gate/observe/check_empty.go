@@ -38,15 +38,15 @@ func seeEmptied(ctx context.Context, a answer, column string) (seen Seen, _ erro
 	if wasFilled == nil && !isRead { // leave the target to be asked, should it gain a reader
 		return seen, nil
 	}
-	if wasFilled == nil {
-		values, err := a.inTarget(ctx, column, 1)
+	if wasFilled == nil && a.isInTarget(column) {
+		filled, err := a.Target.HasValue(ctx, a.Target.Table, column)
 		if err != nil {
 			return seen, err
 		}
-		wasFilled = new(len(values) > 0)
+		wasFilled = &filled
 	}
 	cause := always
-	if *wasFilled && isRead {
+	if wasFilled != nil && *wasFilled && isRead {
 		cause = seen.observe(a.observation(grader.Emptied, column, "", rows.Tally{Count: a.Delivery.Profile.Rows}))
 	}
 	seen.updateColumn(cause, column, func(m *ledger.ColumnMemory) { m.Filled = new(false) })

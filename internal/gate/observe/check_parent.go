@@ -38,7 +38,7 @@ func orphans(cell rows.Cell, parent rows.Parent) rows.Condition {
 	ours, theirs := cell.SQL, cell.Quote(parent.Column)
 	parentType := parent.Table.Columns[parent.Table.Find(parent.Column)].Type
 	if manifests.Compare(cell.Type, parentType) == manifests.Retyped { // a key that has just changed type must still be comparable
-		ours, theirs = cell.AsText(ours), cell.AsText(theirs)
+		ours, theirs = cell.AsText(ours, cell.Type), cell.AsText(theirs, parentType)
 	}
 	keys := fmt.Sprintf("SELECT DISTINCT %s AS k FROM %s", theirs, cell.QuoteName(parent.Table.Name))
 	return rows.Condition{

@@ -67,8 +67,8 @@ func seeNewValues(ctx context.Context, a answer, c column) (seen Seen, err error
 		return seen, nil
 	}
 	var inTarget []rows.Hash
-	if len(c.Values) == 0 {
-		if inTarget, err = a.inTarget(ctx, c.Name, rows.MaxValues+1); err != nil {
+	if len(c.Values) == 0 && a.isInTarget(c.Name) {
+		if inTarget, err = a.Target.Values(ctx, a.Target.Table, c.Name, rows.MaxValues+1); err != nil {
 			return seen, err
 		}
 	}

@@ -13,6 +13,9 @@ func compare(r Reading) []manifests.Change {
 		return nil
 	}
 	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	if r.Basis == locate.Baseline {
+		return Diff(before, after)
+	}
 	if r.Basis != locate.LiveTarget {
 		return manifests.Diff(before, after)
 	}
@@ -50,11 +53,20 @@ func (r Reading) orderIsOld() bool {
 
 // fillsItself reports whether the live target has always given the column its default, as it might a time of loading.
 func (r Reading) fillsItself(c manifests.Column) bool {
+	if r.isPassedOver(c) {
+		return true
+	}
 	everyColumnMustArrive := r.Append == nil && r.Settings.ByPosition()
 	if r.Basis != locate.LiveTarget || everyColumnMustArrive {
 		return false
 	}
 	return c.Generated == "" && r.leavesToDefault(c) && !r.wasStaged(c.Name)
+}
+
+// isPassedOver reports whether the live target has the column as an invisible one that no delivery fills, even by position.
+func (r Reading) isPassedOver(c manifests.Column) bool {
+	mayBeLeft := c.Invisible && r.Basis == locate.LiveTarget && !isRequired(c)
+	return mayBeLeft && r.Delivery.Table.Find(c.Name) < 0 && !r.wasStaged(c.Name)
 }
 
 // leavesToDefault reports whether a column of the target has a default, and did not arrive.

@@ -12,6 +12,7 @@ import (
 type Landed struct {
 	Before, After *manifests.Table // nil where the table is not there
 	Changes       []manifests.Change
+	EarlierDrops  []manifests.Change // that may have gained a reader
 }
 
 // Changes ties each table's changes to their readers. Only the readers and observations of the results are set.
@@ -30,11 +31,25 @@ func (o Observer) Changes(tables []Landed) []Result {
 		for _, c := range t.Changes {
 			results[i].observe(usages[i].Observe(c))
 		}
+		for _, c := range t.EarlierDrops {
+			results[i].Echoes = append(results[i].Echoes, usages[i].Observe(c))
+		}
 	}
 	return results
 }
 
 func (t Landed) subject() references.Subject {
 	before := *cmp.Or(t.Before, t.After)
-	return references.Subject{Before: before, After: withAdded(before, t.Changes, *cmp.Or(t.After, t.Before))}
+	subject := references.Subject{Before: before, After: withAdded(before, t.Changes, *cmp.Or(t.After, t.Before))}
+	for _, c := range t.EarlierDrops {
+		if c.Column != "" {
+			subject.Dropped = append(subject.Dropped, c.Column)
+		}
+	}
+	return subject
+}
+
+// Diff is [manifests.Diff] from a table as it was stored, perhaps by an earlier release.
+func Diff(stored, now manifests.Table) []manifests.Change {
+	return manifests.Diff(refined(stored, now, completeType), now)
 }

@@ -16,6 +16,7 @@ func damageByLoader(r Reading) []string {
 		return damage
 	}
 	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	before.Columns = slices.DeleteFunc(before.Columns, r.isPassedOver)
 	partner := manifests.Pair(before, after)
 	isLive := r.Basis == locate.LiveTarget
 	for i, c := range r.Changes {

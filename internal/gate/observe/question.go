@@ -2,13 +2,9 @@ package observe
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/locate"
-	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/manifests"
@@ -69,32 +65,6 @@ func (q question) spelling(name string) string {
 		return name
 	}
 	return ""
-}
-
-// checkNames refuses a column in the policy that neither side has: a misspelling would silently switch a check off.
-func checkNames(p *config.Policy, r Reading, arrived manifests.Table) error {
-	recent := manifests.Table{Columns: slices.Concat(arrived.Columns, r.Memory.Dropped)}
-	isRecent := func(name string) bool { return recent.Find(name) >= 0 }
-	isKnown := func(name string) bool { return isRecent(name) || r.Before != nil && r.Before.Find(name) >= 0 }
-	refuse := func(key, name string) error {
-		return problem.At(p.Place("feeds", r.Name, key), "%s of feed %q names %q, which is no column", key, r.Name, name).
-			Try("%s", problem.Suggest(name, columnNames(arrived)))
-	}
-	for _, name := range r.Settings.PrimaryKey {
-		if !isKnown(name) {
-			return refuse("primary_key", name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Settings.Parents)) {
-		if !isKnown(name) {
-			return refuse("parents", name)
-		}
-	}
-	cursor := r.Settings.Cursor
-	if cursor != "" && !r.isFile() && !isRecent(cursor) {
-		return refuse("cursor", cursor)
-	}
-	return nil
 }
 
 func columnNames(t manifests.Table) (names []string) {

@@ -46,10 +46,9 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 		return Delivery{}, r.Source.Missing()
 	}
 	d := Delivery{Table: r.Source.Table}
-	if !r.Settings.RowChecks.On() && r.Append == nil {
-		return d, nil
-	}
-	if err := checkNames(o.Workspace.Policy, r, d.Table); err != nil {
+	var err error
+	d.Notes, err = CheckNames(o.Workspace.Policy, r.Feed, d.Table)
+	if err != nil || !r.Settings.RowChecks.On() && r.Append == nil {
 		return d, err
 	}
 	r.Delivery = d
@@ -87,9 +86,11 @@ func (o Observer) readFiles(ctx context.Context, r Reading, usage grader.Usage) 
 		return Delivery{}, err
 	}
 	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, Notes: file.Notes, file: file, asked: asked}
-	if err := checkNames(o.Workspace.Policy, r, d.Table); err != nil {
+	notes, err := CheckNames(o.Workspace.Policy, r.Feed, d.Table)
+	if err != nil {
 		return d, err
 	}
+	d.Notes = append(d.Notes, notes...)
 	return d, testFile(ctx, file, asked.Tests)
 }
 

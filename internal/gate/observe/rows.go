@@ -115,10 +115,7 @@ func (a answer) isRead(column string) bool {
 	return a.usage.Before == nil || len(a.usage.Before.Column(column)) > 0 || containsFold(a.Settings.JoinKeys, column)
 }
 
-// inTarget returns the hashes of up to most of the values that the live target has in a column.
-func (a answer) inTarget(ctx context.Context, column string, most int) ([]rows.Hash, error) {
-	if a.Basis != locate.LiveTarget || a.Before.Find(column) < 0 {
-		return nil, nil
-	}
-	return a.Target.Values(ctx, a.Target.Table, column, most)
+// isInTarget reports whether the side before is a live target, and has the column.
+func (a answer) isInTarget(column string) bool {
+	return a.Basis == locate.LiveTarget && a.Before.Find(column) >= 0
 }

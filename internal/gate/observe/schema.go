@@ -6,6 +6,7 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -60,24 +61,35 @@ func (r Reading) refreshBaseline(m *ledger.Memory) {
 	if r.Basis == locate.LiveTarget && r.orderIsOld() {
 		m.Baseline = new(m.Baseline.Apply(manifests.Change{Kind: manifests.Reordered}, arrived))
 	}
-	m.Baseline = new(refined(*m.Baseline, arrived))
+	m.Baseline = new(refined(*m.Baseline, arrived, learn))
 	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return arrived.Find(c.Name) >= 0 })
 }
 
-// refined takes from arrived a type for a column that was always empty, and any NOT NULL gained.
-func refined(baseline, arrived manifests.Table) manifests.Table {
+// refined returns the baseline with each column refined by the one that arrived.
+func refined(baseline, arrived manifests.Table, refine func(known *manifests.Column, arrived manifests.Column)) manifests.Table {
 	baseline.Columns = slices.Clone(baseline.Columns)
 	for i, j := range manifests.Pair(baseline, arrived) {
-		if j < 0 {
-			continue
-		}
-		c := &baseline.Columns[i]
-		c.NotNull = c.NotNull || arrived.Columns[j].NotNull
-		if c.Type.Family == "" {
-			c.Type = arrived.Columns[j].Type
+		if j >= 0 {
+			refine(&baseline.Columns[i], arrived.Columns[j])
 		}
 	}
 	return baseline
+}
+
+// learn takes a type for a column that was always empty, and any NOT NULL gained.
+func learn(known *manifests.Column, arrived manifests.Column) {
+	known.NotNull = known.NotNull || arrived.NotNull
+	if known.Type.Family == "" {
+		known.Type = arrived.Type
+	}
+	completeType(known, arrived)
+}
+
+// completeType gives a type the parameters that an earlier release did not read.
+func completeType(known *manifests.Column, arrived manifests.Column) {
+	if dialect.Of(known.Type.Dialect()).Types.IsIncomplete(known.Type.String(), arrived.Type.String()) {
+		known.Type = arrived.Type
+	}
 }
 
 func acceptChange(m *ledger.Memory, c manifests.Change, arrived manifests.Table) {

@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/readers/source"
-	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/lineage"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // Source is the catalogues in the options.
@@ -21,34 +19,18 @@ func (Source) Find(o source.Options, earlier []lineage.Source) (found source.Fou
 		if len(found.Sources) > 0 {
 			known = slices.Concat(earlier, found.Sources)
 		}
-		if !c.All && !worthAsking(c, known) {
+		if !c.All && len(known) == 0 {
 			continue
 		}
-		definitions, err := c.Definitions()
+		defined, err := c.Definitions()
 		if err != nil {
 			return found, err
 		}
 		if !c.All {
-			definitions = namedBy(known, definitions)
+			defined.Definitions = namedBy(known, defined.Definitions)
 		}
-		found.AddDefinitions(definitions, c.Dialect, c.SearchPath)
+		found.Tables = append(found.Tables, defined.Tables...)
+		found.AddDefinitions(defined.Definitions, c.Dialect, c.SearchPath)
 	}
 	return found, nil
-}
-
-// worthAsking cannot tell whether the SQL names a routine, since a catalogue lists none. Where asking is cheap, it assumes so.
-func worthAsking(c source.Catalog, known []lineage.Source) bool {
-	if len(known) == 0 {
-		return false
-	}
-	if !dialect.Of(c.Dialect).ListingRoutinesIsCostly {
-		return true
-	}
-	var views []manifests.Definition
-	for _, t := range c.Tables {
-		if t.View {
-			views = append(views, manifests.Definition{Name: t.Name})
-		}
-	}
-	return len(namedBy(known, views)) > 0
 }

@@ -33,6 +33,10 @@ func reasonToLeaveOut(o source.Options, filter querylog.Filter, stmt querylog.St
 }
 
 func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
+	if stmt.Writes != "" {
+		target, err := manifests.ParseName(stmt.Writes, o.Dialect)
+		return err == nil && slices.ContainsFunc(o.Loaded, target.Matches)
+	}
 	for _, s := range script.Split(stmt.SQL, dialect.Of(o.Dialect)) {
 		if s.Class == script.Inert || s.Class == script.Setting {
 			continue

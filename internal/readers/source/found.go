@@ -52,7 +52,7 @@ func (f *Found) AddDefinitions(definitions []manifests.Definition, d manifests.D
 		if def.SQL == "" {
 			src.SQL = "CREATE VIEW " + d.QuoteName(def.Name) + " AS SELECT 1"
 			src.Unreadable = "its text is hidden from this role"
-			f.Hidden = "the text of the view " + def.Name.String() + " is hidden from this role"
+			f.Hidden = "the text of " + def.Name.String() + " is hidden from this role"
 		}
 		f.Sources = append(f.Sources, src)
 	}

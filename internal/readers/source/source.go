@@ -32,18 +32,17 @@ type Options struct {
 
 // A History is what refreshes have read from one connection.
 type History struct {
-	Connection  string
-	Statements  []querylog.Statement
-	RefreshedAt time.Time
+	Connection string
+	Statements []querylog.Statement
+	Cover      querylog.Cover
 }
 
 // A Catalog is an open connection, whose views and routines may read tables.
 type Catalog struct {
 	Dialect    manifests.Dialect
 	SearchPath []string
-	Tables     []manifests.Table
 	All        bool // every view and routine counts, not only those that other SQL names
 
-	// Definitions asks the database for its views and routines.
-	Definitions func() ([]manifests.Definition, error)
+	// Definitions asks the database for its views and routines, and for any more tables that those may read.
+	Definitions func() (manifests.Schema, error)
 }

@@ -45,8 +45,6 @@ type Dialect struct {
 	SystemSchemas []string
 	// SystemTables are the engine's own tables that need no schema.
 	SystemTables NameSet
-	// ListingRoutinesIsCostly says that the catalogue should be asked for definitions only when they are known to be needed.
-	ListingRoutinesIsCostly bool
 
 	// How a query's columns are found.
 

@@ -8,12 +8,11 @@ var snowflake = Dialect{
 	LongestName:      255,
 	BackslashEscapes: true,
 
-	NamesIncludeDatabase:    true,
-	FallbackSchema:          "PUBLIC",
-	ViewsSearchOwnSchema:    true,
-	SystemSchemas:           []string{"information_schema", "account_usage"},
-	SystemTables:            NameSet{Names: []string{"dual"}},
-	ListingRoutinesIsCostly: true,
+	NamesIncludeDatabase: true,
+	FallbackSchema:       "PUBLIC",
+	ViewsSearchOwnSchema: true,
+	SystemSchemas:        []string{"information_schema", "account_usage"},
+	SystemTables:         NameSet{Names: []string{"dual"}},
 
 	ReusesAliases:         true,
 	RecursesImplicitly:    true,
@@ -43,6 +42,7 @@ var snowflake = Dialect{
 		UnboundedText:        16 << 20, // the default sizes, under either of Snowflake's maxima
 		UnboundedBinary:      8 << 20,
 		JSONHoldsAllVariants: true,
+		NeverBare:            []string{"time", "timestamp_ntz", "timestamp_ltz", "timestamp_tz", "map", "vector"},
 	},
 
 	Grammar: Grammar{

@@ -41,6 +41,14 @@ type Types struct {
 	JSONHoldsAllVariants bool
 	// JSONLoadsAsText says that loaders keep another engine's JSON in a text column.
 	JSONLoadsAsText bool
+
+	// NeverBare are the types that the catalogue always gives with their parameters, and once gave without.
+	NeverBare []string
+}
+
+// IsIncomplete reports whether a stored type is a catalogue's type without its parameters.
+func (t *Types) IsIncomplete(stored, now string) bool {
+	return slices.Contains(t.NeverBare, stored) && strings.HasPrefix(now, stored+"(")
 }
 
 // A Type is what a type's name means, before any size in brackets. Its fields mean what those of manifests.Type do.

@@ -12,6 +12,7 @@ import (
 // checkedAppend is the append of the table stage, as it is now, into stage2.
 func (s subject) checkedAppend(loadID string) warehouse.Append {
 	s.Helper()
+	s.role.Grant(s, "append")
 	db := s.connect()
 	stage := s.find(db, "stage")
 	job := warehouse.Append{Feed: "f", Source: stage, Target: stage.Name, LoadID: loadID}
@@ -65,6 +66,7 @@ func racingWorkersAppendOnce(s subject) {
 
 func uncheckedRowsStay(s subject) {
 	s.must("CREATE TABLE stage (a int)", "INSERT INTO stage VALUES (1)", "CREATE TABLE stage2 (a int)")
+	s.role.Grant(s, "own", "stage2")
 	job := s.checkedAppend("one")
 	s.must("INSERT INTO stage VALUES (2)")
 	_, err := s.planAndAppend(s.connect(), job)

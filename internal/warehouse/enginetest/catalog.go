@@ -37,6 +37,7 @@ func catalogueQueriesDoNotGrow(s subject) {
 
 func viewsHaveText(s subject) {
 	s.must("CREATE TABLE t (wanted int, other int)", "CREATE VIEW v AS SELECT wanted FROM t")
+	s.role.Grant(s, "views")
 	db := s.connect()
 	c, err := db.Catalog(s.Context(), []string{"t"})
 	s.check(err)
@@ -45,7 +46,7 @@ func viewsHaveText(s subject) {
 	isOurs := func(d manifests.Definition) bool {
 		return strings.EqualFold(d.Name.Table, "v") && strings.Contains(strings.ToLower(d.SQL), "wanted")
 	}
-	if !slices.ContainsFunc(definitions, isOurs) {
+	if !slices.ContainsFunc(definitions.Definitions, isOurs) {
 		s.Errorf("the view is not among %v", definitions)
 	}
 }

@@ -16,10 +16,17 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// Run tests an engine. Start makes an empty database that lasts as long as the test.
-func Run(t *testing.T, open warehouse.Opener, start func(testing.TB) *testbed.Database) {
+// Run tests an engine on each server of its dialect, as a role that has only the documented grants.
+func Run(t *testing.T, open warehouse.Opener, d manifests.Dialect) {
 	t.Parallel()
-	driver := subject{t, open, start(t)}.driver(config.Connection{})
+	for _, server := range testbed.ServersOf(d) {
+		t.Run(server.Name, func(t *testing.T) { runOn(t, open, server) })
+	}
+}
+
+func runOn(t *testing.T, open warehouse.Opener, server testbed.Server) {
+	t.Parallel()
+	driver := newSubject(t, open, server).driver(config.Connection{})
 	defer driver.Pool.Close()
 	_, readsDefinitions := driver.Engine.(warehouse.DefinitionReader)
 	_, loads := driver.Engine.(warehouse.Loader)
@@ -46,15 +53,10 @@ func Run(t *testing.T, open warehouse.Opener, start func(testing.TB) *testbed.Da
 		if test.applies {
 			t.Run(test.name, func(t *testing.T) {
 				t.Parallel()
-				test.run(subject{t, open, start(t)})
+				test.run(newSubject(t, open, server))
 			})
 		}
 	}
-}
-
-// Of is the start function for an engine that the test bed has.
-func Of(d manifests.Dialect) func(testing.TB) *testbed.Database {
-	return func(t testing.TB) *testbed.Database { return testbed.Open(t, d) }
 }
 
 // A subject is one test's engine and database.
@@ -62,6 +64,14 @@ type subject struct {
 	*testing.T
 	open warehouse.Opener
 	bed  *testbed.Database
+	role testbed.Role
+}
+
+func newSubject(t *testing.T, open warehouse.Opener, server testbed.Server) subject {
+	s := subject{T: t, open: open, bed: server.Open(t)}
+	s.role = s.bed.NewRole(t)
+	s.role.Grant(t, "check")
+	return s
 }
 
 func (s subject) must(statements ...string) {
@@ -83,7 +93,7 @@ func (s subject) want(what, got, want string) {
 
 func (s subject) driver(settings config.Connection) warehouse.Driver {
 	s.Helper()
-	driver, err := s.open(warehouse.Address{URL: s.bed.URL, Settings: settings, Dir: "."})
+	driver, err := s.open(warehouse.Address{URL: s.role.URL, Settings: settings, Dir: "."})
 	s.check(err)
 	return driver
 }
@@ -91,7 +101,7 @@ func (s subject) driver(settings config.Connection) warehouse.Driver {
 func (s subject) connect() *warehouse.DB { return s.connectLogging(slog.DiscardHandler) }
 
 func (s subject) connectLogging(log slog.Handler) *warehouse.DB {
-	settings := config.Connection{URL: secret.New(s.bed.URL)}
+	settings := config.Connection{URL: secret.New(s.role.URL)}
 	db := warehouse.New("w", s.bed.Dialect, s.driver(settings), settings, slog.New(log))
 	s.Cleanup(db.Close)
 	return db

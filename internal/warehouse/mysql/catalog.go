@@ -9,15 +9,19 @@ const notSystemSchemas = ` NOT IN ('mysql', 'information_schema', 'performance_s
 
 // catalogQuery sorts by bytes, since information_schema takes the tables t and T for one.
 // It joins nothing, for that is very slow there. A view is told by a row of its own after its columns.
+// It leaves out the key that MySQL may give a table that has none, which is no part of the data.
 const catalogQuery = `
 SELECT '', table_schema, table_name, 0, column_name,
        CONCAT(column_type, COALESCE(CONCAT(' collate ', collation_name), '')), is_nullable = 'NO',
        COALESCE(column_default, 'NULL') <> 'NULL' OR extra LIKE '%auto_increment%' OR extra LIKE '%GENERATED%',
        column_key = 'PRI', generation_expression,
-       ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t
+       ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t,
+       extra LIKE '%INVISIBLE%'
 FROM information_schema.columns WHERE table_schema` + notSystemSchemas + `
+  AND NOT (column_name = 'my_row_id' AND extra LIKE 'auto_increment INVISIBLE')
 UNION ALL
-SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, '', 100000, DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY)
+SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, '', 100000,
+       DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY), 0
 FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema` + notSystemSchemas + `
 ORDER BY s, t, place`
 
@@ -26,6 +30,7 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 	err := s.Each(catalogQuery, func(r warehouse.Row) {
 		c, rest := warehouse.ReadCatalogColumn(r)
 		currentDatabase := rest[1]
+		c.Invisible = rest.Bool(4)
 		if b.SearchPath == nil && currentDatabase != "" {
 			b.SearchPath = []string{manifests.NameOf(currentDatabase).Quoted(s.Dialect)}
 		}
@@ -59,17 +64,17 @@ SELECT event_schema, event_name, 'EVENT', ' DO', event_definition
 FROM information_schema.events WHERE event_schema` + notSystemSchemas + `
 ORDER BY 1, 2`
 
-func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
+func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all manifests.Schema, err error) {
 	err = s.Each(definitionsQuery, func(r warehouse.Row) {
 		d := manifests.Definition{Name: manifests.NameOf(r[0], r[1])}
 		kind, middle, body := r[2], r[3], r[4]
 		if kind == "TRIGGER" { // when it fires does not bear on what it reads
 			middle = " AFTER INSERT ON " + s.Dialect.Quote(middle) + " FOR EACH ROW"
 		}
-		if kind != "VIEW" || body != "" {
+		if body != "" {
 			d.SQL = "CREATE " + kind + " " + s.Dialect.QuoteName(d.Name) + middle + " " + body
 		}
-		all = append(all, d)
+		all.Definitions = append(all.Definitions, d)
 	})
 	return all, err
 }

@@ -3,6 +3,7 @@ package mysql
 import (
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 func (engine) Format1Sum(columns []string) string {
@@ -13,3 +14,5 @@ func (engine) Format1Sum(columns []string) string {
 func (e engine) UpgradeLog(_ warehouse.Session, log warehouse.AppendLog) ([]string, error) {
 	return []string{log.AlterStatement("DROP PRIMARY KEY") + "," + e.LoadSyntax().TableOptions}, nil
 }
+
+func (engine) Format1Type(t manifests.Type) string { return t.String() }

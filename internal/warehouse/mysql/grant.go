@@ -12,8 +12,14 @@ import (
 // A grant is one line of SHOW GRANTS.
 type grant struct {
 	to, schema, table string
-	whole             bool
+	privileges        []string // on the whole of it
 	columns, roles    []string
+}
+
+const grantOption = "GRANT OPTION"
+
+func (g grant) gives(privilege string) bool {
+	return slices.Contains(g.privileges, privilege) || privilege != grantOption && slices.Contains(g.privileges, "ALL PRIVILEGES")
 }
 
 var grantToken = regexp.MustCompile("(?:`(?:[^`]|``)*`@?)+|'(?:[^']|'')*'|[^\\s(),.]+|[(),]")
@@ -31,14 +37,15 @@ func parseGrant(line string) grant {
 	}
 	g := grant{to: unquote(tokens[to+1]), schema: unquote(tokens[on+1]), table: unquote(tokens[on+2])}
 	for i, t := range tokens[:on] {
-		switch {
-		case t == "SELECT" && tokens[i+1] == "(":
+		if t == "SELECT" && tokens[i+1] == "(" {
 			for j := i + 2; tokens[j-1] != ")"; j += 2 {
 				g.columns = append(g.columns, unquote(tokens[j]))
 			}
-		case t == "SELECT", t == "ALL":
-			g.whole = true
 		}
+	}
+	g.privileges = strings.Split(strings.Join(tokens[1:on], " "), " , ")
+	if strings.Contains(strings.Join(tokens[to:], " "), grantOption) {
+		g.privileges = append(g.privileges, grantOption)
 	}
 	return g
 }
@@ -56,9 +63,9 @@ func (g grant) addTo(a *grants.Access, table manifests.Name, own bool) {
 	onTable := g.schema == table.Schema && g.table == table.Table
 	switch {
 	case onTable && own:
-		a.Whole = a.Whole || g.whole
+		a.Whole = a.Whole || g.gives("SELECT")
 		a.Columns = append(a.Columns, g.columns...)
-	case g.whole && (onTable || g.coversSchema(table.Schema)):
+	case g.gives("SELECT") && (onTable || g.coversSchema(table.Schema)):
 		a.OtherWay = "reads it by a grant on " + g.schema + "." + g.table + " to " + g.to
 	case onTable:
 		a.OtherColumns = append(a.OtherColumns, g.columns...)

@@ -1,11 +1,8 @@
 package mysql
 
 import (
-	"errors"
 	"slices"
 	"strings"
-
-	mysqldriver "github.com/go-sql-driver/mysql"
 
 	"github.com/feedgate/feedgate/internal/grants"
 	"github.com/feedgate/feedgate/internal/warehouse"
@@ -25,7 +22,11 @@ func (engine) Grantee(role string) string {
 // Access reads SHOW GRANTS, since information_schema leaves out what comes through roles.
 func (e engine) Access(s warehouse.Session, table manifests.Name, role string) (a grants.Access, err error) {
 	user, _, _ := strings.Cut(role, "@")
-	holders := []string{e.Grantee(role), "PUBLIC"}
+	everyones, err := e.rolesOfEveryone(s)
+	if err != nil {
+		return a, err
+	}
+	holders := append([]string{e.Grantee(role)}, everyones...)
 	for i := 0; i < len(holders); i++ {
 		isRoleItself := i == 0
 		err := s.Each("SHOW GRANTS FOR "+holders[i], func(r warehouse.Row) {
@@ -37,17 +38,30 @@ func (e engine) Access(s warehouse.Session, table manifests.Name, role string) (
 			}
 			g.addTo(&a, table, isRoleItself && g.to == user)
 		})
-		if isRoleItself && isNoSuchGrant(err) {
+		if isRoleItself && numberOf(err) == noSuchGrant {
 			return a, warehouse.ErrNoRole
 		}
-		if err != nil && holders[i] != "PUBLIC" { // which only MariaDB has
+		if err != nil && numberOf(err) != noSuchGrant { // a role of everyone's need not exist
 			return a, err
 		}
 	}
 	return a, nil
 }
 
-func isNoSuchGrant(err error) bool {
-	refusal, ok := errors.AsType[*mysqldriver.MySQLError](err)
-	return ok && refusal.Number == 1141
+// rolesOfEveryone are those that no user's own grants show: MySQL's mandatory roles, or MariaDB's PUBLIC.
+func (e engine) rolesOfEveryone(s warehouse.Session) (roles []string, err error) {
+	mandatory, err := s.One("SELECT @@mandatory_roles")
+	if numberOf(err) == noSuchVariable {
+		return []string{"PUBLIC"}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	unquoted := strings.NewReplacer("`", "", "'", "", `"`, "").Replace(mandatory[0])
+	for role := range strings.SplitSeq(unquoted, ",") {
+		if role = strings.TrimSpace(role); role != "" {
+			roles = append(roles, e.Grantee(role))
+		}
+	}
+	return roles, nil
 }

@@ -8,6 +8,7 @@ import (
 	"database/sql/driver"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net"
 	"net/url"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 type engine struct{}
@@ -24,6 +26,10 @@ var _ interface {
 	warehouse.Engine
 	warehouse.DefinitionReader
 	warehouse.Loader
+	warehouse.StageVetter
+	warehouse.Auditor
+	warehouse.FateFinder
+	warehouse.PartLister
 	warehouse.Masker
 	warehouse.RouteFinder
 	warehouse.Canceller
@@ -32,14 +38,19 @@ var _ interface {
 
 // Open is the engine's [warehouse.Opener].
 func Open(at warehouse.Address) (warehouse.Driver, error) {
-	connector, err := connectorFor(at.URL)
+	settings, err := settingsOf(at.URL)
+	var connector driver.Connector
+	if err == nil {
+		connector, err = mysqldriver.NewConnector(settings)
+	}
 	if err != nil {
 		return warehouse.Driver{}, warehouse.BadURL("mysql://user:password@host:3306/database")
 	}
-	return warehouse.Driver{Engine: engine{}, Pool: sql.OpenDB(connector), Secrets: []string{at.URL}}, nil
+	admission := rights{grantee: engine{}.Grantee(settings.User)}.statement(manifests.NameOf(settings.DBName, everything), "SELECT")
+	return warehouse.Driver{Engine: engine{}, Pool: sql.OpenDB(connector), Secrets: []string{at.URL}, Admission: []string{admission}}, nil
 }
 
-func connectorFor(text string) (driver.Connector, error) {
+func settingsOf(text string) (*mysqldriver.Config, error) {
 	u, err := url.Parse(text)
 	if err != nil {
 		return nil, err
@@ -58,7 +69,7 @@ func connectorFor(text string) (driver.Connector, error) {
 	}
 	// Without these MySQL cuts a value that does not fit, and puts the next number in place of a key that is 0.
 	settings.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')"
-	return mysqldriver.NewConnector(settings)
+	return settings, nil
 }
 
 func (engine) Syntax() warehouse.Syntax {
@@ -66,10 +77,31 @@ func (engine) Syntax() warehouse.Syntax {
 		Literal:      literal,
 		Text:         "CONVERT(%s USING utf8mb4)",
 		MD5:          "md5(%s)",
+		TextOf:       textOf,
+		MayLackMD5:   true,
+		Exact:        "CAST(%s AS BINARY)",
 		DistinctKeys: sqltext.CountDistinct,
 		Begin:        "START TRANSACTION",
 		DDLCommits:   true,
 	}
+}
+
+// textOf gives bytes as they are if they are plain text, and otherwise in hex, since MySQL refuses to convert what is not UTF-8.
+func textOf(value string, t manifests.Type) string {
+	text := "CONVERT(" + value + " USING utf8mb4)"
+	switch {
+	case strings.HasPrefix(t.String(), "bit"):
+		return "CONVERT(" + value + " + 0 USING utf8mb4)"
+	case !isBytes(t):
+		return text
+	}
+	return fmt.Sprintf("CASE WHEN HEX(%s) REGEXP '^([2-7].)*$' THEN %s ELSE CONVERT(CONCAT('0x', HEX(%[1]s)) USING utf8mb4) END",
+		value, text)
+}
+
+func isBytes(t manifests.Type) bool {
+	isMariaDBsAddress := strings.HasPrefix(t.String(), "inet")
+	return t.Family == manifests.Binary || t.Family == manifests.Other && !isMariaDBsAddress
 }
 
 // literal means the same with and without NO_BACKSLASH_ESCAPES.
@@ -88,13 +120,27 @@ func (engine) CancelStatement(s warehouse.Session) (string, error) {
 	return "KILL " + id[0], nil
 }
 
+// The server's numbers for the errors that are told apart within a kind.
+const (
+	noSuchGrant    = 1141
+	columnDenied   = 1143
+	noSuchVariable = 1193
+)
+
+func numberOf(err error) uint16 {
+	if refusal, ok := errors.AsType[*mysqldriver.MySQLError](err); ok {
+		return refusal.Number
+	}
+	return 0
+}
+
 func (engine) Classify(err error) warehouse.ErrorKind {
 	refusal, ok := errors.AsType[*mysqldriver.MySQLError](err)
 	if !ok {
 		return warehouse.Unreachable
 	}
 	switch refusal.Number {
-	case 1142, 1143, 1227, 1370:
+	case 1044, 1142, columnDenied, 1227, 1370:
 		return warehouse.Denied
 	case 1205, 1213:
 		return warehouse.Locked
@@ -102,7 +148,7 @@ func (engine) Classify(err error) warehouse.ErrorKind {
 		return warehouse.OutOfSpace
 	case 1265, 1364, 1366, 1526, 3819: // whose SQLSTATE is a general one
 		return warehouse.BadValue
-	case 1040, 1044, 1045, 1049, 1053, 1317, 1927:
+	case 1040, 1045, 1049, 1053, 1317, 1927:
 		return warehouse.Unreachable
 	}
 	class := string(refusal.SQLState[:2])

@@ -30,7 +30,7 @@ FROM information_schema.partitions
 WHERE table_schema = %[1]s AND table_name = %[2]s AND partition_description IS NOT NULL
 ORDER BY 5`
 
-func (e engine) TargetRules(s warehouse.Session, target manifests.Table, _ manifests.Name) (warehouse.TargetRules, error) {
+func (e engine) TargetRules(s warehouse.Session, target manifests.Table) (warehouse.TargetRules, error) {
 	if target.Columns == nil {
 		return warehouse.TargetRules{}, nil
 	}

@@ -84,9 +84,9 @@ JOIN pg_class c ON c.oid = d.owner JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE ` + userSchemas + `
 ORDER BY 1, 2, 3`
 
-func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
+func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all manifests.Schema, err error) {
 	err = s.Each(definitionsQuery, func(r warehouse.Row) {
-		all = append(all, manifests.Definition{Name: manifests.NameOf(r[0], r[1]), SQL: r[2]})
+		all.Definitions = append(all.Definitions, manifests.Definition{Name: manifests.NameOf(r[0], r[1]), SQL: r[2]})
 	})
 	return all, err
 }

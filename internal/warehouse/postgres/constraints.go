@@ -25,6 +25,7 @@ WITH RECURSIVE parts AS (
 )
 SELECT 'check', conname::text, pg_get_expr(conbin, conrelid), NULL::json, scope, NULL, NULL::json
 FROM parts JOIN pg_constraint ON conrelid = parts.oid WHERE contype = 'c' AND (top OR coninhcount = 0)
+  AND to_json(pg_constraint) ->> 'conenforced' IS DISTINCT FROM 'false'
 UNION ALL
 SELECT 'check', conname::text,
        format('(SELECT %%s FROM (SELECT %%I AS value) domain)', pg_get_expr(conbin, 0), attname), NULL, NULL, NULL, NULL

@@ -3,6 +3,7 @@ package postgres
 import (
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 func (engine) Format1Sum(columns []string) string {
@@ -16,3 +17,5 @@ func (engine) UpgradeLog(s warehouse.Session, log warehouse.AppendLog) ([]string
 	}
 	return []string{log.AlterStatement("DROP CONSTRAINT " + s.Dialect.Quote(key[0]))}, nil
 }
+
+func (engine) Format1Type(t manifests.Type) string { return t.String() }

@@ -2,6 +2,7 @@
 package postgres
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -23,6 +24,8 @@ var _ interface {
 	warehouse.DefinitionReader
 	warehouse.HistoryReader
 	warehouse.Loader
+	warehouse.Auditor
+	warehouse.PartLister
 	warehouse.Masker
 	warehouse.RouteFinder
 	warehouse.TableLocator
@@ -41,7 +44,9 @@ func Open(at warehouse.Address) (warehouse.Driver, error) {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: warehouse.CancelTime}
 	}
 	settings.DefaultQueryExecMode = pgx.QueryExecModeExec // nothing is prepared, so a pooler may sit between
-	return warehouse.Driver{Engine: engine{}, Pool: stdlib.OpenDB(*settings), Secrets: []string{at.URL}}, nil
+	quote := manifests.Postgres.Quote
+	admission := []string{"GRANT CONNECT ON DATABASE " + quote(cmp.Or(settings.Database, settings.User)) + " TO " + quote(settings.User)}
+	return warehouse.Driver{Engine: engine{}, Pool: stdlib.OpenDB(*settings), Secrets: []string{at.URL}, Admission: admission}, nil
 }
 
 func (engine) Syntax() warehouse.Syntax {

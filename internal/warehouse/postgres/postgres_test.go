@@ -13,7 +13,7 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-func TestEngine(t *testing.T) { enginetest.Run(t, Open, enginetest.Of(manifests.Postgres)) }
+func TestEngine(t *testing.T) { enginetest.Run(t, Open, manifests.Postgres) }
 
 func TestADumpSaysWhatTheCatalogueDoes(t *testing.T) {
 	t.Parallel()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/warehouse"
@@ -26,25 +27,29 @@ func (engine) Catalog(s warehouse.Session, wanted []manifests.Name) (warehouse.C
 		b.SearchPath = []string{manifests.NameOf(database, cmp.Or(current[1], "PUBLIC")).Quoted(s.Dialect)}
 		schemas[database] = nil
 	}
-	for _, name := range wanted {
-		name = name.In(b.SearchPath, s.Dialect)
+	wanted = slices.Clone(wanted)
+	for i := range wanted {
+		wanted[i] = wanted[i].In(b.SearchPath, s.Dialect)
+		name := wanted[i]
 		if name.Database == "" {
-			return warehouse.Catalog{}, s.Problem("%s names no database, and the connection has none", name).
-				Try("write DATABASE.SCHEMA.TABLE, or put the database in the url")
+			return warehouse.Catalog{}, s.Problem("%s names no database, and the connection has none that its role may use", name).
+				Try("write DATABASE.SCHEMA.TABLE, or put the database in the url and GRANT USAGE on it")
 		}
 		if !slices.Contains(schemas[name.Database], name.Schema) {
 			schemas[name.Database] = append(schemas[name.Database], name.Schema)
 		}
 	}
 	for _, database := range slices.Sorted(maps.Keys(schemas)) {
-		if err := readDatabase(s, b, database, schemas[database]); err != nil {
+		err := readDatabase(s, b, database, schemas[database])
+		if err != nil && !isClosed(err) { // the tables of a database that is closed to the role are just not seen
 			return warehouse.Catalog{}, err
 		}
 		if err := readKeys(s, b, database, schemas[database]); err != nil {
 			return warehouse.Catalog{}, err
 		}
 	}
-	return b.Finish(), nil
+	c := b.Finish()
+	return c, addDetails(s, c, wanted)
 }
 
 // readDatabase makes do with the wanted schemas if the whole is too large. SQL that reads the others then becomes gaps.
@@ -95,13 +100,13 @@ func readKeys(s warehouse.Session, b *warehouse.CatalogBuilder, database string,
 		if !slices.ContainsFunc(b.Tables, inSchema) {
 			continue
 		}
-		query := "SHOW PRIMARY KEYS IN SCHEMA " + s.Dialect.QuoteName(manifests.NameOf(database, schema))
-		err := s.EachNamed(query, func(names []string, r warehouse.Row) {
-			at := func(name string) int { return max(0, slices.Index(names, name)) }
-			b.AddKey(manifests.NameOf(database, schema, r[at("table_name")]), r[at("column_name")], r.Int(at("key_sequence")))
-		})
+		keys, err := s.Records("SHOW PRIMARY KEYS IN " + container{database, schema}.String())
 		if err != nil {
 			return err
+		}
+		for _, r := range keys {
+			position, _ := strconv.Atoi(r.Get("key_sequence"))
+			b.AddKey(manifests.NameOf(database, schema, r.Get("table_name")), r.Get("column_name"), position)
 		}
 	}
 	return nil

@@ -1,8 +1,11 @@
 package snowflake
 
 import (
+	"strings"
+
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 func (engine) Format1Sum(columns []string) string { return "HASH_AGG(" + sqltext.List(columns) + ")" }
@@ -15,4 +18,13 @@ func (e engine) UpgradeLog(_ warehouse.Session, log warehouse.AppendLog) ([]stri
 		statements = append(statements, alter+"DROP PRIMARY KEY")
 	}
 	return statements, nil
+}
+
+// Format1Type leaves out the parameters that only DESCRIBE gives.
+func (engine) Format1Type(t manifests.Type) string {
+	if t.Family == manifests.Text || t.Family == manifests.Binary || t.Family == manifests.Decimal {
+		return t.String()
+	}
+	name, _, _ := strings.Cut(t.String(), "(")
+	return name
 }

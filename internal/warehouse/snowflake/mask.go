@@ -14,31 +14,40 @@ import (
 // maskName is the tag's name, and starts those of the policies. It is how the gate tells its own from others'.
 const maskName = "FEEDGATE_NEW"
 
-const policiesQuery = `
-SELECT REF_COLUMN_NAME, POLICY_NAME FROM TABLE(%s(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => 'table'))
-WHERE POLICY_KIND = 'MASKING_POLICY'`
-
 // PlanMask sets the policy last and unsets it last, so that the policy alone tells whether a column is done.
+// A column's own policy outranks a tag's, so the gate's gives way to any other, or it would unmask the column for the other roles.
 func (engine) PlanMask(s warehouse.Session, m warehouse.Mask) (warehouse.MaskPlan, error) {
-	name := m.Table.Name
-	policies := map[string]string{}
-	query := fmt.Sprintf(policiesQuery, informationSchema(name.Database, "POLICY_REFERENCES"), literal(s.Dialect.QuoteName(name)))
-	err := s.Each(query, func(r warehouse.Row) { policies[r[0]] = r[1] })
+	covers, err := coversOf(s, m.Table)
+	if err != nil {
+		return warehouse.MaskPlan{}, err
+	}
 	p := maskPlanner{table: m.Table, inRole: strings.Join(sqltext.Map(m.Roles, isInRole), " OR ")}
+	p.kind, err = kindOf(s, m.Table.Name)
 	for _, c := range m.Table.Columns {
-		policy := policies[c.Name]
+		ours, others := "", covers[c.Name]
+		if len(others) > 0 && others[0].isOurs() {
+			ours, others = others[0].policy, others[1:]
+		}
 		hidden := slices.Contains(m.Hidden, c.Name)
-		ours := strings.HasPrefix(policy, maskName+"_")
-		switch {
-		case hidden && policy != "" && !ours:
-			p.Obstacles = append(p.Obstacles, c.Name+" has the masking policy "+policy+", which the gate did not make")
-		case hidden:
-			p.hide(c, policy)
-		case ours:
+		if hidden && len(others) == 0 {
+			p.hide(c, ours)
+			continue
+		}
+		if hidden {
+			p.Obstacles = append(p.Obstacles, c.Name+" "+others[0].String()+obstacleEnding(others[0]))
+		}
+		if ours != "" {
 			p.add(p.alter(c)+"UNSET TAG "+p.inSchema(maskName), p.alter(c)+"UNSET MASKING POLICY")
 		}
 	}
 	return p.MaskPlan, err
+}
+
+func obstacleEnding(c cover) string {
+	if c.policy == "" {
+		return " that the gate's would override (to let it look, grant it " + applyMasks + " ON ACCOUNT)"
+	}
+	return ", which the gate did not make"
 }
 
 func isInRole(role string) string {
@@ -51,6 +60,7 @@ func isInRole(role string) string {
 type maskPlanner struct {
 	warehouse.MaskPlan
 	table  manifests.Table
+	kind   string // what ALTER calls it
 	inRole string // the condition that a reader may not see a hidden column
 }
 
@@ -58,7 +68,7 @@ type maskPlanner struct {
 func (p *maskPlanner) hide(c manifests.Column, current string) {
 	typ, _, _ := strings.Cut(strings.ToUpper(c.Type.String()), "(")
 	name := strings.ToUpper(fmt.Sprintf("%s_%s_%.8s", maskName, typ, rows.HashOf(p.inRole)))
-	if name == current {
+	if strings.HasSuffix(current, name) {
 		return
 	}
 	policy, tag := p.inSchema(name), p.inSchema(maskName)
@@ -91,10 +101,6 @@ func (p *maskPlanner) inSchema(object string) string {
 
 // alter starts a statement that changes a column.
 func (p *maskPlanner) alter(c manifests.Column) string {
-	kind := "TABLE"
-	if p.table.View {
-		kind = "VIEW"
-	}
 	table, column := manifests.Snowflake.QuoteName(p.table.Name), manifests.Snowflake.Quote(c.Name)
-	return fmt.Sprintf("ALTER %s %s MODIFY COLUMN %s ", kind, table, column)
+	return fmt.Sprintf("ALTER %s %s MODIFY COLUMN %s ", p.kind, table, column)
 }

@@ -21,7 +21,6 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/secret"
-	"github.com/feedgate/feedgate/internal/tomlfile"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	_ "github.com/feedgate/feedgate/internal/warehouse/snowflake/driverenv" // must run before the driver
 )
@@ -45,6 +44,13 @@ type signIn struct {
 	KeyPath       string `toml:"private_key_path"`
 	Passphrase    string `toml:"private_key_file_pwd"`
 	key           string
+
+	IdentityProvider string `toml:"workload_identity_provider"`
+	EntraResource    string `toml:"workload_identity_entra_resource"`
+	ClientID         string `toml:"oauth_client_id"`
+	ClientSecret     string `toml:"oauth_client_secret"`
+	TokenURL         string `toml:"oauth_token_request_url"`
+	Scope            string `toml:"oauth_scope"`
 }
 
 // A port is a number, with or without quotes.
@@ -54,33 +60,6 @@ func (p *port) UnmarshalText(text []byte) error {
 	n, err := strconv.Atoi(string(text))
 	*p = port(n)
 	return err
-}
-
-// readProfile reads connections.toml itself, since the driver's reader knows no key files and refuses a bare port.
-func readProfile(name string) (signIn, error) {
-	name, err := secret.Expand(name)
-	if err != nil {
-		return signIn{}, err
-	}
-	home, _ := os.UserHomeDir()
-	path := filepath.Join(cmp.Or(os.Getenv("SNOWFLAKE_HOME"), filepath.Join(home, ".snowflake")), "connections.toml")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return signIn{}, problem.File(path, err)
-	}
-	file, err := tomlfile.Parse(path, data)
-	if err != nil {
-		return signIn{}, err
-	}
-	var profiles map[string]signIn
-	if err := file.Decode(&profiles); err != nil {
-		return signIn{}, err
-	}
-	s, ok := profiles[name]
-	if !ok {
-		return s, problem.At(path, "there is no entry %q", name).Try("%s", problem.Suggest(name, slices.Sorted(maps.Keys(profiles))))
-	}
-	return s, nil
 }
 
 func (s *signIn) takeURL(text string) error {
@@ -107,6 +86,9 @@ func (s *signIn) takeURL(text string) error {
 		"account": &s.Account, "protocol": &s.Protocol, "database": &s.Database, "schema": &s.Schema, "warehouse": &s.Warehouse,
 		"role": &s.Role, "authenticator": &s.Authenticator, "token": &s.Token, "private_key_file": &s.KeyFile,
 		"private_key_file_pwd": &s.Passphrase, "disableTelemetry": new(string),
+		"workload_identity_provider": &s.IdentityProvider, "workload_identity_entra_resource": &s.EntraResource,
+		"oauth_client_id": &s.ClientID, "oauth_client_secret": &s.ClientSecret,
+		"oauth_token_request_url": &s.TokenURL, "oauth_scope": &s.Scope,
 	}
 	for key, values := range u.Query() {
 		if fields[key] == nil {
@@ -119,7 +101,10 @@ func (s *signIn) takeURL(text string) error {
 }
 
 func (s *signIn) takePolicy(c config.Connection, dir string) error {
-	for field, value := range map[*string]secret.Value{&s.Token: c.Token, &s.key: c.PrivateKey, &s.Passphrase: c.Passphrase} {
+	secrets := map[*string]secret.Value{
+		&s.Token: c.Token, &s.key: c.PrivateKey, &s.Passphrase: c.Passphrase, &s.ClientSecret: c.ClientSecret,
+	}
+	for field, value := range secrets {
 		text, err := value.Reveal()
 		if err != nil {
 			return err
@@ -158,14 +143,35 @@ func (s *signIn) driverConfig() (cfg gosnowflake.Config, err error) {
 			"DATE_OUTPUT_FORMAT": new("YYYY-MM-DD"), "TIME_OUTPUT_FORMAT": new("HH24:MI:SS.FF9"),
 			"TIMESTAMP_NTZ_OUTPUT_FORMAT": &precise, "TIMESTAMP_OUTPUT_FORMAT": &zoned,
 			"TIMESTAMP_LTZ_OUTPUT_FORMAT": &zoned, "TIMESTAMP_TZ_OUTPUT_FORMAT": &zoned,
+			"BINARY_OUTPUT_FORMAT": new("HEX"), "BINARY_INPUT_FORMAT": new("HEX"), "AUTOCOMMIT": new("true"),
 		},
 		DisableTelemetry: true, // the session parameter does not yet cover sign-in
+
+		ClientStoreTemporaryCredential: gosnowflake.ConfigBoolFalse, // or it would keep a token in the keyring
 	}
 	if account, _, regional := strings.Cut(s.Account, "."); regional { // such as xy12345.eu-west-1
 		cfg.Account, cfg.Host = account, cmp.Or(s.Host, s.Account+".snowflakecomputing.com")
 	}
+	err = s.chooseMethod(&cfg)
+	return cfg, err
+}
+
+func (s *signIn) chooseMethod(cfg *gosnowflake.Config) (err error) {
 	method := strings.ToLower(s.Authenticator)
 	switch {
+	case method == "workload_identity":
+		cfg.Authenticator = gosnowflake.AuthTypeWorkloadIdentityFederation
+		cfg.WorkloadIdentityProvider, cfg.WorkloadIdentityEntraResource = s.IdentityProvider, s.EntraResource
+		if !slices.Contains([]string{"aws", "azure", "gcp", "oidc"}, strings.ToLower(s.IdentityProvider)) {
+			err = problem.New("workload identity needs a workload_identity_provider").Try("set it to aws, azure, gcp or oidc")
+		}
+	case method == "oauth_client_credentials":
+		cfg.Authenticator = gosnowflake.AuthTypeOAuthClientCredentials
+		cfg.OauthClientID, cfg.OauthClientSecret, cfg.OauthTokenRequestURL, cfg.OauthScope = s.ClientID, s.ClientSecret, s.TokenURL, s.Scope
+		if s.ClientID == "" || s.ClientSecret == "" || s.TokenURL == "" {
+			err = problem.New("OAuth client credentials are incomplete").
+				Try("give oauth_client_id, oauth_client_secret and oauth_token_request_url")
+		}
 	case s.key != "":
 		cfg.Authenticator = gosnowflake.AuthTypeJwt
 		cfg.PrivateKey, err = parseKey(s.key, s.Passphrase)
@@ -175,9 +181,9 @@ func (s *signIn) driverConfig() (cfg gosnowflake.Config, err error) {
 		cfg.Authenticator, cfg.Token = gosnowflake.AuthTypePat, cmp.Or(s.Token, s.Password)
 	case method != "" && method != "snowflake":
 		err = problem.New("the authenticator %q cannot run unattended", s.Authenticator).
-			Try("sign in with a key pair, an access token or a password")
+			Try("sign in with a key pair, an access token, workload_identity or oauth_client_credentials")
 	}
-	return cfg, err
+	return err
 }
 
 func parseKey(text, passphrase string) (*rsa.PrivateKey, error) {

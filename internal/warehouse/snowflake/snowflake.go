@@ -5,7 +5,6 @@ package snowflake
 
 import (
 	"database/sql"
-	"errors"
 	"io"
 	"strings"
 	"sync"
@@ -16,13 +15,18 @@ import (
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 )
 
-type engine struct{}
+type engine struct {
+	vouchedFor []string // the masking policies and tags that hide nothing from this role
+}
 
 var _ interface {
 	warehouse.Engine
 	warehouse.DefinitionReader
 	warehouse.HistoryReader
 	warehouse.Loader
+	warehouse.Auditor
+	warehouse.FateFinder
+	warehouse.StageVetter
 	warehouse.Masker
 	warehouse.Format1Upgrader
 } = engine{}
@@ -49,9 +53,11 @@ func Open(at warehouse.Address) (_ warehouse.Driver, err error) {
 		return warehouse.Driver{}, err
 	}
 	return warehouse.Driver{
-		Engine:  engine{},
+		Engine:  engine{vouchedFor: at.Settings.SeesThrough},
 		Pool:    sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings)),
-		Secrets: []string{at.URL, s.Password, settings.Token, s.Passphrase},
+		Secrets: []string{at.URL, s.Password, settings.Token, s.Passphrase, s.ClientSecret},
+
+		Admission: s.admission(),
 	}, nil
 }
 
@@ -67,26 +73,3 @@ func (engine) Syntax() warehouse.Syntax {
 }
 
 func literal(s string) string { return sqltext.Literal(strings.ReplaceAll(s, `\`, `\\`)) }
-
-// isRefusal tells an error in SQL, such as a missing grant, from one in the connection.
-func isRefusal(err error) bool {
-	var refusal *gosnowflake.SnowflakeError
-	return errors.As(err, &refusal) && refusal.Number < 200000 // the driver's own and sign-in errors are numbered above
-}
-
-func (engine) Classify(err error) warehouse.ErrorKind {
-	refusal, ok := errors.AsType[*gosnowflake.SnowflakeError](err)
-	switch {
-	case !ok || !isRefusal(err):
-		return warehouse.Unreachable
-	case refusal.Number == 625: // too many are waiting for one table
-		return warehouse.Locked
-	case refusal.SQLState == "42501":
-		return warehouse.Denied
-	case strings.HasPrefix(refusal.SQLState, "22"), strings.HasPrefix(refusal.SQLState, "23"):
-		return warehouse.BadValue
-	case strings.HasPrefix(refusal.SQLState, "57"): // it was cancelled or timed out, or has no warehouse
-		return warehouse.Unreachable
-	}
-	return warehouse.Refused
-}

@@ -10,15 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/youmark/pkcs8"
 
 	"github.com/feedgate/feedgate/internal/config"
-	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
-	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/testbed"
+	"github.com/feedgate/feedgate/internal/testbed/standin"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/engines"
 	"github.com/feedgate/feedgate/internal/warehouse/enginetest"
@@ -27,7 +26,7 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-func TestEngine(t *testing.T) { enginetest.Run(t, snowflake.Open, enginetest.Of(manifests.Snowflake)) }
+func TestEngine(t *testing.T) { enginetest.Run(t, snowflake.Open, manifests.Snowflake) }
 
 func connect(c config.Connection) (*warehouse.DB, error) {
 	return engines.Open("w", c, ".", slog.New(slog.DiscardHandler))
@@ -51,7 +50,7 @@ func TestSnowflakeCatalogueInEveryMood(t *testing.T) {
 	for i := range columns {
 		columns[i] = fmt.Sprint("c", i, " int")
 	}
-	for name, mood := range map[string]testbed.Mood{
+	for name, mood := range map[string]standin.Mood{
 		"plain":         {},
 		"long-running":  {Polls: 3},
 		"token expiry":  {TokensExpire: true},
@@ -63,9 +62,12 @@ func TestSnowflakeCatalogueInEveryMood(t *testing.T) {
 			t.Parallel()
 			s := testbed.NewSnowflake(t)
 			s.Must(t, "CREATE TABLE t ("+sqltext.List(columns)+", PRIMARY KEY (c7, c2))",
-				"CREATE TABLE unseen (a int)", "REVOKE ALL ON TABLE unseen FROM ROLE gate")
+				"CREATE TABLE unseen (a int)")
+			gate := s.NewRole(t)
+			gate.Grant(t, "check")
+			s.Must(t, "REVOKE ALL ON TABLE unseen FROM ROLE "+gate.Name)
 			s.SetMood(mood)
-			c, err := open(t, at(s.URL)).Catalog(t.Context(), []string{"t"})
+			c, err := open(t, at(gate.URL)).Catalog(t.Context(), []string{"t"})
 			if err != nil || len(c.Tables) != 1 {
 				t.Fatalf("%d tables, %v", len(c.Tables), err)
 			}
@@ -81,7 +83,7 @@ func TestSnowflakeCatalogueInEveryMood(t *testing.T) {
 func TestSnowflakeSignIn(t *testing.T) {
 	s, dir := testbed.NewSnowflake(t), t.TempDir()
 	key, _ := rsa.GenerateKey(rand.Reader, 2048)
-	s.SetMood(testbed.Mood{PublicKey: &key.PublicKey})
+	s.SetMood(standin.Mood{PublicKey: &key.PublicKey})
 	write := func(name, text string) string {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -93,13 +95,22 @@ func TestSnowflakeSignIn(t *testing.T) {
 		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 	}
 	encrypted := write("key.p8", encode("ENCRYPTED PRIVATE KEY", "s3cr3t-phrase"))
-	bare := secret.New(strings.Replace(s.URL, ":"+testbed.SnowflakePassword, "", 1))
+	bareURL := strings.Replace(s.URL, ":"+standin.Password, "", 1) + "&role=loader"
+	bare := secret.New(bareURL)
 	host, port, _ := strings.Cut(s.Address, ":")
-	write("connections.toml", fmt.Sprintf("[prod]\naccount = 'x'\nuser = 'gate'\nhost = '%s'\nport = %s\nprotocol = 'http'\n"+
+	write("connections.toml", fmt.Sprintf("[prod]\naccount = 'x'\nuser = 'loader'\nhost = '%s'\nport = %s\nprotocol = 'http'\nrole = "+
+		"'loader'\n"+
 		"private_key_file = '%s'\nprivate_key_file_pwd = 's3cr3t-phrase'", host, port, encrypted))
 	t.Setenv("SNOWFLAKE_HOME", dir)
 	withPhrase := func(phrase string) config.Connection {
 		return config.Connection{URL: bare, PrivateKeyFile: encrypted, Passphrase: secret.New(phrase)}
+	}
+	withURL := func(parameters, token string) config.Connection {
+		return config.Connection{URL: secret.New(bareURL + parameters), Token: secret.New(token)}
+	}
+	asClient := func(clientSecret string) config.Connection {
+		return withURL("&authenticator=oauth_client_credentials&oauth_token_request_url=http://"+s.Address+standin.TokenPath+
+			"&oauth_client_id="+standin.ClientID+"&oauth_client_secret="+clientSecret, "")
 	}
 
 	for name, c := range map[string]struct {
@@ -107,10 +118,14 @@ func TestSnowflakeSignIn(t *testing.T) {
 		want string
 	}{
 		"password":         {at(s.URL), ""},
-		"token":            {config.Connection{URL: bare, Token: secret.New(testbed.SnowflakeToken)}, ""},
+		"token":            {config.Connection{URL: bare, Token: secret.New(standin.Token)}, ""},
 		"key":              {config.Connection{URL: bare, PrivateKey: secret.New(encode("PRIVATE KEY", ""))}, ""},
 		"encrypted key":    {withPhrase("s3cr3t-phrase"), ""},
 		"profile":          {config.Connection{Profile: "prod"}, ""},
+		"OAuth client":     {asClient(standin.ClientSecret), ""},
+		"workload":         {withURL("&authenticator=workload_identity&workload_identity_provider=oidc", standin.IdentityToken), ""},
+		"which workload":   {withURL("&authenticator=workload_identity", ""), "workload_identity_provider"},
+		"wrong client":     {asClient("s3cr3t-no"), "invalid_client"},
 		"wrong password":   {at(strings.Replace(s.URL, "-pw", "-no", 1)), "Incorrect username or password"},
 		"wrong token":      {config.Connection{URL: bare, Token: secret.New("s3cr3t-no")}, "Incorrect username or password"},
 		"wrong passphrase": {withPhrase("s3cr3t-no"), "private key cannot be read"},
@@ -135,7 +150,7 @@ func TestSnowflakeThatDoesNotAnswer(t *testing.T) {
 			t.Parallel()
 			s := testbed.NewSnowflake(t)
 			s.Must(t, "CREATE TABLE t (a int, b int, c int, d int, e int)")
-			s.SetMood(testbed.Mood{MuteOn: muteOn})
+			s.SetMood(standin.Mood{MuteOn: muteOn})
 			c := at(s.URL)
 			if muteOn == "refused" {
 				c = at(strings.Replace(s.URL, s.Address, "127.0.0.1:1", 1))
@@ -148,32 +163,22 @@ func TestSnowflakeThatDoesNotAnswer(t *testing.T) {
 	}
 }
 
-func TestSnowflakeHistory(t *testing.T) {
-	t.Parallel()
-	for closed, want := range map[string]string{
-		"":               `ANA: SELECT a FROM t ×2; ANA: SELECT "B", 1 FROM DB.PUBLIC.T ×0`,
-		"ACCESS_HISTORY": "ANA: SELECT a FROM t ×2; ACCESS_HISTORY is not available",
-		"QUERY_HISTORY":  "ANA: SELECT a FROM t ×2; ACCOUNT_USAGE is closed to this role, so only the last 7 days",
-	} {
-		s := testbed.NewSnowflake(t)
-		s.Must(t, "CREATE TABLE t (a int, b int)")
-		ana := s.As(t, "ana")
-		ana.Must(t, "SELECT a FROM t", "SELECT a FROM t")
-		_, _ = ana.Exec("SELECT missing FROM t")
-		s.Must(t, `INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY SELECT QUERY_ID,
-			'[{"objectDomain":"Table","objectName":"DB.PUBLIC.T","columns":[{"columnName":"B"}]}]'
-			FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY WHERE USER_NAME = 'ANA' AND EXECUTION_STATUS = 'SUCCESS'`)
-		s.SetMood(testbed.Mood{Closed: []string{closed}})
-		digest := querylog.NewDigest(dialect.Of("snowflake"), querylog.Filter{})
-		info, err := open(t, at(s.As(t, "gate").URL)).History(t.Context(), time.Time{}, digest.Add)
-		var got []string
-		for _, each := range digest.Statements {
-			if each.User != "LOADER" {
-				got = append(got, fmt.Sprintf("%s: %s ×%d", each.Consumer, each.SQL, each.Runs))
-			}
-		}
-		if text := strings.Join(append(got, info.Limits...), "; "); err != nil || !strings.HasPrefix(text, want) {
-			t.Errorf("got %q, %v; want %q", text, err, want)
-		}
+func TestProfilesAreWhereSnowflakesToolsLook(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", "")
+	t.Setenv("SNOWFLAKE_HOME", "")
+	settings, err := os.UserConfigDir()
+	testbed.Check(t, err)
+	found := func(dir, file, text string) error {
+		testbed.Check(t, os.MkdirAll(dir, 0o700))
+		testbed.Check(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600))
+		_, err := connect(config.Connection{Profile: "none"})
+		return err
 	}
+	testbed.WantIn(t, problem.Hint(found(filepath.Join(settings, "snowflake"), "config.toml", "[connections.cli]")), "cli")
+	testbed.WantIn(t, problem.Hint(found(filepath.Join(settings, "snowflake"), "connections.toml", "[system]")), "system")
+	testbed.WantIn(t, problem.Hint(found(filepath.Join(home, ".snowflake"), "connections.toml", "[dotted]")), "dotted")
+	t.Setenv("SNOWFLAKE_HOME", "~/chosen")
+	testbed.WantIn(t, problem.Hint(found(filepath.Join(home, "chosen"), "connections.toml", "[chosen]")), "chosen")
 }

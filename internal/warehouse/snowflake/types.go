@@ -3,6 +3,7 @@ package snowflake
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
@@ -22,6 +23,8 @@ func (engine) Conversions(value string, from, to manifests.Type) []warehouse.Con
 	direct := sqltext.Cast(value, to.String())
 	viaText := sqltext.Cast(text, to.String())
 	switch {
+	case typefit.Fits(from, to) && isStructure(from) && !isStructure(to): // which is never cast unasked
+		return []warehouse.Conversion{{Value: direct}}
 	case typefit.Fits(from, to):
 		return []warehouse.Conversion{{Value: value}}
 	case typefit.ChangesMeaning(from, to), from.Family == manifests.Other, to.Family == manifests.Other:
@@ -44,19 +47,24 @@ func (engine) Conversions(value string, from, to manifests.Type) []warehouse.Con
 	}
 }
 
+func isStructure(t manifests.Type) bool {
+	return t.Family == manifests.JSON && strings.Contains(t.String(), "(")
+}
+
 const longestText = 1 << 27
 
 // ChangeType allows in place what SET DATA TYPE does: a longer VARCHAR, or more precision at the same scale.
 func (e engine) ChangeType(
 	s warehouse.Session, table manifests.Name, column manifests.Column, to manifests.Type,
 ) (warehouse.TypeChange, error) {
+	kind, err := kindOf(s, table)
 	from := column.Type
 	hasSize := from.Family == manifests.Text || from.Family == manifests.Decimal
 	onlyGrows := to.Family == from.Family && to.Scale == from.Scale && typefit.Widens(from, to)
 	if !hasSize || !onlyGrows {
-		return e.LoadSyntax().ReplaceColumn(s.Dialect, table, column.Name, to), nil
+		return e.LoadSyntax().ReplaceColumn(s.Dialect, kind, table, column.Name, to), err
 	}
-	statement := fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s",
-		s.Dialect.QuoteName(table), s.Dialect.Quote(column.Name), e.LoadSyntax().Declare(to))
-	return warehouse.TypeChange{Statements: []string{statement}, InPlace: true}, nil
+	statement := fmt.Sprintf("ALTER %s %s ALTER COLUMN %s SET DATA TYPE %s",
+		kind, s.Dialect.QuoteName(table), s.Dialect.Quote(column.Name), e.LoadSyntax().Declare(to))
+	return warehouse.TypeChange{Statements: []string{statement}, InPlace: true}, err
 }

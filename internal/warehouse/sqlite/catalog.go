@@ -22,9 +22,9 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 	return b.Finish(), err
 }
 
-func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all []manifests.Definition, err error) {
+func (engine) Definitions(s warehouse.Session, _ warehouse.Catalog) (all manifests.Schema, err error) {
 	err = s.Each(`SELECT name, sql FROM sqlite_schema WHERE type IN ('view', 'trigger') ORDER BY name`, func(r warehouse.Row) {
-		all = append(all, manifests.Definition{Name: manifests.NameOf(r[0]), SQL: r[1]})
+		all.Definitions = append(all.Definitions, manifests.Definition{Name: manifests.NameOf(r[0]), SQL: r[1]})
 	})
 	return all, err
 }

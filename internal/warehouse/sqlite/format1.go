@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 func (engine) Format1Sum(columns []string) string {
@@ -19,3 +20,5 @@ func (engine) UpgradeLog(_ warehouse.Session, log warehouse.AppendLog) ([]string
 		"DROP TABLE feedgate_upgrade",
 	}, nil
 }
+
+func (engine) Format1Type(t manifests.Type) string { return t.String() }

@@ -7,4 +7,4 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-func TestEngine(t *testing.T) { enginetest.Run(t, Open, enginetest.Of(manifests.SQLite)) }
+func TestEngine(t *testing.T) { enginetest.Run(t, Open, manifests.SQLite) }

@@ -28,7 +28,7 @@ SELECT 'default', name, dflt_value FROM pragma_table_info(%[1]s) WHERE dflt_valu
 UNION ALL
 SELECT 'strict', name, '' FROM pragma_table_list(%[1]s) WHERE strict`
 
-func (engine) TargetRules(s warehouse.Session, target manifests.Table, _ manifests.Name) (rules warehouse.TargetRules, err error) {
+func (engine) TargetRules(s warehouse.Session, target manifests.Table) (rules warehouse.TargetRules, err error) {
 	if target.Columns == nil {
 		return rules, nil
 	}

@@ -55,5 +55,5 @@ func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.C
 func (e engine) ChangeType(
 	s warehouse.Session, table manifests.Name, column manifests.Column, to manifests.Type,
 ) (warehouse.TypeChange, error) {
-	return e.LoadSyntax().ReplaceColumn(s.Dialect, table, column.Name, to), nil
+	return e.LoadSyntax().ReplaceColumn(s.Dialect, "TABLE", table, column.Name, to), nil
 }

@@ -1,4 +1,4 @@
-package testbed
+package standin
 
 import (
 	"database/sql/driver"
@@ -19,32 +19,32 @@ func strictCast(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, e
 	if args[0] == nil {
 		return nil, nil
 	}
-	text, to := fmt.Sprint(args[0]), typeFacts(args[1].(string))
-	size := func(i int) int { n, _ := strconv.Atoi(to[i]); return n }
-	refusal := fmt.Errorf("%s '%s' to %s", badValue, text, to[0])
+	text, to := fmt.Sprint(args[0]), factsOf(args[1].(string))
+	size := func(fact string) int { n, _ := strconv.Atoi(fact); return n }
+	misfit := fmt.Errorf("%s '%s' to %s", badValue, text, to.name)
 	number, notNumber := strconv.ParseFloat(text, 64)
-	switch to[0] {
+	switch to.name {
 	case "TEXT":
-		if utf8.RuneCountInString(text) > size(1) {
-			return nil, refusal
+		if utf8.RuneCountInString(text) > size(to.length) {
+			return nil, misfit
 		}
 		return text, nil
 	case "NUMBER":
-		if notNumber != nil || math.Abs(number) >= math.Pow10(size(2)-size(3)) {
-			return nil, refusal
+		if notNumber != nil || math.Abs(number) >= math.Pow10(size(to.precision)-size(to.scale)) {
+			return nil, misfit
 		}
-		if size(3) == 0 {
+		if size(to.scale) == 0 {
 			return int64(math.Round(number)), nil
 		}
-		return math.Round(number*math.Pow10(size(3))) / math.Pow10(size(3)), nil
+		return math.Round(number*math.Pow10(size(to.scale))) / math.Pow10(size(to.scale)), nil
 	case "FLOAT":
 		if notNumber != nil {
-			return nil, refusal
+			return nil, misfit
 		}
 		return number, nil
 	case "DATE":
 		if _, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err != nil {
-			return nil, refusal
+			return nil, misfit
 		}
 		return text[:len(time.DateOnly)], nil
 	}

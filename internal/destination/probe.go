@@ -1,0 +1,67 @@
+package destination
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/secret"
+)
+
+const probeTimeout = 10 * time.Second
+
+// Probe finds out what it can without sending an alert, and says what that was.
+func (s Settings) Probe(ctx context.Context, client *http.Client) (found string, err error) {
+	if _, err := s.Notifier(client); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	k, _ := s.kind()
+	reveal := func(v secret.Value) string { text, _ := v.Reveal(); return text }
+	if token := reveal(s.Token); token != "" && k.tryToken != nil {
+		return "its token is accepted", k.tryToken(ctx, client, token, cmp.Or(reveal(s.APIURL), reveal(s.URL)))
+	}
+	return "its host answers; feedgate notify --test shows whether it takes an alert", reach(ctx, cmp.Or(reveal(s.URL), k.usualURL))
+}
+
+func trySlackToken(ctx context.Context, client *http.Client, token, api string) error {
+	api = strings.TrimSuffix(cmp.Or(api, slack.APIURL), "/") + "/"
+	_, err := slack.New(token, slack.OptionAPIURL(api), slack.OptionHTTPClient(client)).AuthTestContext(ctx)
+	if err != nil {
+		return problem.New("%s", secret.Scrub(err, token, api)).Try("check the token, and that this machine may reach Slack")
+	}
+	return nil
+}
+
+// reach connects to a URL's host, or to the proxy on the way, and makes no request. Its errors leave the URL out.
+func reach(ctx context.Context, text string) error {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return problem.New("its url cannot be read").Try("it must start with https://")
+	}
+	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: u}); proxy != nil {
+		u = proxy
+	}
+	dial := (&net.Dialer{}).DialContext
+	if u.Scheme == "https" {
+		dial = (&tls.Dialer{}).DialContext
+	}
+	conn, err := dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		err = failed.Err
+	}
+	if err != nil {
+		return problem.New("its host cannot be reached: %w", err).Try("check the url, and that this machine may reach it")
+	}
+	return conn.Close()
+}
