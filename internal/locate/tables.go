@@ -78,6 +78,9 @@ func (f *Finder) Tables(ctx context.Context, name string, memory ledger.Memory, 
 			Try("restore it or the grant; to start afresh, run feedgate clear %s --by NAME --reason TEXT", name)
 	}
 	t.Before, t.Basis = t.comparedWith(memory, o)
+	if t.Source != nil && t.Before != nil {
+		t.Source.Table = t.Source.Catalog.WithRowID(t.Source.Table, *t.Before)
+	}
 	return t, nil
 }
 

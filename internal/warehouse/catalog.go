@@ -13,6 +13,17 @@ type Catalog struct {
 	Dialect    manifests.Dialect
 	Tables     []manifests.Table
 	SearchPath []string
+	// RowIDs are the hidden keys that the server gave to tables that had none. They are no part of the data.
+	RowIDs map[manifests.Name]manifests.Column
+}
+
+// WithRowID returns a table with its hidden key, if what it is compared with has that column.
+// Format 1 loaded it like any other, so its targets have it, and its digests cover it.
+func (c Catalog) WithRowID(t, comparedWith manifests.Table) manifests.Table {
+	if id, has := c.RowIDs[t.Name]; has && comparedWith.Find(id.Name) >= 0 {
+		t.Columns = append([]manifests.Column{id}, t.Columns...)
+	}
+	return t
 }
 
 // EveryTable ends a name that stands for a whole schema.

@@ -38,7 +38,8 @@ type Driver struct {
 	Pool    *sql.DB
 	Secrets []string // what to cut from the driver's errors
 
-	Admission []string // the grants without which the role cannot read even the catalogue
+	// Admission returns the grants without which the role cannot read even the catalogue, given how the server refused it.
+	Admission func(refusal string) []string
 }
 
 // A DefinitionReader is an engine that gives the text of views and routines. An engine that has routines must be one.

@@ -54,8 +54,8 @@ func (d *DB) Lacks(ctx context.Context, c Catalog, n Need) ([]Lack, error) {
 
 // Admission returns the grants that let the role in, if a failure to read the catalogue may be for want of them.
 func (d *DB) Admission(failure error) []string {
-	if e, ok := errors.AsType[serverError](failure); ok && (e.kind == Denied || e.kind == Refused) {
-		return d.admission
+	if e, ok := errors.AsType[serverError](failure); ok && d.admission != nil && (e.kind == Denied || e.kind == Refused) {
+		return d.admission(e.text)
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (s Session) catalogFor(job Append) (Catalog, error) {
 		return c, err
 	}
 	source, _ := c.find(job.Source.Name)
-	if len(manifests.Diff(job.Source, source)) > 0 {
+	if len(manifests.Diff(job.Source, c.WithRowID(source, job.Source))) > 0 {
 		return c, s.stageChanged(job.Source.Name)
 	}
 	return c, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
@@ -89,7 +90,9 @@ func (p *constraintChecker) check(c Constraint) error {
 		return nil
 	}
 	columns := p.columnsOf(c)
-	shown := sqltext.Map(columns[:min(len(columns), maxSampleColumns)], p.Dialect.Quote)
+	shown := sqltext.Map(columns[:min(len(columns), maxSampleColumns)], func(name string) string {
+		return p.textOf(p.Dialect.Quote(name), typeOf(p.target, name))
+	})
 	for _, v := range p.violations(c) {
 		result, err := p.probe(p.job, shown, p.arriving+" WHERE "+sqltext.AllOf(c.Scope, v.where))
 		if err != nil {
@@ -135,20 +138,19 @@ func (p *constraintChecker) violations(c Constraint) []violation {
 
 func (p *constraintChecker) duplicates(c Constraint, table string) []violation {
 	keys := sqltext.List(c.Keys)
-	keyIsIn := func(from, grouping string) string {
-		return fmt.Sprintf("(%s) IN (SELECT %[1]s FROM %s WHERE %s%s)", keys, from, sqltext.AllOf(c.Scope), grouping)
-	}
 	rule := fmt.Sprintf("%s must be unique (%s)", sqltext.List(p.columnsOf(c)), c.Name)
 	inTarget := violation{
-		where: keyIsIn(table, ""),
+		where: fmt.Sprintf("(%s) IN (SELECT %[1]s FROM %s WHERE %s)", keys, table, sqltext.AllOf(c.Scope)),
 		cause: rule + ", and the target already has it",
 		fix:   "Remove those rows from the stage or, if they replace older ones, delete the older ones from the target.",
 	}
 	if p.isKnownDistinct(c.Keys) {
 		return []violation{inTarget}
 	}
+	named, names := numbered(c.Keys, "feedgate_key") // since MySQL will not group by an expression here
 	inStage := violation{
-		where: keyIsIn(p.arriving, " GROUP BY "+keys+" HAVING count(*) > 1"),
+		where: fmt.Sprintf("(%s) IN (SELECT %s FROM (SELECT %s FROM %s WHERE %s) k GROUP BY %[2]s HAVING count(*) > 1)",
+			keys, sqltext.List(names), named, p.arriving, sqltext.AllOf(c.Scope)),
 		cause: rule + ", and repeats",
 		fix:   "Remove the repeats from the stage.",
 	}
@@ -226,4 +228,14 @@ func (p *constraintChecker) clashes(c Constraint, table string) []violation {
 		fix:   fix,
 	}
 	return []violation{inTarget, inStage}
+}
+
+// numbered gives each expression a name that no column has. It returns the list for a SELECT, and the names.
+func numbered(expressions []string, prefix string) (list string, names []string) {
+	var named []string
+	for i, expression := range expressions {
+		names = append(names, prefix+strconv.Itoa(i))
+		named = append(named, expression+" AS "+names[i])
+	}
+	return sqltext.List(named), names
 }

@@ -18,7 +18,7 @@ type probeResult struct {
 
 func (r probeResult) found() bool { return r.rows > 0 || r.failure != "" }
 
-// probe counts the rows that a FROM clause yields, and takes a sample of the expressions if the feed allows.
+// probe counts the rows that a FROM clause yields, and takes a sample of the texts if the feed allows.
 // It must not be called within a transaction, which a failure would end.
 func (s Session) probe(job Append, shown []string, from string) (probeResult, error) {
 	count, err := s.One("SELECT count(*) FROM " + from)
@@ -29,7 +29,7 @@ func (s Session) probe(job Append, shown []string, from string) (probeResult, er
 	if result.rows == 0 || len(shown) == 0 || !job.Checked.Samples {
 		return result, nil
 	}
-	sample, err := s.One("SELECT " + sqltext.ListOf(shown, s.AsText) + " FROM " + from + " LIMIT 1")
+	sample, err := s.One("SELECT " + sqltext.List(shown) + " FROM " + from + " LIMIT 1")
 	if err == nil && sample != nil {
 		result.samples = []string{strings.ToValidUTF8(sqltext.List(sample), "?")}
 	}

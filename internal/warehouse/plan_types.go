@@ -83,7 +83,7 @@ func (p *columnPlanner) convert(a assignment, to manifests.Type) (Conversion, pr
 			return c, probeResult{}, nil
 		}
 		c.LostIf = sqltext.AllOf(a.Value+" IS NOT NULL", c.LostIf)
-		misfits, err := p.probe(p.job, []string{a.Value}, p.Dialect.QuoteName(p.job.Source.Name)+" WHERE "+c.LostIf)
+		misfits, err := p.probe(p.job, []string{p.textOf(a.Value, a.Type)}, p.Dialect.QuoteName(p.job.Source.Name)+" WHERE "+c.LostIf)
 		if err != nil || !misfits.found() {
 			return c, misfits, err
 		}

@@ -28,7 +28,7 @@ type DB struct {
 	timeout      time.Duration
 	queryTimeout time.Duration
 	secrets      func() []string // a function, so that fmt cannot print them
-	admission    []string
+	admission    func(refusal string) []string
 	queries      atomic.Int64
 	md5          atomic.Pointer[bool] // whether the server has it, once that is known
 }

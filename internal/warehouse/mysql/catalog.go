@@ -9,24 +9,23 @@ const notSystemSchemas = ` NOT IN ('mysql', 'information_schema', 'performance_s
 
 // catalogQuery sorts by bytes, since information_schema takes the tables t and T for one.
 // It joins nothing, for that is very slow there. A view is told by a row of its own after its columns.
-// It leaves out the key that MySQL may give a table that has none, which is no part of the data.
 const catalogQuery = `
 SELECT '', table_schema, table_name, 0, column_name,
        CONCAT(column_type, COALESCE(CONCAT(' collate ', collation_name), '')), is_nullable = 'NO',
        COALESCE(column_default, 'NULL') <> 'NULL' OR extra LIKE '%auto_increment%' OR extra LIKE '%GENERATED%',
        column_key = 'PRI', generation_expression,
        ordinal_position AS place, DATABASE(), CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t,
-       extra LIKE '%INVISIBLE%'
+       extra LIKE '%INVISIBLE%', column_name = 'my_row_id' AND extra LIKE 'auto_increment INVISIBLE'
 FROM information_schema.columns WHERE table_schema` + notSystemSchemas + `
-  AND NOT (column_name = 'my_row_id' AND extra LIKE 'auto_increment INVISIBLE')
 UNION ALL
 SELECT '', table_schema, table_name, 1, '', '', 0, 0, 0, '', 100000,
-       DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY), 0
+       DATABASE(), CAST(table_schema AS BINARY), CAST(table_name AS BINARY), 0, 0
 FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema` + notSystemSchemas + `
 ORDER BY s, t, place`
 
 func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalog, error) {
 	b := warehouse.NewCatalogBuilder(s.Dialect)
+	b.RowIDs = map[manifests.Name]manifests.Column{}
 	err := s.Each(catalogQuery, func(r warehouse.Row) {
 		c, rest := warehouse.ReadCatalogColumn(r)
 		currentDatabase := rest[1]
@@ -36,6 +35,8 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 		}
 		last := len(b.Tables) - 1
 		switch {
+		case rest.Bool(5):
+			b.RowIDs[c.Table] = manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, s.Dialect), NotNull: true, HasDefault: true}
 		case !c.InView:
 			b.Add(c)
 		case last >= 0 && b.Tables[last].Name == c.Table: // a broken view has no columns

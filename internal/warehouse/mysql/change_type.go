@@ -33,7 +33,7 @@ func (engine) ChangeType(
 	statement := "ALTER TABLE " + s.Dialect.QuoteName(table) + " MODIFY COLUMN " + name + " " + to.String()
 	for line := range strings.Lines(ddl[1]) {
 		attributes, declares := strings.CutPrefix(strings.TrimSpace(line), name+" "+from.String())
-		if declares && typefit.Widens(from, to) {
+		if declares && typefit.Widens(from, to) && !reshapes(from, to) {
 			change.InPlace = true
 			statement += strings.TrimSuffix(attributes, ",")
 		}

@@ -47,7 +47,7 @@ var floatTypes = map[int]string{32: "FLOAT", 64: "DOUBLE"}
 func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.Conversion {
 	sameLetters := to.Family != manifests.Text || to.Collation == from.Collation || isUTF8(to) && isUTF8(from)
 	becomesYear := isYear(to) && !isYear(from)
-	if typefit.Fits(from, to) && sameLetters && !becomesYear {
+	if typefit.Fits(from, to) && sameLetters && !becomesYear && !reshapes(from, to) {
 		return []warehouse.Conversion{{Value: value, LostIf: zeroDate(value, to)}}
 	}
 	if typefit.ChangesMeaning(from, to) {
@@ -69,6 +69,19 @@ func zeroDate(value string, to manifests.Type) string {
 	text := sqltext.Cast(value, "CHAR")
 	return fmt.Sprintf("@@sql_mode LIKE '%%NO_ZERO_DATE%%' AND %s LIKE '0000-00-00%%' OR "+
 		"@@sql_mode LIKE '%%NO_ZERO_IN_DATE%%' AND %[1]s LIKE '%%-00%%' AND %[1]s NOT LIKE '0000-00-00%%'", text)
+}
+
+// reshapes reports whether a column would pad or round values, though its type looks wide enough for them.
+func reshapes(from, to manifests.Type) bool {
+	_, _, rounds := floatDigits(to)
+	return from.String() != to.String() && (rounds || strings.HasPrefix(to.String(), "binary"))
+}
+
+// floatDigits reads the M and D of a float(M,D), which keeps only so many digits, and so many decimals.
+func floatDigits(t manifests.Type) (digits, decimals int, has bool) {
+	_, sizes, _ := strings.Cut(t.String(), "(")
+	_, err := fmt.Sscanf(sizes, "%d,%d", &digits, &decimals)
+	return digits, decimals, err == nil && t.Family == manifests.Float
 }
 
 func isYear(t manifests.Type) bool { return strings.HasPrefix(t.String(), "year") }
@@ -112,9 +125,7 @@ func inRange(stored, value string, to manifests.Type) string {
 		}
 		return fmt.Sprintf("%s >= -%d AND %[1]s < %[2]d", stored, limit.Rsh(limit, 1))
 	case manifests.Decimal, manifests.Float:
-		if to.Unsigned {
-			return stored + " >= 0"
-		}
+		return fitsDigits(stored, to)
 	case manifests.Text, manifests.Binary:
 		return fitsLength(stored, to)
 	case manifests.Enum:
@@ -124,11 +135,30 @@ func inRange(stored, value string, to manifests.Type) string {
 			return fmt.Sprintf("UNIX_TIMESTAMP(%s) BETWEEN 1 AND %d", stored, math.MaxInt32)
 		}
 	case manifests.JSON:
-		return "json_valid(" + value + ")"
+		return staysWholeAsJSON(value)
 	case manifests.UUID, manifests.Other:
 		return "1 = 0"
 	}
 	return ""
+}
+
+func fitsDigits(stored string, to manifests.Type) string {
+	var conditions []string
+	if to.Unsigned {
+		conditions = append(conditions, stored+" >= 0")
+	}
+	if digits, decimals, rounds := floatDigits(to); rounds {
+		rounded := sqltext.Cast(fmt.Sprintf("round(%s, %d)", stored, decimals), floatTypes[to.Size])
+		conditions = append(conditions, fmt.Sprintf("%s = %s AND abs(%[2]s) < 1e%d", rounded, stored, digits-decimals))
+	}
+	return sqltext.AllOf(conditions...)
+}
+
+// staysWholeAsJSON goes by length, since the server respaces a document and sorts its keys, but also drops a key that repeats.
+func staysWholeAsJSON(value string) string {
+	unspaced := func(text string) string { return "char_length(regexp_replace(" + text + ", '[[:space:]]', ''))" }
+	text := "CONVERT(" + value + " USING utf8mb4)"
+	return fmt.Sprintf("IF(json_valid(%s), %s = %s, 0)", value, unspaced("CONVERT(CAST("+text+" AS JSON) USING utf8mb4)"), unspaced(text))
 }
 
 func fitsLength(stored string, to manifests.Type) string {

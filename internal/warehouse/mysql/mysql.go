@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"strings"
 
 	mysqldriver "github.com/go-sql-driver/mysql"
@@ -36,6 +37,9 @@ var _ interface {
 	warehouse.Format1Upgrader
 } = engine{}
 
+// refusedAccount finds the host of the account that the server has kept out of a database.
+var refusedAccount = regexp.MustCompile(`'@'([^']+)' to database`)
+
 // Open is the engine's [warehouse.Opener].
 func Open(at warehouse.Address) (warehouse.Driver, error) {
 	settings, err := settingsOf(at.URL)
@@ -46,8 +50,14 @@ func Open(at warehouse.Address) (warehouse.Driver, error) {
 	if err != nil {
 		return warehouse.Driver{}, warehouse.BadURL("mysql://user:password@host:3306/database")
 	}
-	admission := rights{grantee: engine{}.Grantee(settings.User)}.statement(manifests.NameOf(settings.DBName, everything), "SELECT")
-	return warehouse.Driver{Engine: engine{}, Pool: sql.OpenDB(connector), Secrets: []string{at.URL}, Admission: []string{admission}}, nil
+	admission := func(refusal string) []string {
+		account := settings.User
+		if named := refusedAccount.FindStringSubmatch(refusal); named != nil {
+			account += "@" + named[1]
+		}
+		return []string{rights{grantee: engine{}.Grantee(account)}.statement(manifests.NameOf(settings.DBName, everything), "SELECT")}
+	}
+	return warehouse.Driver{Engine: engine{}, Pool: sql.OpenDB(connector), Secrets: []string{at.URL}, Admission: admission}, nil
 }
 
 func settingsOf(text string) (*mysqldriver.Config, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -100,13 +101,16 @@ func (r rights) lacksToReadViews(c warehouse.Catalog) (lacks []warehouse.Lack) {
 	for _, t := range c.Tables {
 		schemas = append(schemas, t.Name.Schema)
 	}
-	for _, schema := range slices.Compact(schemas) {
+	schemas = slices.Compact(schemas)
+	for _, schema := range schemas {
 		all := manifests.NameOf(schema, everything)
 		lacks = slices.Concat(lacks,
 			r.lack("this user may not read the views of "+schema, all, "SELECT", "SHOW VIEW"),
 			optional(r.lack("what the triggers and events of "+schema+" read is hidden from this user", all, "TRIGGER", "EVENT")))
 	}
 	on, privilege := manifests.NameOf(everything, everything), "SHOW_ROUTINE"
+	seen := "only " + words.List(schemas, len(schemas))
+	lacks = append(lacks, optional(r.lack("this user sees "+seen+", so a view in any other database is unknown", on, "SELECT", "SHOW VIEW"))...)
 	if r.isMariaDB {
 		on, privilege = manifests.NameOf("mysql", "proc"), "SELECT"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
@@ -32,7 +33,7 @@ ORDER BY 5`
 
 func (e engine) TargetRules(s warehouse.Session, target manifests.Table) (warehouse.TargetRules, error) {
 	if target.Columns == nil {
-		return warehouse.TargetRules{}, nil
+		return newTableRules(s)
 	}
 	if target.View {
 		return warehouse.TargetRules{WhyColumnsFixed: "it is a view", WhyConstraintsUnknown: "it is a view"}, nil
@@ -51,12 +52,27 @@ func (e engine) TargetRules(s warehouse.Session, target manifests.Table) (wareho
 	if err != nil {
 		return rules, err
 	}
-	rules.Constraints = constraintsIn(ddl[1], target.Name)
+	rules.Constraints = slices.DeleteFunc(constraintsIn(ddl[1], target.Name), func(c warehouse.Constraint) bool {
+		return slices.Equal(c.Keys, []string{"`my_row_id`"}) && target.Find("my_row_id") < 0
+	})
 	hasCatchAllPartition := strings.Contains(ddl[1], "` DEFAULT ENGINE") // which only MariaDB has
 	if !hasCatchAllPartition {
 		rules.Constraints = append(rules.Constraints, parts.constraints()...)
 	}
 	return rules, nil
+}
+
+// newTableRules foresees that the server may refuse a table with no key, as the gate's are.
+func newTableRules(s warehouse.Session) (rules warehouse.TargetRules, err error) {
+	r, err := s.One("SELECT @@sql_require_primary_key AND NOT @@sql_generate_invisible_primary_key")
+	if numberOf(err) == noSuchVariable {
+		return rules, nil
+	}
+	if err == nil && r.Bool(0) {
+		rules.Obstacles = append(rules.Obstacles, warehouse.TableObstacle(
+			"the target does not exist, and sql_require_primary_key keeps the gate from creating it", "Create it, with a primary key."))
+	}
+	return rules, err
 }
 
 func readFacts(s warehouse.Session, table manifests.Name) (rules warehouse.TargetRules, parts partitions, err error) {

@@ -45,7 +45,9 @@ func Open(at warehouse.Address) (warehouse.Driver, error) {
 	}
 	settings.DefaultQueryExecMode = pgx.QueryExecModeExec // nothing is prepared, so a pooler may sit between
 	quote := manifests.Postgres.Quote
-	admission := []string{"GRANT CONNECT ON DATABASE " + quote(cmp.Or(settings.Database, settings.User)) + " TO " + quote(settings.User)}
+	admission := func(string) []string {
+		return []string{"GRANT CONNECT ON DATABASE " + quote(cmp.Or(settings.Database, settings.User)) + " TO " + quote(settings.User)}
+	}
 	return warehouse.Driver{Engine: engine{}, Pool: stdlib.OpenDB(*settings), Secrets: []string{at.URL}, Admission: admission}, nil
 }
 

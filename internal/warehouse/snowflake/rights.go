@@ -109,7 +109,7 @@ func (a *audit) requireReading(cause, quotedTable string, grants ...string) {
 }
 
 // admission is what a role needs before it can read any catalogue.
-func (s *signIn) admission() (grants []string) {
+func (s *signIn) admission(string) (grants []string) {
 	role := cmp.Or(s.Role, "<its role>")
 	if s.Warehouse != "" {
 		grants = append(grants, "GRANT USAGE ON WAREHOUSE "+s.Warehouse+" TO ROLE "+role)

@@ -57,7 +57,7 @@ func Open(at warehouse.Address) (_ warehouse.Driver, err error) {
 		Pool:    sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings)),
 		Secrets: []string{at.URL, s.Password, settings.Token, s.Passphrase, s.ClientSecret},
 
-		Admission: s.admission(),
+		Admission: s.admission,
 	}, nil
 }
 
