@@ -94,11 +94,18 @@ func (g *Gate) Check(ctx context.Context, o CheckOptions) (*Verdict, error) {
 type AppendOptions struct {
 	Options
 	Again bool // load the rows even if they, or the id, have been loaded before
+	Held  bool // load the deliveries that were kept, oldest first, in place of the stage; a LoadID picks one
 }
 
 // Append checks a feed's stage, and moves exactly the rows that it checked into the target, once.
 func (g *Gate) Append(ctx context.Context, feed string, o AppendOptions) (*Verdict, error) {
-	return g.run(ctx, o.Options, check.Options{Feeds: []string{feed}, Append: true, Again: o.Again})
+	return g.AppendAll(ctx, []string{feed}, o)
+}
+
+// AppendAll appends the feeds that names or patterns pick out, or all, each after its parents and on its own.
+// One that is held stops only those that come after it. Decided is called for each.
+func (g *Gate) AppendAll(ctx context.Context, feeds []string, o AppendOptions) (*Verdict, error) {
+	return g.run(ctx, o.Options, check.Options{Feeds: feeds, Append: true, Again: o.Again, Held: o.Held})
 }
 
 func (g *Gate) run(ctx context.Context, shared Options, o check.Options) (*Verdict, error) {

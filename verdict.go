@@ -20,12 +20,13 @@ type Verdict struct {
 
 // A FeedVerdict is one feed's part of a verdict.
 type FeedVerdict struct {
-	Feed     string
-	Band     grader.Band
-	Held     bool // a bypass lets the load run all the same
-	Findings []grader.Finding
-	Err      error // why the feed could not be checked
-	Appended int64 // the rows that this call moved
+	Feed              string
+	Band              grader.Band
+	Held              bool // a bypass lets the load run all the same
+	Findings          []grader.Finding
+	Err               error // why the feed could not be checked
+	Appended          int64 // the rows that this call added to the target
+	Updated, Rejected int64
 }
 
 func newVerdict(whole *gate.Verdict) *Verdict {
@@ -33,7 +34,7 @@ func newVerdict(whole *gate.Verdict) *Verdict {
 	for _, f := range whole.Feeds {
 		feed := FeedVerdict{Feed: f.Feed, Band: f.Band, Held: f.Action == gate.Hold, Findings: f.Findings, Err: f.Err}
 		if f.Appended != nil && !f.Appended.Already && !whole.DryRun {
-			feed.Appended = f.Appended.Rows
+			feed.Appended, feed.Updated, feed.Rejected = f.Appended.Rows, f.Appended.Updated, f.Appended.Rejected
 		}
 		v.Feeds = append(v.Feeds, feed)
 	}

@@ -53,6 +53,7 @@ type Alert struct {
 	Landed        bool             `json:"landed,omitempty"` // the rows are in the table already
 	LastCleanLoad time.Time        `json:"last_clean_load,omitzero"`
 	Hold          string           `json:"hold,omitempty"`
+	Mend          string           `json:"mend,omitempty"`    // the command that would load it with no harm to its readers
 	Command       string           `json:"command,omitempty"` // that answers it
 
 	Summary string   `json:"summary,omitempty"` // what happened, for the kinds that findings do not explain

@@ -271,6 +271,9 @@ func (a Alert) closing() []string {
 	if a.Invite != "" { // chat webhooks take no attachments
 		lines = append(lines, "To book the review, save this as review.ics:\n"+strings.TrimSpace(strings.ReplaceAll(a.Invite, "\r", "")))
 	}
+	if a.Mend != "" && !a.Outdated {
+		lines = append(lines, "To mend it: "+words.Plain(a.Mend))
+	}
 	switch {
 	case a.Command == "" || a.Outdated:
 		return lines

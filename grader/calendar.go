@@ -20,6 +20,26 @@ type Window struct {
 	Rules map[string]Band `toml:"rules"`
 }
 
+// everyWarning stands, among a window's rules, for whatever would otherwise be a Warning.
+const everyWarning = "*"
+
+func (w Window) bandOf(rule string, usual Band) (band Band, named bool) {
+	if band, named = w.Rules[rule]; !named && usual == Warning {
+		band, named = w.Rules[everyWarning]
+	}
+	return band, named
+}
+
+// Windows returns those that are on for a feed at a time.
+func (p Policy) Windows(feed string, at time.Time) (on []Window) {
+	for _, w := range p.Calendar {
+		if w.covers(feed, at.In(p.Timezone.Location())) {
+			on = append(on, w)
+		}
+	}
+	return on
+}
+
 func (w Window) covers(feed string, at time.Time) bool {
 	day := DateOf(at)
 	return w.From <= day && day <= w.To && (len(w.Feeds) == 0 || matchesAny(w.Feeds, feed))
@@ -37,7 +57,9 @@ func (w Window) check(f *tomlfile.File, feeds []string) error {
 				Try("%s", problem.Suggest(pattern, feeds))
 		}
 	}
-	return checkRuleIDs(f, maps.Keys(w.Rules), false, "calendar", "rules")
+	named := maps.Clone(w.Rules)
+	delete(named, everyWarning)
+	return checkRuleIDs(f, maps.Keys(named), false, "calendar", "rules")
 }
 
 // A Date is a day on the calendar, written 2027-03-08, so that dates sort as text.

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // An Edit sets one key of a feed, or of a calendar window.
@@ -18,8 +16,18 @@ type Edit struct {
 	Setting string `json:"setting"` // a line of TOML, with the key's whole new value
 }
 
+// A reach is how much of a feed an edit to a band is for.
+type reach int
+
+// The reaches, from the narrowest.
+const (
+	byCount reach = iota
+	byColumn
+	byFeed
+)
+
 // mend edits a copy of the policy until the change stops, or no longer does. It returns no edits if it cannot.
-func (p Policy) mend(c Past, stop, byColumn bool) (Policy, []Edit) {
+func (p Policy) mend(c Past, stop bool, r reach) (Policy, []Edit) {
 	p.Calendar = slices.Clone(p.Calendar)
 	p.Feeds = with(p.Feeds, c.Feed, p.Feeds[c.Feed])
 	band := Warning
@@ -36,10 +44,13 @@ func (p Policy) mend(c Past, stop, byColumn bool) (Policy, []Edit) {
 		edit := Edit{Feed: c.Feed}
 		if i := slices.IndexFunc(p.Calendar, func(w Window) bool { return w.Name == window }); i >= 0 {
 			p.Calendar[i].Rules = with(p.Calendar[i].Rules, finding.Rule, band)
-			edit = Edit{Window: window, Setting: inlineTable("rules", p.Calendar[i].Rules, Band.setting)}
+			edit = Edit{Window: window, Setting: "rules = " + inlineTable(p.Calendar[i].Rules, Band.setting)}
 		} else {
-			edit.Setting = feed.edit(c.Observation, finding.Rule, band, byColumn)
+			edit.Setting = feed.edit(c.Observation, finding.Rule, band, r)
 			p.Feeds[c.Feed] = feed
+		}
+		if edit.Setting == "" {
+			break
 		}
 		key, _, _ := strings.Cut(edit.Setting, " ")
 		superseded := func(e Edit) bool { return e.Window == edit.Window && strings.HasPrefix(e.Setting, key) }
@@ -48,33 +59,31 @@ func (p Policy) mend(c Past, stop, byColumn bool) (Policy, []Edit) {
 	return p, nil
 }
 
-// edit makes the next change that moves an observation towards a band, and returns it as TOML.
+// edit makes the next change that moves an observation towards a band, and returns it as TOML, or "" if there is none.
+// It never says of a column what may not be so, such as that it is a join key.
 // It shares nothing that it changes with the feed that f was copied from.
-func (f *Feed) edit(o Observation, rule string, band Band, byColumn bool) string {
-	isColumn := func(pattern string) bool { return matchesAny([]string{pattern}, o.Column) }
-	declared := slices.ContainsFunc(f.JoinKeys, isColumn)
+func (f *Feed) edit(o Observation, rule string, band Band, r reach) string {
 	threshold, counted := f.Thresholds[rule]
-	keyWouldStop := rule != usageUnknown && (o.Kind.ChangesType() || o.Kind == manifests.Dropped)
 	switch {
 	case f.Ignores(o.Column):
-		f.Ignore = slices.DeleteFunc(slices.Clone(f.Ignore), isColumn)
+		f.Ignore = slices.DeleteFunc(slices.Clone(f.Ignore), func(pattern string) bool { return matchesAny([]string{pattern}, o.Column) })
 		return list("ignore", f.Ignore)
 	case !f.reports(o.Kind) && o.Unsafe == "":
 		f.Events = append(slices.Clip(f.Events), eventOf(o.Kind))
 		return list("events", f.Events)
-	case byColumn && declared && band < Stop:
-		f.JoinKeys = slices.DeleteFunc(slices.Clone(f.JoinKeys), isColumn)
-		return list("join_keys", f.JoinKeys)
-	case byColumn && !declared && band == Stop && keyWouldStop, rule == "":
-		f.JoinKeys = append(slices.Clip(f.JoinKeys), o.Column)
-		return list("join_keys", f.JoinKeys)
-	case counted && threshold.ErrorIf.holds(o.Rows) != (band == Stop):
+	case rule == "":
+		return ""
+	case r == byCount && counted && threshold.ErrorIf.holds(o.Rows) != (band == Stop):
 		threshold.ErrorIf = Condition{map[Band]string{Stop: ">=", Warning: ">"}[band], o.Rows}
 		f.Thresholds = with(f.Thresholds, rule, threshold)
-		return inlineTable("thresholds", f.Thresholds, Threshold.setting)
+		return "thresholds = " + inlineTable(f.Thresholds, Threshold.setting)
+	case r < byFeed && o.Column != "":
+		column := f.keyOfColumn(o.Column)
+		f.ColumnRules = with(f.ColumnRules, column, with(f.ColumnRules[column], rule, band))
+		return "column_rules = " + inlineTable(f.ColumnRules, func(rules map[string]Band) string { return inlineTable(rules, Band.setting) })
 	}
 	f.Rules = with(f.Rules, rule, band)
-	return inlineTable("rules", f.Rules, Band.setting)
+	return "rules = " + inlineTable(f.Rules, Band.setting)
 }
 
 // with returns a copy of m that has one more entry.
@@ -90,12 +99,12 @@ func list[S ~string](key string, items []S) string {
 	return key + " = " + string(value)
 }
 
-func inlineTable[V any](key string, m map[string]V, setting func(V) string) string {
+func inlineTable[V any](m map[string]V, setting func(V) string) string {
 	var entries []string
-	for _, rule := range slices.Sorted(maps.Keys(m)) {
-		entries = append(entries, rule+" = "+setting(m[rule]))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		entries = append(entries, toml.Key{key}.String()+" = "+setting(m[key]))
 	}
-	return key + " = { " + strings.Join(entries, ", ") + " }"
+	return "{ " + strings.Join(entries, ", ") + " }"
 }
 
 func (b Band) setting() string { return `"` + strings.Replace(b.String(), "none", "off", 1) + `"` }

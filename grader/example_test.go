@@ -37,5 +37,5 @@ func ExamplePolicy_Replay() {
 	widening := grader.Usage{}.Observe(manifests.Change{Kind: manifests.Widened, Column: "customer_id"})
 	replayed, summary := policy.Replay([]grader.Past{{Observation: widening, Feed: "orders", Outcome: grader.Incident}})
 	fmt.Println(summary.Missed, replayed[0].Proposal.Edits[0].Setting)
-	// Output: 1 join_keys = ["customer_id"]
+	// Output: 1 column_rules = { customer_id = { read-column-widened = "stop" } }
 }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,7 @@ type Finding struct {
 
 	Fix         string `json:"fix,omitempty"`         // see [Finding.WhatToDo]
 	Unclearable bool   `json:"unclearable,omitempty"` // the rows would not load even if a person let them through
+	Convertible bool   `json:"convertible,omitempty"` // append could load it in the target's type, which would end it
 }
 
 // A Reader is a consumer as a finding names it.
@@ -129,16 +131,19 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 	declared := slices.ContainsFunc(feed.JoinKeys, func(key string) bool { return strings.EqualFold(key, o.Column) })
 	f := facts{Observation: o, read: o.AssumedRead || declared || len(o.Readers) > 0}
 	f.joinKey = declared || slices.ContainsFunc(o.Readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 })
+	converts, _ := p.band(name, at, ruleNamed(columnConverted), o)
+	f.converted = f.couldBeConverted() && converts != None
 
 	finding := Finding{
 		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
 		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers), Fix: o.Fix, Unclearable: o.Unclearable,
+		Convertible: o.Convertible && !f.converted && !f.losesValues(),
 	}
 	for _, rule := range rules {
 		if !reported || !rule.match(f) {
 			continue
 		}
-		if band, w := p.band(name, at, rule, o.Rows); band >= finding.Band {
+		if band, w := p.band(name, at, rule, o); band >= finding.Band {
 			finding.Rule = rule.ID
 			finding.Band = band
 			window = w
@@ -149,32 +154,47 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 	return finding, window
 }
 
-// band applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the calendar.
-// It also returns the window that decided, if one did.
-func (p Policy) band(name string, at time.Time, rule Rule, rows int64) (Band, string) {
-	feed := p.Feeds[name]
-	band := rule.DefaultIn(p.Version)
-	for _, overrides := range [...]map[string]Band{p.Rules, feed.Rules} {
-		if b, ok := overrides[rule.ID]; ok {
-			band = b
-		}
+// Reports says whether a rule could make a finding on a feed now, so that what only it needs can be left unasked.
+func (p Policy) Reports(feed string, at time.Time, rule string) bool {
+	band, _ := p.band(feed, at, ruleNamed(rule), Observation{Rows: math.MaxInt64})
+	for _, ofColumn := range p.Feeds[feed].ColumnRules {
+		band = max(band, ofColumn[rule])
 	}
-	t, ok := feed.Thresholds[rule.ID]
-	if ok && band != None {
-		band = t.band(rows)
-	}
-	usual := band
-	window := ""
-	for _, w := range p.Calendar {
-		b, named := w.Rules[rule.ID]
-		strictest := window == "" || b > band // of the windows that overlap
-		if named && strictest && w.covers(name, at.In(p.Timezone.Location())) {
-			band = b
-			window = w.Name
+	return band != None
+}
+
+// band applies the calendar to a rule's usual band. It also returns the window that decided, if one did.
+func (p Policy) band(name string, at time.Time, rule Rule, o Observation) (band Band, window string) {
+	usual := p.usualBand(p.Feeds[name], rule, o)
+	band = usual
+	for _, w := range p.Windows(name, at) {
+		b, named := w.bandOf(rule.ID, usual)
+		if named && (window == "" || b > band) { // the strictest of the windows that overlap
+			band, window = b, w.Name
 		}
 	}
 	if band == usual {
 		return band, ""
 	}
 	return band, window
+}
+
+// usualBand applies, each over the last: the default, the policy's rules, the feed's rules, its thresholds, and the column's rules.
+func (p Policy) usualBand(feed Feed, rule Rule, o Observation) Band {
+	band, switchedOff := rule.DefaultIn(p.Version), false
+	for _, overrides := range [...]map[string]Band{p.Rules, feed.Rules} {
+		if b, ok := overrides[rule.ID]; ok {
+			band, switchedOff = b, b == None
+		}
+	}
+	if t, ok := feed.Thresholds[rule.ID]; ok && !switchedOff {
+		band = t.band(o.Rows)
+	}
+	if b, ok := feed.ColumnRules[feed.keyOfColumn(o.Column)][rule.ID]; ok {
+		band = b
+	}
+	if rule.ID == columnConverted && o.AskedToConvert {
+		return cmp.Or(band, Warning)
+	}
+	return band
 }

@@ -13,8 +13,11 @@ import (
 // message says what changed, in few enough words to head an alert.
 func message(f facts, rule string) string {
 	text := describe(f)
-	if rule == appendUnsafe && f.Kind != Refused {
+	switch {
+	case rule == appendUnsafe && f.Kind != Refused:
 		text += ": " + f.Unsafe
+	case rule == columnConverted:
+		text += ", and loads as " + f.From.String()
 	}
 	var shown []string
 	for _, sample := range f.Samples {
@@ -73,6 +76,8 @@ func describe(f facts) string {
 		return "all its rows are gone, with the partitions that held them: " + f.Detail
 	case DuplicateKey:
 		return strings.TrimSpace("key "+column) + " repeats in " + rows
+	case AlreadyLoaded:
+		return strings.TrimSpace("key "+column) + " is in the target already for " + rows
 	case NewValue:
 		return fmt.Sprintf("%s has %s in %s", column, cmp.Or(f.Detail, "a new value"), rows)
 	case Emptied:

@@ -17,15 +17,22 @@ const (
 	FormatChanged manifests.Kind = "format_changed"
 	LayoutChanged manifests.Kind = "layout_changed"
 	EmptyDelivery manifests.Kind = "empty_delivery"
+	RowCount      manifests.Kind = "row_count"
+	NullRate      manifests.Kind = "null_rate"
 	Silent        manifests.Kind = "silent" // no delivery at all
 )
 
 // The kinds of change that concern the load itself.
 const (
-	Refused    manifests.Kind = "refused"   // the target would not take the rows as they are
-	Repeated   manifests.Kind = "repeated"  // the last load's rows, under a new id
-	ReusedID   manifests.Kind = "reused_id" // an earlier load's id, on other rows
-	LoadFailed manifests.Kind = "load_failed"
+	Refused        manifests.Kind = "refused"   // the target would not take the rows as they are
+	Repeated       manifests.Kind = "repeated"  // the last load's rows, under a new id
+	ReusedID       manifests.Kind = "reused_id" // an earlier load's id, on other rows
+	LoadFailed     manifests.Kind = "load_failed"
+	AlreadyLoaded  manifests.Kind = "already_loaded" // arriving keys are in the target
+	Mapped         manifests.Kind = "mapped"         // a rename or a cast has applied
+	Rejected       manifests.Kind = "rejected"       // some rows go to the table of rejects
+	TooManyRejects manifests.Kind = "too_many_rejects"
+	ParentHeld     manifests.Kind = "parent_held"
 )
 
 // PartitionsDropped is the change to a table whose rows have all gone with its partitions.
@@ -42,6 +49,13 @@ type Observation struct {
 	Unsafe      string // how the append itself would go wrong
 	Fix         string // what mends it, if that is known better than its rule can say
 	Unclearable bool   // the rows would not load even if a person let them through
+
+	// For a change of type.
+	FitsTarget     bool // it is only narrower than the live target's
+	WithinLimit    bool // the rows were looked at, and no value is as long as the new type allows
+	Convertible    bool // every value survives the round trip into the target's type
+	Converted      bool // and append loads it so
+	AskedToConvert bool // a person has asked for that
 
 	Delivery string // for a change in rows, the delivery that has it
 	Detail   string // what was seen, where the kind and types do not say
@@ -81,7 +95,8 @@ func (u Usage) Observe(c manifests.Change) Observation {
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.How&lineage.ByStar != 0 })
 	case manifests.Revealed:
 		o.Readers = u.brokenByShape()
-	case manifests.TableDropped, PartitionsDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed:
+	case manifests.TableDropped, PartitionsDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed,
+		RowCount, AlreadyLoaded, Rejected, TooManyRejects, ParentHeld:
 		o.Readers = u.Before.Readers
 	case NewValue:
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })

@@ -29,6 +29,21 @@ type Feed struct {
 	Events     []Event              `toml:"events"`    // nil means all
 	Rules      map[string]Band      `toml:"rules"`
 	Thresholds map[string]Threshold `toml:"thresholds"`
+
+	ColumnRules map[string]map[string]Band `toml:"column_rules"` // by column, in any letter case, and then by rule ID
+}
+
+// keyOfColumn returns a column's name as ColumnRules has it, if it does.
+func (f Feed) keyOfColumn(column string) string {
+	if _, exact := f.ColumnRules[column]; exact {
+		return column
+	}
+	for _, key := range slices.Sorted(maps.Keys(f.ColumnRules)) {
+		if strings.EqualFold(key, column) {
+			return key
+		}
+	}
+	return column
 }
 
 // An Event is a kind of schema change that a feed may leave unreported: "added", "dropped" or "retyped".
@@ -133,6 +148,11 @@ func (f Feed) check(file *tomlfile.File, key ...string) error {
 	}
 	if err := checkRuleIDs(file, maps.Keys(f.Rules), false, append(key, "rules")...); err != nil {
 		return err
+	}
+	for _, column := range slices.Sorted(maps.Keys(f.ColumnRules)) {
+		if err := checkRuleIDs(file, maps.Keys(f.ColumnRules[column]), false, append(key, "column_rules")...); err != nil {
+			return err
+		}
 	}
 	return checkRuleIDs(file, maps.Keys(f.Thresholds), true, append(key, "thresholds")...)
 }

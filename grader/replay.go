@@ -69,7 +69,7 @@ func (s *Summary) count(b Band) {
 }
 
 // Replay grades past changes, each under the calendar of its own time, and returns them in the order given.
-// For each disagreement it proposes the edit to the policy that regrades the least else.
+// For each disagreement it proposes the narrowest edit that mends it, if one does so and loses no incident that is caught.
 func (p Policy) Replay(history []Past) ([]Replayed, Summary) {
 	all := make([]Replayed, len(history))
 	sum := Summary{Changes: len(history)}
@@ -113,27 +113,32 @@ type Regrade struct {
 	To      Band      `json:"to"`
 }
 
-func (p Policy) propose(history []Past, graded []Replayed, i int) *Proposal {
-	var proposals []*Proposal
-	for _, byColumn := range [...]bool{true, false} {
-		edited, edits := p.mend(history[i], graded[i].Disagreement == Missed, byColumn)
+func (p Policy) propose(history []Past, graded []Replayed, i int) (best *Proposal) {
+	for _, r := range [...]reach{byCount, byColumn, byFeed} {
+		edited, edits := p.mend(history[i], graded[i].Disagreement == Missed, r)
 		if edits == nil {
 			continue
 		}
-		proposal := &Proposal{edits, []Regrade{}}
-		editsCalendar := slices.ContainsFunc(edits, func(e Edit) bool { return e.Window != "" })
-		for j, c := range history {
-			if j == i || c.Feed != history[i].Feed && !editsCalendar {
-				continue
-			}
-			if f, _ := edited.grade(c.Feed, c.At, c.Observation); f.Band != graded[j].Band {
-				proposal.Regrades = append(proposal.Regrades, Regrade{c.At, c.Feed, f.Message, graded[j].Band, f.Band})
-			}
+		regrades, losesIncident := edited.regrade(history, graded, i, edits)
+		if !losesIncident && (best == nil || len(regrades) < len(best.Regrades)) {
+			best = &Proposal{edits, regrades}
 		}
-		proposals = append(proposals, proposal)
 	}
-	if proposals == nil {
-		return nil
+	return best
+}
+
+// regrade replays an edited policy on the changes other than the one that it mends.
+func (p Policy) regrade(history []Past, graded []Replayed, mended int, edits []Edit) (regrades []Regrade, losesIncident bool) {
+	regrades = []Regrade{}
+	editsCalendar := slices.ContainsFunc(edits, func(e Edit) bool { return e.Window != "" })
+	for i, c := range history {
+		if i == mended || c.Feed != history[mended].Feed && !editsCalendar {
+			continue
+		}
+		if f, _ := p.grade(c.Feed, c.At, c.Observation); f.Band != graded[i].Band {
+			regrades = append(regrades, Regrade{c.At, c.Feed, f.Message, graded[i].Band, f.Band})
+			losesIncident = losesIncident || c.Outcome == Incident && graded[i].Band == Stop
+		}
 	}
-	return slices.MinFunc(proposals, func(a, b *Proposal) int { return cmp.Or(len(a.Regrades)-len(b.Regrades), len(a.Edits)-len(b.Edits)) })
+	return regrades, losesIncident
 }

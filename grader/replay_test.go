@@ -63,9 +63,26 @@ func paste(policy string, e Edit) string {
 	return before + heading + e.Setting + own + rest
 }
 
-func TestUnknownUsageIsNotMendedByAJoinKey(t *testing.T) {
-	replayed, _ := Policy{}.Replay([]Past{{Observation: examples[usageUnknown], Feed: "orders", Outcome: Incident}})
-	if got, want := replayed[0].Proposal.Edits[0].Setting, `rules = { usage-unknown = "stop" }`; got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestProposalsAreNarrowTrueAndSafe(t *testing.T) {
+	past := func(rule, column string, outcome Outcome) Past {
+		o := examples[rule]
+		o.Column = column
+		return Past{Observation: o, Feed: "orders", Outcome: outcome}
+	}
+	const dropped = "read-column-dropped"
+	for want, history := range map[string][]Past{
+		`column_rules = { amount = { read-column-widened = "stop" } }`:   {past("read-column-widened", "amount", Incident)},
+		`column_rules = { "a b" = { read-column-dropped = "warning" } }`: {past(dropped, "a b", Harmless), past(dropped, "total", Incident)},
+		`rules = { empty-delivery = "stop" }`:                            {past("empty-delivery", "", Incident)},
+		"":                                                               {past(dropped, "total", Harmless), past(dropped, "total", Incident)},
+	} {
+		replayed, _ := Policy{}.Replay(history)
+		got := ""
+		if p := replayed[0].Proposal; p != nil {
+			got = p.Edits[0].Setting
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

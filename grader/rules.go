@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/feedgate/feedgate/manifests"
@@ -34,17 +35,22 @@ func (r Rule) DefaultIn(version int) Band {
 
 // WhatToDo returns the finding's own next step or, failing that, its rule's.
 func (f Finding) WhatToDo() string {
-	i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == f.Rule })
-	if i >= 0 && f.Fix == "" {
-		return rules[i].Fix
+	return cmp.Or(f.Fix, ruleNamed(f.Rule).Fix)
+}
+
+// ruleNamed returns the zero Rule for an ID that none has.
+func ruleNamed(id string) Rule {
+	if i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == id }); i >= 0 {
+		return rules[i]
 	}
-	return f.Fix
+	return Rule{}
 }
 
 // facts is an observation as the policy sees it.
 type facts struct {
 	Observation
 	read, joinKey bool
+	converted     bool // column-converted takes the place of the retyping
 }
 
 func (f facts) is(kinds ...manifests.Kind) bool { return slices.Contains(kinds, f.Kind) }
@@ -53,7 +59,7 @@ func (f facts) breaks() bool                    { return len(f.Readers) > 0 }
 func kind(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) } }
 func read(k manifests.Kind) func(facts) bool { return func(f facts) bool { return f.is(k) && f.read } }
 func readNotKey(k manifests.Kind) func(facts) bool {
-	return func(f facts) bool { return f.is(k) && f.read && !f.joinKey }
+	return func(f facts) bool { return f.is(k) && f.isRetyped() && f.read && !f.joinKey }
 }
 
 // Where rules of one band match, the later wins, so the general come before the particular.
@@ -92,7 +98,7 @@ var rules = []Rule{{
 	ID: "unread-column-retyped", Default: Informational,
 	When:  "A column that nothing reads has another type.",
 	Fix:   "Check that the target can hold it.",
-	match: func(f facts) bool { return f.Kind.ChangesType() && !f.read },
+	match: func(f facts) bool { return f.isRetyped() && !f.read },
 }, {
 	ID: "read-column-widened", Default: Warning,
 	When:  "A read column, not a join key, has a type that holds every old value and more.",
@@ -109,10 +115,32 @@ var rules = []Rule{{
 	Fix:   "Cast it back on the way in, or update the readers, then clear the hold.",
 	match: readNotKey(manifests.Retyped),
 }, {
+	ID: columnConverted, since2: Warning,
+	When: "`append` loads a retyped column into the target's type, and every value survives the round trip. " +
+		"It takes the place of the retyping's finding, which stands on a join key, and wherever this rule is off.",
+	Fix:   "Nothing for now: each delivery is tried again. Ask the source whether the new type is meant.",
+	match: func(f facts) bool { return f.converted },
+}, {
+	ID: "widening-changes-results", since2: Stop,
+	When: "In the wider type, the same values would give a reader other results: " +
+		"a date that becomes a timestamp, or an integer that gains decimals under a division or in text.",
+	Fix:   "Keep the target's type, or update the readers and clear the hold.",
+	match: func(f facts) bool { return f.isRetyped() && f.widensResults() },
+}, {
 	ID: "join-key-retyped", Default: Stop,
 	When:  "A join key has another type, even a wider one.",
 	Fix:   "Change both sides of the join together, then clear the hold.",
-	match: func(f facts) bool { return f.Kind.ChangesType() && f.joinKey },
+	match: func(f facts) bool { return f.isRetyped() && f.joinKey },
+}, {
+	ID: "narrowing-loses-values", since2: Stop,
+	When:  "A read column's new type may have rounded or cut what arrives: fewer decimals, a coarser time, or a length that values reach.",
+	Fix:   "Ask the source whether values were rounded or cut. If none was, clear the hold.",
+	match: facts.losesValues,
+}, {
+	ID: "column-mapped", Default: Informational,
+	When:  "One of the feed's `renames` or `casts` has applied, for the first time.",
+	Fix:   "Nothing.",
+	match: kind(Mapped),
 }, {
 	ID: "read-column-nullable", Default: Warning,
 	When:  "A read column lost `NOT NULL`.",
@@ -120,9 +148,34 @@ var rules = []Rule{{
 	match: read(manifests.Nullable),
 }, {
 	ID: "key-not-unique", Default: Stop, counts: true,
-	When:  "The primary key repeats within the delivery.",
+	When:  "The primary key repeats within the delivery, even with a NULL part. In a merge, only differing rows that tie count.",
 	Fix:   "Remove the repeats, which would multiply rows in every join, and deliver again.",
 	match: kind(DuplicateKey),
+}, {
+	ID: "key-already-loaded", since2: Stop, counts: true,
+	When:  "`append` would add rows whose primary key the target has already.",
+	Fix:   "If they replace the older rows, set `mode = \"merge\"`. Otherwise have the source leave them out.",
+	match: kind(AlreadyLoaded),
+}, {
+	ID: "rows-rejected", Default: Warning, counts: true,
+	When:  "Rows that break a rule go to the feed's table of rejects, and the others load.",
+	Fix:   "Look at them there, and have the source send them again, mended.",
+	match: kind(Rejected),
+}, {
+	ID: "too-many-rejects", Default: Stop,
+	When:  "More rows break a rule than `rejects` allows, so none is rejected, and those rules stand.",
+	Fix:   "Have the source mend the delivery, or raise `most`.",
+	match: kind(TooManyRejects),
+}, {
+	ID: "row-count-changed", since2: Warning, counts: true,
+	When:  "The number of rows is far outside that of the feed's recent deliveries.",
+	Fix:   "Ask the source whether the delivery is whole. A lasting change becomes usual by the fourth delivery.",
+	match: kind(RowCount),
+}, {
+	ID: "null-rate-changed", since2: Warning, counts: true,
+	When:  "The share of NULLs in a read column is far outside that of the feed's recent deliveries.",
+	Fix:   "Ask the source whether the column is still filled as it was.",
+	match: read(NullRate),
 }, {
 	ID: "new-filtered-value", Default: Warning, counts: true,
 	When:  "A categorical column that something filters on has a value never seen before.",
@@ -194,12 +247,17 @@ var rules = []Rule{{
 	Fix:   "Mend the cause, and run the load again.",
 	match: kind(LoadFailed),
 }, {
+	ID: "parent-held", Default: Stop,
+	When:  "A feed that this one comes `after` is held, or has failed. It sends no page of its own.",
+	Fix:   "Mend that feed, and run this one again.",
+	match: kind(ParentHeld),
+}, {
 	ID: usageUnknown, Default: Warning,
 	When: "A column's drop or type change would pass as unread, " +
 		"but the list is older than `max_age`, or no known SQL reads the table at all.",
 	Fix: "Refresh the list, or add the missing SQL to `[lineage]`.",
 	match: func(f facts) bool {
-		return (f.is(manifests.Dropped, manifests.Hidden) || f.Kind.ChangesType()) && !f.read && f.Doubt != ""
+		return (f.is(manifests.Dropped, manifests.Hidden) || f.isRetyped()) && !f.read && f.Doubt != ""
 	},
 }, {
 	ID: appendUnsafe, Default: Stop,
@@ -211,6 +269,7 @@ var rules = []Rule{{
 }}
 
 const (
-	usageUnknown = "usage-unknown"
-	appendUnsafe = "append-unsafe"
+	usageUnknown    = "usage-unknown"
+	columnConverted = "column-converted"
+	appendUnsafe    = "append-unsafe"
 )

@@ -20,6 +20,18 @@ func seen(kind manifests.Kind, roles ...lineage.Roles) Observation {
 	return o
 }
 
+func retyped(from, to string) Observation {
+	o := seen("", lineage.Select)
+	o.From, o.To = manifests.ParseType(from, ""), manifests.ParseType(to, "")
+	o.Kind = manifests.Compare(o.From, o.To)
+	return o
+}
+
+func converted(o Observation) Observation {
+	o.Converted = true
+	return o
+}
+
 var examples = map[string]Observation{
 	"column-added":              seen(manifests.Added),
 	"added-column-breaks-query": seen(manifests.Added, lineage.Select),
@@ -44,6 +56,16 @@ var examples = map[string]Observation{
 	"table-added":               seen(manifests.TableAdded),
 	"unread-table-dropped":      seen(manifests.TableDropped),
 	"read-table-dropped":        seen(manifests.TableDropped, lineage.Select),
+	"column-converted":          converted(retyped("date", "text")),
+	"widening-changes-results":  retyped("date", "timestamp"),
+	"narrowing-loses-values":    retyped("numeric(9,2)", "numeric(8,1)"),
+	"column-mapped":             seen(Mapped),
+	"key-already-loaded":        seen(AlreadyLoaded),
+	"rows-rejected":             seen(Rejected),
+	"too-many-rejects":          seen(TooManyRejects),
+	"row-count-changed":         seen(RowCount),
+	"null-rate-changed":         seen(NullRate, lineage.Select),
+	"parent-held":               seen(ParentHeld),
 	"feed-silent":               seen(Silent),
 	"delivery-repeated":         seen(Repeated),
 	"load-id-reused":            seen(ReusedID),
@@ -56,6 +78,9 @@ func TestEveryRuleGradesItsExample(t *testing.T) {
 	for _, rule := range Rules() {
 		for version, want := range []Band{rule.Default, rule.Default, max(rule.Default, rule.since2)} {
 			got := Policy{Version: version}.Grade("f", time.Time{}, []Observation{examples[rule.ID]})
+			if want == None && (len(got) == 0 || got[0].Rule != rule.ID) {
+				continue
+			}
 			if len(got) != 1 || got[0].Rule != rule.ID || got[0].Band != want || got[0].WhatToDo() != rule.Fix {
 				t.Errorf("%s under version %d: got %+v", rule.ID, version, got)
 			}
@@ -88,7 +113,7 @@ func TestRulesPage(t *testing.T) {
 	want, _, _ := strings.Cut(string(page), header)
 	want += header
 	for _, r := range Rules() {
-		want += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, r.Default, r.DefaultIn(2), r.When, r.Fix)
+		want += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, strings.Trim(r.Default.setting(), `"`), r.DefaultIn(2), r.When, r.Fix)
 	}
 	if os.Getenv("UPDATE") != "" {
 		page = []byte(want)
@@ -96,5 +121,36 @@ func TestRulesPage(t *testing.T) {
 	}
 	if err != nil || string(page) != want {
 		t.Errorf("%s is stale (%v); run UPDATE=1 go test ./grader", path, err)
+	}
+}
+
+func TestWhichChangesOfTypeStopUnderVersion2(t *testing.T) {
+	const widening, narrowing = "widening-changes-results", "narrowing-loses-values"
+	for _, c := range []struct{ from, to, report, rule string }{
+		{"int", "numeric(12,2)", "SELECT c FROM t", "read-column-widened"},
+		{"int", "numeric(12,2)", "SELECT c / 2 FROM t", widening},
+		{"int", "numeric(12,2)", "SELECT 7 / n FROM (SELECT c + 1 AS n FROM t) s", widening},
+		{"int", "numeric(12,2)", "SELECT c / 2.0, c::numeric / 2, count(c) / 2 FROM t", "read-column-widened"},
+		{"int", "numeric(12,2)", "SELECT 'no. ' || c FROM t", widening},
+		{"int", "numeric(12,2)", "SELECT to_jsonb(t) FROM t", widening},
+		{"int", "bigint", "SELECT c / 2 FROM t", "read-column-widened"},
+		{"int", "bigint", "SELECT sum(c) / count(*) FROM t", widening},
+		{"real", "float8", "SELECT c FROM t", widening},
+		{"char(3)", "text", "SELECT c FROM t", widening},
+		{"varchar(3)", "text", "SELECT c FROM t", "read-column-widened"},
+		{"bigint", "int", "SELECT c FROM t", "read-column-narrowed"},
+		{"numeric(9,2)", "int", "SELECT c FROM t", narrowing},
+		{"timestamp", "timestamp(0)", "SELECT c FROM t", narrowing},
+		{"timestamp", "date", "SELECT c FROM t", narrowing},
+		{"text", "varchar(9)", "SELECT c FROM t", narrowing},
+		{"timestamp", "date", "SELECT 1 FROM t", "unread-column-retyped"},
+	} {
+		table := manifests.Table{Name: manifests.NameOf("t"), Columns: []manifests.Column{{Name: "c"}}}
+		list := lineage.Resolve(lineage.Catalog{Tables: []manifests.Table{table}}, []lineage.Source{{SQL: c.report, File: "r.sql"}})
+		o := Usage{Before: &list.Tables[0]}.Observe(manifests.Change{Column: "c", Kind: retyped(c.from, c.to).Kind})
+		o.From, o.To = retyped(c.from, c.to).From, retyped(c.from, c.to).To
+		if got := (Policy{Version: 2}).Grade("f", time.Time{}, []Observation{o}); got[0].Rule != c.rule {
+			t.Errorf("%v: got %s", c, got[0].Rule)
+		}
 	}
 }

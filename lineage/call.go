@@ -31,7 +31,9 @@ func (w *walker) call(m mode, n *pg.Node) {
 	case call.AggStar && name != "count" && w.dialect.StarArgumentIsColumns:
 		w.add(m, slot{field: w.wholeRow(flatten(w.scope.frames...), call.Location)}, ByStar, call.Location)
 	default:
+		start := len(w.hits)
 		w.arguments(mode{m.role, m.indirect || isAggregate && !keepsValue}, call.Args, isAggregate)
+		w.noteFunction(start, name)
 	}
 	w.routines(m, call)
 	if call.AggWithinGroup && len(call.Args) <= 1 && !strings.HasSuffix(name, "agg") { // percentile_cont and mode take their values there

@@ -158,7 +158,7 @@ func (w *walker) children(m mode, message protoreflect.Message) {
 }
 
 func (w *walker) add(m mode, s slot, how How, location int32) {
-	w.hits = append(w.hits, hit{s.field, s.item, m.role, how, m.indirect, location})
+	w.hits = append(w.hits, hit{field: s.field, item: s.item, role: m.role, how: how, indirect: m.indirect, location: location})
 }
 
 // bind gives a node the logic of the hits that it has made since start.
@@ -176,14 +176,16 @@ func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
 	defer w.bind(ref, len(w.hits))
 	if isStar(ref) {
 		w.add(m, slot{field: w.wholeRow(w.star(w.scope, ref), ref.Location)}, ByStar, ref.Location)
+		w.noteTypeUse(len(w.hits)-1, InText)
 		return
 	}
 	for _, s := range w.column(w.scope, parse.Names(ref.Fields), ref.Location) {
-		how := ByName
-		if s.field.name == "" { // a whole row
-			how = ByStar
+		if s.field.name != "" {
+			w.add(m, s, ByName, ref.Location)
+			continue
 		}
-		w.add(m, s, how, ref.Location)
+		w.add(m, s, ByStar, ref.Location) // a whole row
+		w.noteTypeUse(len(w.hits)-1, InText)
 	}
 }
 
@@ -215,7 +217,9 @@ func (w *walker) parameter(m mode, p *pg.ParamRef, field []*pg.Node) {
 
 // cast reads a value, and with a table's name for its type, all the columns of that table.
 func (w *walker) cast(m mode, e *pg.TypeCast) {
+	start := len(w.hits)
 	w.value(m, e.Arg)
+	w.noteCast(start, lastName(e.TypeName.GetNames()))
 	if !w.dialect.RowsAreValues || w.cat.project != nil {
 		return
 	}
@@ -237,6 +241,7 @@ func (w *walker) operator(m mode, e *pg.A_Expr) {
 	w.walk(m, e.Lexpr)
 	middle := len(w.hits)
 	w.value(m, e.Rexpr)
+	w.noteOperator(start, e)
 	if m.role == Filter && e.Kind != pg.A_Expr_Kind_AEXPR_NULLIF && !slices.Contains(calculations, lastName(e.Name)) {
 		markJoin(w.hits[start:middle], w.hits[middle:])
 	}

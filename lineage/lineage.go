@@ -103,6 +103,11 @@ const (
 	ByStar                     // a * takes it in
 	ByShape                    // the result depends on which columns there are, as under DISTINCT * or NATURAL JOIN
 	ByPosition                 // the result depends on where it stands, as in a UNION of stars
+
+	// With these, the result depends on the column's type, and not only on its values.
+	InDivision
+	InSum
+	InText // it is spelled out, as by a cast to text or in a whole row
 )
 
 // A Reference is one consumer's use of a column or a table.

@@ -106,6 +106,9 @@ type hit struct {
 	how      How
 	indirect bool
 	location int32
+
+	in     How  // how it depends on its type
+	isCast bool // so that nothing around it does
 }
 
 // commit records the hits, and returns the uses that anything built on them inherits.
@@ -120,6 +123,7 @@ func (r *resolver) commit(hits ...hit) []use {
 			if u.how&ByName == 0 || h.how == ByName { // a column once named does not depend on its table's shape
 				u.how |= h.how
 			}
+			u.how |= h.in
 			u.indirect = u.indirect || h.indirect
 			if u.role == 0 && h.role != Select {
 				u.role = h.role

@@ -12,19 +12,20 @@ import (
 
 func (a *app) append() *cli.Command {
 	again := &cli.BoolFlag{Name: "again", Usage: "load the rows even if they, or the id, have been loaded before"}
+	held := &cli.BoolFlag{Name: "held", Usage: "load the deliveries that keep_held has kept, in place of the stage"}
 	return &cli.Command{
 		Name:        "append",
 		Usage:       "check a stage, then move its rows into the target",
-		ArgsUsage:   "FEED",
+		ArgsUsage:   "FEED…",
 		Description: "feedgate append registration --load-id 2027-03-09",
-		Flags:       withCommon(append(gateFlags(), again)...),
+		Flags:       withCommon(append(gateFlags(), again, held)...),
 		Action:      a.runAppend,
 	}
 }
 
 func (a *app) runAppend(c *cli.Context) error {
-	if c.NArg() != 1 {
-		return usageError(c, "append takes one feed")
+	if c.NArg() == 0 {
+		return usageError(c, "append needs a feed, or several")
 	}
 	shared, err := a.gateOptions(c)
 	if err != nil {
@@ -34,7 +35,7 @@ func (a *app) runAppend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	v, err := g.Append(c.Context, c.Args().First(), feedgate.AppendOptions{Options: shared, Again: c.Bool("again")})
+	v, err := g.AppendAll(c.Context, c.Args().Slice(), feedgate.AppendOptions{Options: shared, Again: c.Bool("again"), Held: c.Bool("held")})
 	if v == nil {
 		return err
 	}

@@ -276,3 +276,22 @@ func BenchmarkAppend(b *testing.B) {
 		b.ReportMetric(appending.megabytes, "MB")
 	}
 }
+
+func BenchmarkMend(b *testing.B) {
+	s, db := newBench(b), testbed.Open(b, manifests.Postgres)
+	const rows = `CREATE UNLOGGED TABLE stage AS SELECT n AS id, 'customer ' || n AS %s, 's' || n %% 5 AS status, %s AS total,
+		timestamptz '2027-01-01' + n * interval '1 second' AS at FROM generate_series(1, 10000000) n`
+	const total = "(n % 99999 / 100.0)::numeric(10,2)"
+	appending := func(name, total, mends string) cost {
+		s.write("policy.toml", "version = 2\nconnections.w.query_timeout = '10m'\n"+stagePolicy(db.URL)+mends)
+		db.Must(b, "DROP TABLE IF EXISTS stage, target", fmt.Sprintf(rows, name, total), "VACUUM ANALYZE stage",
+			"CREATE TABLE target (id int, name text, status text, total numeric(10,2), at timestamptz)", "CHECKPOINT")
+		defer s.printed("Appended 10,000,000 rows")
+		return s.measure(1, 0, "./feedgate", "append", "f")
+	}
+	plain := appending("name", total, "")
+	mended := appending("full_name", "replace("+total+"::text, '.', ',')",
+		"renames = { full_name = 'name' }\ncasts = { total = \"replace(total, ',', '.')\" }")
+	b.ReportMetric(mended.seconds/plain.seconds, "time/plain")
+	b.ReportMetric(mended.megabytes/plain.megabytes, "memory/plain")
+}

@@ -14,12 +14,17 @@ import (
 func (a *app) clear() *cli.Command {
 	return &cli.Command{
 		Name:        "clear",
-		Usage:       "let a held delivery through",
+		Usage:       "mend a held delivery, or let it through",
 		ArgsUsage:   "FEED…",
 		Description: `feedgate clear registration --by "$USER" --reason "reports now read country_code"`,
 		Flags: withCommon(byFlag(),
 			&cli.StringFlag{Name: "reason", Usage: "why the load may go on"},
-			&cli.StringFlag{Name: "hold", Usage: "refuse unless the held findings are still those of hold `ID`"}),
+			&cli.StringFlag{Name: "hold", Usage: "refuse unless the held findings are still those of hold `ID`"},
+			&cli.StringSliceFlag{Name: "rename", Usage: "have append load a new column as the old one, given as `NEW=OLD`"},
+			&cli.StringSliceFlag{Name: "convert", Usage: "have append load `COLUMN` in the target's type, while every value survives"},
+			&cli.StringSliceFlag{Name: "forget", Usage: "end the renames and conversions of `COLUMN`"},
+			&cli.BoolFlag{Name: "discard", Usage: "drop the deliveries that keep_held has kept"},
+			&cli.StringFlag{Name: "load-id", Usage: "with --discard, only the delivery that has this `ID`"}),
 		Action: a.runClear,
 	}
 }
@@ -28,9 +33,42 @@ func (a *app) runClear(c *cli.Context) error {
 	if strings.TrimSpace(c.String("reason")) == "" {
 		return usageError(c, "clear needs --reason")
 	}
+	mends, err := mendsOf(c)
+	feeds := c.Args().Slice()
+	isMend := len(mends.Add)+len(mends.Forget) > 0
+	switch {
+	case err != nil:
+		return err
+	case c.Bool("discard") && (isMend || c.IsSet("hold")), c.IsSet("load-id") && !c.Bool("discard"):
+		return usageError(c, "--load-id goes with --discard, and --discard with no mend or hold")
+	case c.Bool("discard"):
+		return a.answer(c, "Discarded", func(w workspace.Workspace, by ledger.Signature) (*answer.Result, error) {
+			return answer.Discard(c.Context, w, feeds, by, c.String("load-id"))
+		})
+	case isMend:
+		return a.answer(c, "Mended", func(w workspace.Workspace, by ledger.Signature) (*answer.Result, error) {
+			return answer.Mend(c.Context, w, feeds, by, mends)
+		})
+	}
 	return a.answer(c, "Cleared", func(w workspace.Workspace, by ledger.Signature) (*answer.Result, error) {
-		return answer.Clear(c.Context, w, c.Args().Slice(), by, c.String("hold"))
+		return answer.Clear(c.Context, w, feeds, by, c.String("hold"))
 	})
+}
+
+func mendsOf(c *cli.Context) (answer.Mends, error) {
+	mends := answer.Mends{Forget: c.StringSlice("forget"), Hold: c.String("hold")}
+	for _, pair := range c.StringSlice("rename") {
+		arriving, target, _ := strings.Cut(pair, "=")
+		m := ledger.Mend{Column: strings.TrimSpace(target), ArrivesAs: strings.TrimSpace(arriving)}
+		if m.Column == "" || m.ArrivesAs == "" {
+			return mends, usageError(c, "--rename takes NEW=OLD, as in --rename country_code=country")
+		}
+		mends.Add = append(mends.Add, m)
+	}
+	for _, column := range c.StringSlice("convert") {
+		mends.Add = append(mends.Add, ledger.Mend{Column: column})
+	}
+	return mends, nil
 }
 
 func byFlag() cli.Flag {

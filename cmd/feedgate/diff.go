@@ -14,6 +14,7 @@ func (a *app) diff() *cli.Command {
 		ArgsUsage:   "OLD NEW",
 		Description: "feedgate diff schema.sql migration.sql --sql reports",
 		Flags: withFormats([]string{"markdown"}, append(lineageFlags(), failOnFlag(),
+			&cli.IntFlag{Name: "policy-version", Usage: "grade by the default bands of version `N`, in place of the policy's"},
 			&cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
 		Action: a.runDiff,
 	}
@@ -30,6 +31,12 @@ func (a *app) runDiff(c *cli.Context) (err error) {
 	w, err := a.lineageWorkspace(c, false)
 	if err != nil {
 		return err
+	}
+	if version := c.Int("policy-version"); c.IsSet("policy-version") {
+		if version != 1 && version != 2 {
+			return usageError(c, "--policy-version is 1 or 2")
+		}
+		w.Policy.Version = version
 	}
 	v, err := diff.Run(c.Context, w, o)
 	if err != nil {

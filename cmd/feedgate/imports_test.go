@@ -11,7 +11,7 @@ import (
 const module = "github.com/feedgate/feedgate"
 
 // layers lists the packages from the bottom up. Each may import only those on earlier lines, and its own subpackages.
-var layers = strings.Split(`problem words parallel cache grants timing testdata
+var layers = strings.Split(`problem words parallel cache grants timing usual testdata
 secret textfile glob sql
 tomlfile quarantine csvlayout
 manifests
@@ -26,7 +26,7 @@ oncall locate
 workspace starter
 references
 gate
-answer diff doctor refs watch
+advice answer diff doctor refs watch
 check replay models dbtexport judge
 report
 render

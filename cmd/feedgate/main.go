@@ -57,7 +57,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		Usage:       "hold a load when a change would break a report",
 		Description: "Exit codes: 0 the load may go on; 1 it is held; 2 the gate could not check; 3 the load failed.",
 		Commands: []*cli.Command{
-			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.clear(), a.ack(), a.notify(), a.digest(),
+			a.check(), a.append(), a.diff(), a.refs(), a.status(), a.history(), a.fix(), a.clear(), a.ack(), a.notify(), a.digest(),
 			a.replay(), a.mark(), a.report(), a.export(), a.watch(), a.approve(), a.plan(), a.env(), a.init(), a.doctor(), a.completion(),
 		},
 		Writer:                    a.stdout,

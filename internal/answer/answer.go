@@ -1,4 +1,4 @@
-// Package answer records what a person says to a finding: [Clear] and [Ack].
+// Package answer records what a person says to a finding: [Clear], [Mend], [Discard] and [Ack].
 package answer
 
 import (

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,6 +34,10 @@ func Clear(ctx context.Context, w workspace.Workspace, patterns []string, by led
 		}
 		answered.Findings = oncall.Findings(f.Held())
 		d.Released(f, *f.Clear(by))
+		for _, sentence := range oncall.LeftNull(w.Policy, f) {
+			answered.Notes = append(answered.Notes, sentence+".")
+		}
+		answered.Notes = append(answered.Notes, keptNotes(w.Policy, f)...)
 		for i := range f.Quarantined {
 			f.Quarantined[i].Returning = true
 		}
@@ -46,9 +51,13 @@ func checkClearable(p *config.Policy, f *ledger.Feed, hold string) error {
 		return problem.New("%s would not load even if it were cleared, so nothing was: %s [%s]", f.Name, first.Message, first.Rule).
 			Try("%s", first.WhatToDo())
 	}
+	return checkHold(p, f, hold)
+}
+
+func checkHold(p *config.Policy, f *ledger.Feed, hold string) error {
 	if hold != "" && hold != f.Hold.ID {
 		return problem.New("the findings that hold %s have changed since hold %s, so nothing was cleared", f.Name, hold).
-			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), oncall.ClearCommand(p, f))
+			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), cmp.Or(oncall.MendCommand(p, f, f.Held()), oncall.ClearCommand(p, f)))
 	}
 	return nil
 }
@@ -64,7 +73,7 @@ func checkCleared(tx *ledger.Tx, feed, hold string) error {
 	case i < 0:
 		return problem.New("%s has no hold %s", feed, hold).
 			Try("see feedgate status, and check that this is the policy that the alert came from")
-	case past[i].Outcome != ledger.ClearedByPerson:
+	case past[i].Outcome != ledger.ClearedByPerson && past[i].Outcome != ledger.Mended:
 		return problem.New("hold %s of %s is over: %s", hold, feed, oncall.Outcome(past[i])).Try("there is nothing to clear")
 	}
 	return nil

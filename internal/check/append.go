@@ -45,6 +45,8 @@ func (j job) append(ctx context.Context, l *ledger.Ledger, results []observe.Res
 func (j job) plan(ctx context.Context, results []observe.Result) (locate.Tables, *warehouse.Plan, error) {
 	request := observe.Request{Append: &observe.Append{Again: j.Again}, LoadID: j.LoadID}
 	switch {
+	case j.kept != nil && (results == nil || results[0].Plan == nil):
+		return locate.Tables{}, nil, problem.New("a kept delivery loads only once it has been checked").Try("mend the cause, and run again")
 	case results == nil: // there is no ledger
 		request.Feed, request.Err = observe.Locate(ctx, j.finder, j.feeds[0], ledger.Memory{}, locate.Overrides{})
 	case results[0].Plan == nil:

@@ -32,6 +32,7 @@ type Options struct {
 	Load    func(context.Context) error // runs if the load may go on
 	Append  bool                        // the load is the gate's own append
 	Again   bool                        // and goes in regardless of earlier loads
+	Held    bool                        // and is of the kept deliveries, in place of the stage
 }
 
 func (o Options) terms() gate.Terms {
@@ -51,6 +52,10 @@ type job struct {
 	workspace.Workspace
 	feeds  []string
 	finder *locate.Finder
+
+	kept    *ledger.Kept // the delivery, if it is not the stage
+	earlier []string     // the feeds that a dry run has let through, whose rows are therefore still staged
+	stopped []string     // the feeds that the run has held or failed
 }
 
 // Run inspects the feeds, records and announces the verdict, and runs the load if it may go on.
@@ -64,7 +69,14 @@ func Run(ctx context.Context, w workspace.Workspace, o Options) (*gate.Verdict, 
 		return nil, err
 	}
 	w.Cache.ReadOnly = o.DryRun
-	j := job{Options: o, Workspace: w, feeds: feeds, finder: locate.ForFeeds(w.Policy, w.Log, feeds...)}
+	if o.Append {
+		return appendEach(ctx, job{Options: o, Workspace: w}, w.Policy.InLoadOrder(feeds))
+	}
+	return job{Options: o, Workspace: w, feeds: w.Policy.InOrder(feeds)}.run(ctx)
+}
+
+func (j job) run(ctx context.Context) (*gate.Verdict, error) {
+	j.finder = locate.ForFeeds(j.Policy, j.Log, j.feeds...)
 	defer j.finder.Close()
 
 	l, round, err := j.openLedger(ctx)
@@ -76,11 +88,12 @@ func Run(ctx context.Context, w workspace.Workspace, o Options) (*gate.Verdict, 
 	if err != nil {
 		return j.runWithoutLedger(ctx, err)
 	}
-	if o.terms().Writes() {
+	if j.terms().Writes() {
 		j.announceBypass(ctx, l, decision)
-		gate.MoveFiles(ctx, w, l, decision)
-		finish := w.Deliver(ctx, round) // beside the load, so that a dead destination does not delay it
+		gate.MoveFiles(ctx, j.Workspace, l, decision)
+		finish := j.Deliver(ctx, round) // beside the load, so that a dead destination does not delay it
 		defer finish()
+		gate.KeepStages(ctx, j.Workspace, l, decision, func(v *gate.FeedVerdict) bool { return v.Action == gate.Hold && j.Bypass == nil })
 	}
 	return j.act(ctx, l, decision)
 }

@@ -52,6 +52,9 @@ func (j job) announceFailure(ctx context.Context, l *ledger.Ledger, decision gat
 		failed[i] = oncall.FailedLoad{Feed: name, Observation: o}
 	}
 	j.WarnUndelivered(j.OnCall(l).LoadFailed(context.WithoutCancel(ctx), failed))
+	if ctx.Err() == nil {
+		gate.KeepStages(ctx, j.Workspace, l, decision, func(*gate.FeedVerdict) bool { return true })
+	}
 	return cause
 }
 
@@ -63,6 +66,7 @@ func (j job) record(ctx context.Context, l *ledger.Ledger, decision gate.Decisio
 	// The rows are in, so this must be tried even if the process has been told to stop.
 	err := gate.RecordLoad(context.WithoutCancel(ctx), j.Workspace, l, decision, terms)
 	if err == nil {
+		j.dropKept(ctx, l)
 		return nil
 	}
 	anyEnforced := slices.ContainsFunc(decision.Results, func(r observe.Result) bool { return r.Settings.Enforce.On() })

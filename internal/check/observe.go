@@ -20,6 +20,7 @@ func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed 
 		requests[i] = j.request(ctx, name, recalled.States[name])
 	}
 	observer := observe.Observer{Workspace: j.Workspace, Finder: j.finder}
+	observer.Along = j.along(ctx, requests, recalled)
 	anyToRead := slices.ContainsFunc(requests, func(r observe.Request) bool { return r.Err == nil })
 	if anyToRead && j.Policy.Lineage.HasSources() {
 		var err error
@@ -30,7 +31,7 @@ func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed 
 		}
 	}
 	results, list := observer.Run(ctx, requests)
-	observed := gate.Observed{Recalled: recalled, Results: results}
+	observed := gate.Observed{Recalled: recalled, Results: results, Stopped: j.stopped}
 	if list != nil {
 		observed.Health = &ledger.ListHealth{
 			BuiltAt: j.Now(),
@@ -43,12 +44,26 @@ func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed 
 	return observed
 }
 
+// along lists the feeds whose stages load with this job's, or just before.
+func (j job) along(ctx context.Context, requests []observe.Request, recalled gate.Recalled) (feeds []observe.Feed) {
+	for _, r := range requests {
+		feeds = append(feeds, r.Feed)
+	}
+	for _, name := range j.earlier {
+		if feed, err := observe.Locate(ctx, j.finder, name, recalled.States[name].Memory, locate.Overrides{}); err == nil {
+			feeds = append(feeds, feed)
+		}
+	}
+	return feeds
+}
+
 // request finds a feed's tables and files.
 func (j job) request(ctx context.Context, name string, state *ledger.Feed) observe.Request {
 	overrides := locate.Overrides{FromFile: j.Source != "", Manifest: j.Manifest}
 	feed, err := observe.Locate(ctx, j.finder, name, state.Memory, overrides)
 	r := observe.Request{Feed: feed, Err: err, LoadID: j.LoadID, LastDelivery: state.LastDelivery}
-	isPreview := feed.Settings.LoadedByAppend() && !j.terms().Loads && j.Source == "" && !j.Backfill
+	isMended := state.ByAppend && len(state.Mends) > 0 && feed.Settings.CanAppend()
+	isPreview := (feed.Settings.LoadedByAppend() || isMended) && !j.terms().Loads && j.Source == "" && !j.Backfill
 	if j.Append || isPreview {
 		r.Append = &observe.Append{Again: j.Again, Preview: isPreview, LastNamed: state.LastNamed}
 	}
@@ -57,6 +72,8 @@ func (j job) request(ctx context.Context, name string, state *ledger.Feed) obser
 	case feed.Before == nil && j.RequireBaseline:
 		r.Err = problem.New("feed %q has no target, manifest or baseline to be compared with", name).
 			Try("if the ledger was lost, restore it; for a new feed, run once without --require-baseline")
+	case j.kept != nil:
+		r.Err = fromKept(&r, *j.kept)
 	case feed.Source == nil:
 		r.Files, r.Err = j.findFiles(ctx, feed, *state)
 	}

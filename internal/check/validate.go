@@ -11,7 +11,7 @@ import (
 const longestID = 255
 
 func validate(p *config.Policy, feeds []string, o Options) error {
-	isForOneFeed := o.Source != "" || o.Manifest != "" || o.Append
+	isForOneFeed := o.Source != "" || o.Manifest != ""
 	switch {
 	case len(feeds) == 0:
 		return problem.At(p.File, "%w", config.ErrNoFeeds).Try("add a [feeds.NAME] table; watches are inspected by feedgate watch")
@@ -23,8 +23,11 @@ func validate(p *config.Policy, feeds []string, o Options) error {
 		return problem.New("the load id is longer than %d bytes", longestID).Try("use a shorter one, or a hash of it")
 	case o.Bypass != nil && (strings.TrimSpace(o.Bypass.By) == "" || strings.TrimSpace(o.Bypass.Reason) == ""):
 		return problem.New("a bypass needs a name and a reason").Try("give both, since they are announced")
-	case o.Append:
-		return validateAppend(p, feeds[0])
+	}
+	for _, name := range feeds {
+		if err := validateAppend(p, name); o.Append && err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ func (p *Policy) check() error {
 		checkEach(p.Connections, p.checkURL),
 		p.checkLineage(),
 		checkEach(p.Feeds, p.checkFeed),
+		checkEach(p.Feeds, p.checkAfter),
 		checkEach(p.Watch, p.checkWatch),
 		checkEach(p.Alerts, p.checkDestination),
 		p.checkEscalation(),

@@ -32,6 +32,9 @@ type Feed struct {
 	MinRows   int64             `toml:"min_rows"`
 	Audit     Audit             `toml:"audit"`
 
+	Mending
+	After []string `toml:"after"`
+
 	FileOptions
 	Quarantine string `toml:"quarantine"`
 
@@ -89,7 +92,10 @@ type FileOptions struct {
 }
 
 // LoadedByAppend reports whether the policy says that the gate's own append loads the feed.
-func (f Feed) LoadedByAppend() bool { return f.Loader == "append" }
+// It says so too by asking for what only append does.
+func (f Feed) LoadedByAppend() bool {
+	return f.Loader == "append" || f.Merges() || f.Rejects.Table != "" || f.KeepHeld
+}
 
 // CanAppend reports whether the feed has a stage and a target that one statement can reach.
 func (f Feed) CanAppend() bool {

@@ -28,6 +28,7 @@ type Options struct {
 	config.FileOptions
 	Table     *manifests.Table          // nil if nothing is known; then types are inferred
 	Accepted  map[string]manifests.Type // types that earlier files had in place of the table's
+	Renames   map[string]string         // the file's name for a column, and the table's
 	Formats   map[string]string         // of the last accepted file
 	Dialect   manifests.Dialect         // of the types that are inferred
 	Request   rows.Request
@@ -42,6 +43,7 @@ func (o Options) forCells() cells.Options {
 	return cells.Options{
 		Table:     o.Table,
 		Accepted:  o.Accepted,
+		Renames:   o.Renames,
 		Formats:   o.Formats,
 		Dialect:   o.Dialect,
 		Nulls:     o.Nulls,

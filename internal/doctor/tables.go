@@ -108,6 +108,30 @@ func (e *exam) target(ctx context.Context, subject string, feed observe.Feed) {
 	if mayAppend && e.require(ctx, subject, feed.Target.Connection, needOf(feed.Target, warehouse.AppendTo), worst) {
 		e.outcome(subject, nil, "it can be appended to")
 	}
+	if mayAppend {
+		e.mending(ctx, subject, feed)
+	}
+}
+
+// mending tries what a merge, kept deliveries and rejects need beyond an append.
+func (e *exam) mending(ctx context.Context, subject string, feed observe.Feed) {
+	conn, settings := feed.Target.Connection, feed.Settings
+	if settings.Merges() {
+		e.require(ctx, subject, conn, needOf(feed.Target, warehouse.MergeInto), Failed)
+	}
+	if settings.KeepHeld {
+		e.require(ctx, subject, conn, needOf(feed.Target, warehouse.KeepBeside), Failed)
+	}
+	if settings.Rejects.Table == "" {
+		return
+	}
+	subject = "feed " + feed.Name + ", rejects " + settings.Rejects.Table
+	rejects, err := conn.Live(settings.Rejects.Table)
+	if err != nil {
+		e.add(failure(subject, err))
+	} else if e.require(ctx, subject, conn, needOf(rejects, warehouse.AppendTo), Failed) {
+		e.outcome(subject, nil, "it can be appended to")
+	}
 }
 
 func (e *exam) watch(ctx context.Context, name string) {

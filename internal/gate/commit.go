@@ -18,6 +18,7 @@ import (
 type Observed struct {
 	Recalled Recalled
 	Results  []observe.Result
+	Stopped  []string           // the feeds that this run has held or failed already
 	Health   *ledger.ListHealth // of the referenced list; nil if there is none
 }
 
@@ -34,6 +35,7 @@ func Preview(w workspace.Workspace, o Observed, t Terms) Decision {
 	defer timing.Stage(w.Log, "grade")()
 	verdicts := make([]*FeedVerdict, len(o.Results))
 	for i, r := range o.Results {
+		r = o.behindParents(w.Policy, r, verdicts[:i])
 		verdicts[i] = Grade(w.Policy, r, o.Recalled.States[r.Name], t, w.Now())
 	}
 	return Decision{Verdict: NewVerdict(verdicts, t), Results: o.Results}
@@ -49,7 +51,7 @@ func Commit(ctx context.Context, w workspace.Workspace, l *ledger.Ledger, o Obse
 			if decision.states[i], err = Unchanged(d, o.Recalled.States[r.Name]); err != nil {
 				return err
 			}
-			verdicts[i] = commitFeed(w, d, r, decision.states[i], t)
+			verdicts[i] = commitFeed(w, d, o.behindParents(w.Policy, r, verdicts[:i]), decision.states[i], t)
 		}
 		decision.Verdict = NewVerdict(verdicts, t)
 		if err := decision.save(d, t); err != nil {
@@ -90,6 +92,9 @@ func commitFeed(w workspace.Workspace, d *oncall.Dispatcher, r observe.Result, s
 	state.FirstKnown = cmp.Or(state.FirstKnown, now)
 	state.Table = cmp.Or(r.SQLName.String(), state.Table)
 	state.TargetSeen = state.TargetSeen || r.Basis == locate.LiveTarget
+	if t.Loads {
+		state.ByAppend = t.Appends
+	}
 	state.TargetLost = errors.Is(r.Err, locate.ErrTargetLost)
 	if r.IsPreview() && r.Err == nil && awaitsLoad(state) {
 		v := Grade(w.Policy, r, state, t, now)

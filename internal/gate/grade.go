@@ -68,8 +68,9 @@ func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, no
 	}
 	v.Words = oncall.Words(p, state, now)
 	if !t.Writes() {
-		v.Words.Command = ""
+		v.Words.Command, v.Words.Mend = "", ""
 	}
+	v.Mend = v.Words.Mend
 	v.Notes = append(v.Notes, standingNotes(r, state, closed, t)...)
 	if r.Before == nil {
 		v.Notes = append(v.Notes, firstInspectionNote(r, t.Writes() && v.Action != Hold && !r.IsPreview()))

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -41,6 +42,9 @@ func recordFeed(d *oncall.Dispatcher, r observe.Result, v *FeedVerdict, t Terms,
 		d.Loaded(state)
 		noteArrival(d, r, state)
 	}
+	if t.Appends && r.Delivery.Profile != nil && !r.Delivery.Profile.Empty {
+		state.Unkeep(cmp.Or(r.Append.Kept.Digest, r.Delivery.Profile.Digest))
+	}
 	if v.Err != nil || v.Action == Hold { // a trial or a bypass let it through, and nothing was accepted
 		return d.Save(state)
 	}
@@ -76,12 +80,18 @@ func accept(state *ledger.Feed, r observe.Result, v *FeedVerdict, t Terms, now t
 	for _, f := range slices.Concat(v.Findings, v.Accepted) {
 		reported = append(reported, f.ID)
 	}
-	before, _ := json.Marshal(state.Memory)
+	before := comparedParts(state.Memory)
 	r.Remember(&state.Memory, reported)
 	state.TargetSeen = state.TargetSeen || t.Appends
-	after, _ := json.Marshal(state.Memory)
-	if !bytes.Equal(before, after) {
+	if !bytes.Equal(before, comparedParts(state.Memory)) {
 		state.Revision++
 	}
 	state.Accept(reported, now)
+}
+
+// comparedParts leaves out the volumes: one more or fewer does not put another worker's comparison out of date.
+func comparedParts(m ledger.Memory) []byte {
+	m.Volumes = nil
+	text, _ := json.Marshal(m)
+	return text
 }

@@ -45,6 +45,7 @@ type FeedVerdict struct {
 	Accepted      []grader.Finding `json:"accepted"`
 	Gaps          []lineage.Gap    `json:"gaps"`
 	Hold          string           `json:"hold,omitempty"`
+	Mend          string           `json:"mend,omitempty"` // the command that would load it with no harm to its readers
 	Rows          *int64           `json:"rows,omitempty"`
 	Notes         []string         `json:"notes,omitempty"`
 	Error         string           `json:"error,omitempty"`
@@ -54,6 +55,7 @@ type FeedVerdict struct {
 
 	Words   alerts.Alert                `json:"-"` // how an alert would put it; empty in a diff
 	Cleared map[string]ledger.Signature `json:"-"` // by finding
+	Idle    bool                        `json:"-"` // there was nothing to check, and the notes say why
 	Err     error                       `json:"-"`
 }
 
@@ -75,6 +77,13 @@ func newFeedVerdict(feed, table string) *FeedVerdict {
 		Accepted: []grader.Finding{},
 		Gaps:     []lineage.Gap{},
 	}
+}
+
+// Idle is the verdict on a feed that had nothing to check.
+func Idle(feed, table string, notes []string) *FeedVerdict {
+	v := newFeedVerdict(feed, table)
+	v.Idle, v.Notes = true, notes
+	return v
 }
 
 // CannotCheck is the verdict on a feed that could not be looked at. It is held, unless it is not enforced.

@@ -11,6 +11,7 @@ type engine struct {
 	datePrefix string
 	count      string // an integer
 	firstRows  string // with ties, or which rows come first would be the planner's choice
+	computes   bool   // it divides, sums and spells values, where a wider type may show
 	setUp      []string
 	forms      []string // of an expression §, with the same value
 }

@@ -182,6 +182,10 @@ func (g *generator) expression(depth int, items []item) (string, column) {
 		value, _ := g.reference(inner, c.typ)
 		key, _ := g.reference(inner, c.typ)
 		ref = "(SELECT min(" + value + ") FROM " + from + where(append(conditions, key+" = "+ref)) + ")"
+	case kind == 5 && g.computes && c.typ == "integer":
+		ref = pick(g, ref+" / 2", "(sum("+ref+") OVER () / 4)::int", ref+" % 2")
+	case kind == 6 && g.computes:
+		ref, named = "'#' || "+ref, column{g.fresh("c"), "text"}
 	case kind > 6 && (g.forms == nil || !strings.HasSuffix(ref, ")")):
 		return ref, c
 	case kind > 4 && !g.isPostgres:

@@ -36,6 +36,8 @@ type trial struct {
 	tables  []relation
 	queries []relation // the views and then the reports, each of which ran before the change
 	before  map[string]*result
+
+	viewsAreLive bool // they stay in the database, and are not made again for each reading
 }
 
 type result struct {
@@ -46,9 +48,10 @@ type result struct {
 // run makes a view and reads it, or runs a report. It returns nil if that fails.
 func (t *trial) run(q relation) *result {
 	if q.name[0] == 'v' {
-		q.sql = "CREATE VIEW " + q.name + " AS " + q.sql
-		if _, err := t.db.Exec(q.sql); err != nil {
-			return nil
+		if !t.viewsAreLive {
+			if _, err := t.db.Exec("CREATE VIEW " + q.name + " AS " + q.sql); err != nil {
+				return nil
+			}
 		}
 		q.sql = "SELECT * FROM " + q.name
 	}
@@ -59,6 +62,9 @@ func (t *trial) run(q relation) *result {
 	}
 	if err != nil {
 		return nil
+	}
+	if t.g.computes {
+		r.trimNumbers()
 	}
 	return &r
 }
@@ -143,7 +149,7 @@ func (t *trial) validQuery(name string) relation {
 			continue
 		}
 		t.before[name] = t.run(q)
-		if t.before[name] != nil {
+		if r := t.before[name]; r != nil && (len(r.rows) > 0 || !t.g.computes) { // one with no rows shows few changes to values
 			return q
 		}
 		t.db.Must(t, "DROP VIEW IF EXISTS "+name)

@@ -25,12 +25,18 @@ type evidence struct {
 	Delivery    string           `json:"delivery,omitempty"`
 	Detail      string           `json:"detail,omitempty"`
 	Rows        int64            `json:"rows,omitempty"`
+
+	FitsTarget     bool `json:"fits_target,omitempty"`
+	WithinLimit    bool `json:"within_limit,omitempty"`
+	Converted      bool `json:"converted,omitempty"`
+	AskedToConvert bool `json:"asked_to_convert,omitempty"`
 }
 
 type evidenceReader struct {
 	Name    string        `json:"name"`
 	Kind    lineage.Kind  `json:"kind"`
 	Roles   lineage.Roles `json:"roles"`
+	How     lineage.How   `json:"how,omitempty"`
 	Certain bool          `json:"certain"`
 	Via     []string      `json:"via,omitempty"`
 	At      string        `json:"at"`
@@ -40,9 +46,10 @@ func evidenceOf(o grader.Observation) *evidence {
 	e := &evidence{
 		Kind: o.Kind, Column: o.Column, From: o.From, To: o.To, RenamedTo: o.RenamedTo, Moved: o.Moved,
 		AssumedRead: o.AssumedRead, Doubt: o.Doubt, Unsafe: o.Unsafe, Delivery: o.Delivery, Detail: o.Detail, Rows: o.Rows,
+		FitsTarget: o.FitsTarget, WithinLimit: o.WithinLimit, Converted: o.Converted, AskedToConvert: o.AskedToConvert,
 	}
 	for _, r := range o.Readers {
-		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.Certain, r.Via, r.At()})
+		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.How, r.Certain, r.Via, r.At()})
 	}
 	return e
 }
@@ -53,10 +60,12 @@ func (t *Tx) Observation(f *Finding) (o grader.Observation, found bool, err erro
 	o = grader.Observation{
 		Change:      manifests.Change{Kind: e.Kind, Column: e.Column, From: e.From, To: e.To, RenamedTo: e.RenamedTo, Moved: e.Moved},
 		AssumedRead: e.AssumedRead, Doubt: e.Doubt, Unsafe: e.Unsafe, Delivery: e.Delivery, Detail: e.Detail, Rows: e.Rows,
+		FitsTarget: e.FitsTarget, WithinLimit: e.WithinLimit, Converted: e.Converted, AskedToConvert: e.AskedToConvert,
 	}
 	for _, r := range e.Readers {
 		consumer := &lineage.Consumer{Name: r.Name, Kind: r.Kind}
-		o.Readers = append(o.Readers, lineage.Reference{Consumer: consumer, Roles: r.Roles, Certain: r.Certain, Via: r.Via, File: r.At})
+		reader := lineage.Reference{Consumer: consumer, Roles: r.Roles, How: r.How, Certain: r.Certain, Via: r.Via, File: r.At}
+		o.Readers = append(o.Readers, reader)
 	}
 	return o, found, err
 }

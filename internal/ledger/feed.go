@@ -36,6 +36,8 @@ type Feed struct {
 	LoadFailure *Failure `json:"load_failure,omitempty"` // since the first load that failed, until one succeeds
 	LastBypass  string   `json:"last_bypass,omitempty"`  // tells a retry from another occasion
 
+	ByAppend    bool              `json:"by_append,omitempty"` // the last load that the gate was asked to run was its own
+	Kept        []Kept            `json:"kept,omitempty"`      // oldest first
 	Quarantined []quarantine.File `json:"quarantined,omitempty"`
 	Schemas     []string          `json:"schemas,omitempty"` // of a watch: those that it has inspected
 
@@ -51,6 +53,8 @@ type Memory struct {
 	Columns    map[string]ColumnMemory `json:"columns,omitempty"`
 	Layout     delivery.Layout         `json:"layout,omitzero"`
 	Cursor     string                  `json:"cursor,omitempty"`
+	Volumes    []Volume                `json:"volumes,omitempty"`
+	Mends      []Mend                  `json:"mends,omitempty"` // which a person gave, and so did not wait for a load
 }
 
 // ColumnMemory is what earlier loads held in a column.
@@ -59,6 +63,17 @@ type ColumnMemory struct {
 	Values []rows.Hash `json:"values,omitempty"`
 	Many   bool        `json:"many,omitempty"` // too many values to be categorical
 	Format string      `json:"format,omitempty"`
+
+	Mapped   []string `json:"mapped,omitempty"`   // the renames and casts that have been reported
+	Narrowed string   `json:"narrowed,omitempty"` // the narrower type that was accepted for it
+}
+
+// A Volume is how much one accepted delivery had.
+type Volume struct {
+	Delivery string           `json:"delivery"`
+	At       time.Time        `json:"at"` // in the policy's zone
+	Rows     int64            `json:"rows"`
+	Nulls    map[string]int64 `json:"nulls,omitempty"` // of each column that was read then
 }
 
 // A Naming is the id under which append was given some rows, so that a preview of the same rows can use it too.

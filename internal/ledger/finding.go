@@ -60,6 +60,10 @@ type Finding struct {
 	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
 	Repeat      bool        `json:"repeat,omitempty"`   // an earlier Warning of the same sort awaits a look, and stands for it
 
+	// Of a dropped column: whether the last check found it read, and by what.
+	StillRead   bool     `json:"still_read,omitempty"`
+	StillReadBy []string `json:"still_read_by,omitempty"`
+
 	stored   []byte    // as it was read, so that it is written only if it changes
 	evidence *evidence // of one that is new
 }

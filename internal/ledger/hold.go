@@ -16,7 +16,7 @@ type Hold struct {
 	ClosedAt  time.Time  `json:"closed_at,omitzero"`
 	Outcome   Outcome    `json:"outcome,omitempty"`
 	Clearance *Signature `json:"cleared,omitempty"`
-	Subject   string     `json:"subject,omitempty"` // what was approved
+	Subject   string     `json:"subject,omitempty"` // what was approved, or mended
 }
 
 // An Outcome is how a hold closed.
@@ -25,6 +25,9 @@ type Outcome string
 // The outcomes.
 const (
 	ClearedByPerson Outcome = "cleared"
+	Mended          Outcome = "mended"    // a person gave append a rename or a conversion
+	Forgotten       Outcome = "forgotten" // and took it back
+	Discarded       Outcome = "discarded" // a kept delivery was given up
 	FixedAtSource   Outcome = "fixed_at_source"
 	Undone          Outcome = "undone"         // the same for a watched table, which has no deliveries
 	Regraded        Outcome = "regraded"       // the change is still there, but the reports or the policy have moved
@@ -84,8 +87,10 @@ func (f *Feed) updateHold(outcome Outcome, by *Signature, now time.Time) *Hold {
 func (f *Feed) NoteBypass(by Signature) { f.note(Bypassed, by) }
 
 // NoteApproval puts an approval in a watched table's history.
-func (f *Feed) NoteApproval(by Signature, subject string) {
-	f.note(Approved, by)
+func (f *Feed) NoteApproval(by Signature, subject string) { f.noteAbout(subject, Approved, by) }
+
+func (f *Feed) noteAbout(subject string, outcome Outcome, by Signature) {
+	f.note(outcome, by)
 	f.closedHolds[len(f.closedHolds)-1].Subject = subject
 }
 

@@ -10,7 +10,8 @@ type Incident struct {
 	Feeds    []string  `json:"feeds"` // those still in trouble
 	Joined   int       `json:"joined"`
 	Paged    bool      `json:"paged,omitempty"`
-	Told     []string  `json:"told,omitempty"` // the destinations that have heard of it
+	Joins    []string  `json:"joins,omitempty"` // each a reader and the new type of a key that it joins on
+	Told     []string  `json:"told,omitempty"`  // the destinations that have heard of it
 
 	RemindedAt time.Time  `json:"reminded_at"`
 	QuietUntil time.Time  `json:"quiet_until,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // A Check is what one completed check saw.
@@ -31,7 +32,7 @@ type Check struct {
 
 // awaitsPerson reports whether a finding stays held until it is cleared, whatever the check saw.
 func (c Check) awaitsPerson(r *Finding) bool {
-	return r.State == Held && c.Manual && c.HoldAt != grader.None
+	return r.State == Held && r.Kind != grader.ParentHeld && c.Manual && c.HoldAt != grader.None
 }
 
 // Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
@@ -44,7 +45,8 @@ func (f *Feed) Observe(c Check) *Hold {
 		}
 	}
 	outcome := cmp.Or(c.Gone, FixedAtSource)
-	if len(f.Unclearable()) > 0 { // which may as well have been mended in the target
+	waitsForParent := slices.ContainsFunc(f.Held(), func(r *Finding) bool { return r.Kind == grader.ParentHeld })
+	if len(f.Unclearable()) > 0 || waitsForParent { // which may as well have been mended elsewhere
 		outcome = Unblocked
 	}
 	f.endUnseen(seen, c)
@@ -100,6 +102,7 @@ func (f *Finding) observe(s grader.Finding, c Check) Outcome {
 		return ""
 	}
 	f.reopenIfWorse(s, c.At)
+	f.noteReaders(s)
 	if f.State == Open || f.State == Held {
 		f.regrade(s, c)
 	}
@@ -119,7 +122,8 @@ func (f *Finding) reopenIfWorse(s grader.Finding, now time.Time) {
 		f.Returned = true
 	}
 	letThrough := f.State == Cleared || f.State == Accepted
-	if letThrough && s.Unclearable && !f.Unclearable {
+	convertsNoMore := f.Rule == "column-converted" && s.Rule != f.Rule && s.Band > f.Band
+	if letThrough && (s.Unclearable && !f.Unclearable || convertsNoMore) {
 		f.reopen(blocks, now)
 	}
 }
@@ -153,4 +157,13 @@ func (f *Finding) gainsReader(now grader.Finding) bool {
 	return f.isDrop() && slices.ContainsFunc(now.Consumers, func(reader grader.Reader) bool {
 		return !slices.ContainsFunc(f.Consumers, func(known grader.Reader) bool { return known.Name == reader.Name })
 	})
+}
+
+func (f *Finding) noteReaders(now grader.Finding) {
+	f.StillRead, f.StillReadBy = now.Kind == manifests.Dropped && now.Rule == "read-column-dropped", nil
+	for _, reader := range now.Consumers {
+		if f.StillRead && !slices.Contains(f.StillReadBy, reader.Name) {
+			f.StillReadBy = append(f.StillReadBy, reader.Name)
+		}
+	}
 }

@@ -34,7 +34,7 @@ func (f *Finder) ParentTable(ctx context.Context, feed, entry string, fromFile b
 	var l *Live
 	if entry, err = secret.Expand(entry); err == nil {
 		table, _ := SplitColumn(entry)
-		l, err = c.live(table)
+		l, err = c.Live(table)
 	}
 	if err != nil {
 		return nil, problem.At(place, "%w", err)

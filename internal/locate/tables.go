@@ -113,14 +113,15 @@ func (f *Finder) live(ctx context.Context, feed, key, connection, table string) 
 	if err != nil {
 		return nil, err
 	}
-	l, err := c.live(table)
+	l, err := c.Live(table)
 	if err != nil {
 		return nil, problem.At(f.Policy.Place("feeds", feed, key), "%w", err)
 	}
 	return l, nil
 }
 
-func (c *Connection) live(written string) (*Live, error) {
+// Live finds a table as a policy writes it, whether or not it exists.
+func (c *Connection) Live(written string) (*Live, error) {
 	text, err := secret.Expand(written)
 	if err != nil {
 		return nil, err

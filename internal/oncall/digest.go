@@ -23,6 +23,7 @@ type Digest struct {
 	At             time.Time         `json:"at"`
 	Holds          []Item            `json:"holds"`
 	FailedLoads    []Item            `json:"failed_loads,omitempty"`
+	LeftNull       []Item            `json:"left_null,omitempty"`
 	Unacknowledged []Item            `json:"unacknowledged"`
 	Informational  []Item            `json:"informational"`
 	ExpiredPlans   []Item            `json:"expired_plans"`
@@ -64,6 +65,9 @@ func gatherDigest(tx *ledger.Tx, p *config.Policy, feeds []string, since ledger.
 			return d, err
 		}
 		d.addFeed(f, history, since)
+		for _, sentence := range LeftNull(p, f) {
+			d.LeftNull = append(d.LeftNull, Item{Feed: name, Message: sentence})
+		}
 		d.addExpiredPlans(p, name, history)
 	}
 	d.List, err = tx.ListHealth()
@@ -132,6 +136,7 @@ func (d *Digest) alert(p *config.Policy) alerts.Alert {
 	}
 	add("held", d.Holds)
 	add("load-failed", d.FailedLoads)
+	add("dropped", d.LeftNull)
 	add("unacknowledged", d.Unacknowledged)
 	add("expired unused", d.ExpiredPlans)
 	if l := d.List; !l.BuiltAt.IsZero() {

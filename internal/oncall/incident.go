@@ -30,8 +30,35 @@ func holdIncident(feed, group string) string {
 	return holdPrefix + "feed " + feed
 }
 
+// raiseHold pages, unless the feed's group has, or the other side of each join that holds it.
+func (d *Dispatcher) raiseHold(a alerts.Alert, held []*ledger.Finding) {
+	name, shared := holdIncident(a.Feed, a.Group), a.Group != ""
+	for _, i := range d.incidents {
+		isUnheardOf := func(r *ledger.Finding) bool {
+			return !slices.ContainsFunc(Joins(r), func(join string) bool { return slices.Contains(i.Joins, join) })
+		}
+		if len(i.Feeds) > 0 && !slices.Contains(i.Feeds, a.Feed) && !slices.ContainsFunc(held, isUnheardOf) {
+			name, shared = i.Name, true
+		}
+	}
+	i := d.raise(name, shared, a)
+	for _, r := range held {
+		i.Joins = slices.Compact(slices.Sorted(slices.Values(append(i.Joins, Joins(r)...))))
+	}
+}
+
+// Joins names a retyped key's joins, each by its reader and the new type. Two findings that share one are one change upstream.
+func Joins(r *ledger.Finding) (joins []string) {
+	for _, reader := range r.Consumers {
+		if r.Kind.ChangesType() && slices.Contains(reader.Roles, "join") {
+			joins = append(joins, reader.Name+": "+r.To)
+		}
+	}
+	return joins
+}
+
 // raise puts the alert's feed in an incident. In a shared one, a destination that has heard of it hears no more.
-func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) {
+func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) *ledger.Incident {
 	n := slices.IndexFunc(d.incidents, func(i *ledger.Incident) bool { return i.Name == name && len(i.Feeds) > 0 })
 	if n < 0 {
 		n = len(d.incidents)
@@ -56,6 +83,7 @@ func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) {
 	}
 	i.Told = slices.Compact(slices.Sorted(slices.Values(slices.Concat(i.Told, to))))
 	d.queue = append(d.queue, pendingAlert{a, to, i})
+	return i
 }
 
 // leave takes a feed out of its incidents of one kind. When the last feed leaves, those who were told hear the all-clear.
@@ -89,10 +117,14 @@ func Outcome(h ledger.Hold) string {
 	switch h.Outcome {
 	case ledger.ClearedByPerson:
 		return fmt.Sprintf("cleared by %s after %s: %s", h.Clearance.By, lasted, h.Clearance.Reason)
+	case ledger.Mended:
+		return fmt.Sprintf("mended by %s, so that %s: %s", h.Clearance.By, h.Subject, h.Clearance.Reason)
+	case ledger.Forgotten:
+		return fmt.Sprintf("the mend by which %s was forgotten by %s: %s", h.Subject, h.Clearance.By, h.Clearance.Reason)
 	case ledger.Bypassed, ledger.StartedAfresh:
 		return fmt.Sprintf("%s by %s: %s", strings.ReplaceAll(string(h.Outcome), "_", " "), h.Clearance.By, h.Clearance.Reason)
-	case ledger.Approved:
-		return strings.TrimSuffix(fmt.Sprintf("%s approved by %s: %s", h.Subject, h.Clearance.By, h.Clearance.Reason), ": ")
+	case ledger.Approved, ledger.Discarded:
+		return strings.TrimSuffix(fmt.Sprintf("%s %s by %s: %s", h.Subject, h.Outcome, h.Clearance.By, h.Clearance.Reason), ": ")
 	case ledger.Unblocked:
 		return fmt.Sprintf("no longer held after %s, as the stage can now be appended", lasted)
 	case ledger.Relaxed:

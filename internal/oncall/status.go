@@ -26,12 +26,17 @@ type FeedStatus struct {
 	Watch          string           `json:"watch,omitempty"`
 	State          string           `json:"state"` // held, failing, load-failed, flagged, cleared, ok or unchecked
 	Hold           *ledger.Hold     `json:"hold,omitempty"`
+	Mend           string           `json:"mend,omitempty"`
 	Command        string           `json:"command,omitempty"`
 	QuietUntil     time.Time        `json:"quiet_until,omitzero"`
 	Failure        *ledger.Failure  `json:"failure,omitempty"`
 	LoadFailure    *ledger.Failure  `json:"load_failure,omitempty"`
 	Findings       []grader.Finding `json:"findings"` // those that no load has yet gone on with
 	Unacknowledged []grader.Finding `json:"unacknowledged"`
+	LeftNull       []string         `json:"left_null,omitempty"`
+	Mends          []ledger.Mend    `json:"mends,omitempty"`
+	Kept           []ledger.Kept    `json:"kept,omitempty"`
+	Windows        []string         `json:"windows,omitempty"` // those of the calendar that are on
 	Quarantined    []string         `json:"quarantined,omitempty"`
 	LastCheck      time.Time        `json:"last_check,omitzero"`
 	LastLoad       ledger.Load      `json:"last_load,omitzero"`
@@ -93,6 +98,10 @@ func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedSt
 		Hold: f.Hold, Failure: f.Failure, LoadFailure: f.LoadFailure,
 		LastCheck: f.LastCheck, LastLoad: f.LastLoad, LastCleanLoad: f.LastCleanLoad,
 		Findings: Findings(f.Where((*ledger.Finding).Pending)), Unacknowledged: Findings(f.Where((*ledger.Finding).AwaitsLook)),
+		LeftNull: LeftNull(s.Policy, f), Mends: f.Mends, Kept: f.Waiting(),
+	}
+	for _, w := range s.Policy.Windows(f.Name, s.Policy.In(s.Now())) {
+		status.Windows = append(status.Windows, w.Name)
 	}
 	for _, q := range f.Quarantined {
 		status.Quarantined = append(status.Quarantined, q.Held)
@@ -105,7 +114,7 @@ func (s Service) feedStatus(f *ledger.Feed, incidents []*ledger.Incident) FeedSt
 	switch {
 	case f.Hold != nil:
 		status.State = "held"
-		status.Command = ClearCommand(s.Policy, f)
+		status.Mend, status.Command = MendCommand(s.Policy, f, f.Held()), ClearCommand(s.Policy, f)
 	case f.Failure != nil:
 		status.State = "failing"
 	case f.LoadFailure != nil:

@@ -23,7 +23,7 @@ func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 		a.Held = true
 		a.Landed = p.Feeds[f.Name].Cursor != ""
 		a.Hold = f.Hold.ID
-		a.Command = ClearCommand(p, f)
+		a.Mend, a.Command = MendCommand(p, f, f.Held()), ClearCommand(p, f)
 	} else if a.Band >= grader.Warning {
 		a.Trial = a.Band == grader.Stop
 		a.Band = grader.Warning
@@ -60,8 +60,8 @@ func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
 		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})
-	if slices.ContainsFunc(f.Held(), func(r *ledger.Finding) bool { return news[r.ID] != grader.None }) {
-		d.raise(holdIncident(f.Name, a.Group), a.Group != "", a)
+	if held := f.Where(func(r *ledger.Finding) bool { return r.State == ledger.Held && news[r.ID] != grader.None }); len(held) > 0 {
+		d.raiseHold(a, held)
 	} else {
 		d.queue = append(d.queue, pendingAlert{alert: a, to: route(d.policy, a)})
 	}
@@ -76,7 +76,7 @@ func markAlerted(f *ledger.Feed, now time.Time) (worst grader.Band, news map[str
 		held := r.State == ledger.Held
 		isNews := band > r.Alerted || held && !r.AlertedHeld
 		r.AlertedHeld = held
-		if !isNews || band < grader.Warning || r.IsRaised() {
+		if !isNews || band < grader.Warning || r.IsRaised() || held && r.Kind == grader.ParentHeld {
 			continue
 		}
 		worst = max(worst, band)

@@ -57,7 +57,7 @@ func (p Page) disagreement(c grader.Replayed) {
 		p.line("Its readers are not known. Before you edit the rules, see whether [lineage] lacks their SQL.")
 	}
 	if c.Proposal == nil {
-		p.line("No edit to the policy mends it.")
+		p.line("No edit to the policy mends it without letting a known incident through.")
 		p.line("")
 		return
 	}

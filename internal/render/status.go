@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,9 @@ func Status(p Page, s *oncall.Status) {
 		} else {
 			page.unacknowledged(f)
 		}
+		page.standing(f)
 	}
+	page.windows(s.Feeds)
 	for _, f := range s.Feeds {
 		if f.Dictionary != nil {
 			p.dictionary(f.Dictionary, s.Now.Location())
@@ -94,6 +97,9 @@ func (p statusPage) hold(f oncall.FeedStatus) {
 			p.line("What to do: %s", each.WhatToDo())
 		}
 	}
+	if f.Mend != "" {
+		p.line("To mend it: %s", f.Mend)
+	}
 	if f.Command != "" {
 		p.line("To let it through: %s", f.Command)
 	}
@@ -112,6 +118,42 @@ func (p statusPage) unacknowledged(f oncall.FeedStatus) {
 	}
 	if f.Command != "" {
 		p.line("Once you have looked: %s", f.Command)
+	}
+}
+
+// standing writes what earlier answers have left in place.
+func (p statusPage) standing(f oncall.FeedStatus) {
+	if len(f.LeftNull)+len(f.Mends)+len(f.Kept) > 0 {
+		p.line("")
+	}
+	for _, sentence := range f.LeftNull {
+		p.line("In %s, %s.", f.Feed, sentence)
+	}
+	for _, m := range f.Mends {
+		p.line("In %s, %s, as %s mended it %s: %s.", f.Feed, m, m.By, p.when(m.At), m.Reason)
+	}
+	for _, k := range f.Kept {
+		remark := ""
+		switch {
+		case !k.Copied:
+			remark = " The copy may not have been made."
+		case k.Overtaken:
+			remark = " A later delivery has overtaken it."
+		}
+		p.line("%s keeps load %s, of %s, since %s, in %s.%s", f.Feed, k.LoadID, words.Count(k.Rows, "row"), p.when(k.At), k.Table, remark)
+	}
+}
+
+func (p statusPage) windows(feeds []oncall.FeedStatus) {
+	feedsOf := map[string][]string{}
+	for _, f := range feeds {
+		for _, window := range f.Windows {
+			feedsOf[window] = append(feedsOf[window], f.Feed)
+		}
+	}
+	for _, window := range slices.Sorted(maps.Keys(feedsOf)) {
+		p.line("")
+		p.line("The calendar window %q is on, for %s.", window, words.List(feedsOf[window], 3))
 	}
 }
 

@@ -27,6 +27,7 @@ func Check(p Page, v *gate.Verdict) {
 
 func (p Page) feedVerdict(f *gate.FeedVerdict) {
 	switch {
+	case f.Idle:
 	case f.Err != nil && f.Action == gate.Hold:
 		p.line("CANNOT CHECK %s. Load held.", f.Feed)
 	case f.Err != nil:
@@ -93,38 +94,47 @@ func Diff(p Page, v *gate.Verdict) {
 	}
 }
 
-// Appended writes what an append did or, in a dry run, its SQL.
+// Appended writes what each append did or, in a dry run, its SQL.
 func Appended(p Page, v *gate.Verdict) {
-	f := v.Feeds[0]
-	a := f.Appended
-	switch {
-	case a == nil:
-	case a.Already:
-		p.line("Load %s is in %s already; nothing was appended.", a.LoadID, f.Table)
-	case a.Reused:
-		p.line("Load %s is in %s with other rows; nothing was appended.", a.LoadID, f.Table)
-	case v.DryRun:
-		for _, statement := range a.Statements {
-			p.lines(statement + ";")
-		}
-	default:
-		for _, statement := range a.Changes {
-			if strings.HasPrefix(statement, "ALTER ") {
-				p.line("%s;", statement)
+	for _, f := range v.Feeds {
+		switch a := f.Appended; {
+		case a == nil:
+		case a.Already:
+			p.line("Load %s is in %s already; nothing was appended.", a.LoadID, f.Table)
+		case a.Reused:
+			p.line("Load %s is in %s with other rows; nothing was appended.", a.LoadID, f.Table)
+		case v.DryRun:
+			for _, statement := range a.Statements {
+				p.lines(statement + ";")
 			}
-		}
-		verb := "Appended"
-		if a.Created {
-			verb = "Created the target, and appended"
-		}
-		p.line("%s %s to %s as load %s.", verb, words.Count(a.Rows, "row"), f.Table, a.LoadID)
-		if a.Diverted > 0 {
-			p.line("The target's own triggers or rules dropped %s, or put them elsewhere.", words.Count(a.Diverted, "row"))
+		default:
+			p.appended(f)
 		}
 	}
 }
 
-// Answer writes what clear or ack did. The verb is "Cleared" or "Acknowledged".
+func (p Page) appended(f *gate.FeedVerdict) {
+	a := f.Appended
+	for _, statement := range a.Changes {
+		if strings.HasPrefix(statement, "ALTER ") {
+			p.line("%s;", statement)
+		}
+	}
+	verb := "Appended"
+	if a.Created {
+		verb = "Created the target, and appended"
+	}
+	p.line("%s %s to %s as load %s.", verb, words.Count(a.Rows, "row"), f.Table, a.LoadID)
+	if a.Updated+a.Superseded+a.Rejected > 0 {
+		p.line("Of the others, %s updated, %s superseded and %s rejected.",
+			words.Number(a.Updated), words.Number(a.Superseded), words.Number(a.Rejected))
+	}
+	if a.Diverted > 0 {
+		p.line("The target's own triggers or rules dropped %s, or put them elsewhere.", words.Count(a.Diverted, "row"))
+	}
+}
+
+// Answer writes what clear or ack did. The verb is such as "Cleared".
 func Answer(p Page, a *answer.Result, verb string) {
 	said := false
 	for _, f := range a.Feeds {

@@ -27,7 +27,7 @@ func (s *starter) head() string {
 		paths = append(paths, s.relative(p))
 	}
 	return `# The policy of feedgate. Paths are relative to this file, and ${NAME} reads the environment.
-version = 1
+version = 2
 timezone = "UTC"
 
 # Who reads what. With no SQL here, every column counts as read.

@@ -12,6 +12,9 @@ import (
 type Appended struct {
 	Rows       int64    `json:"rows"`
 	Diverted   int64    `json:"diverted,omitempty"` // the rows that the target's own triggers or rules dropped or put elsewhere
+	Updated    int64    `json:"updated,omitempty"`
+	Superseded int64    `json:"superseded,omitempty"` // by a newer row of the same key, in the delivery or in the target
+	Rejected   int64    `json:"rejected,omitempty"`
 	Already    bool     `json:"already_appended"`
 	Reused     bool     `json:"load_id_reused,omitempty"`
 	Created    bool     `json:"created"`

@@ -44,6 +44,9 @@ func (a *appender) attempt() error {
 	if err := a.checkStanding(compared.standing); err != nil {
 		return err
 	}
+	if _, err := a.apply(a.rejectsDDL()...); err != nil {
+		return err
+	}
 	if err := a.alterTarget(); err != nil {
 		return err
 	}
@@ -95,6 +98,9 @@ func (a *appender) lockTarget() (AppendLog, error) {
 	altered := exists && !reflect.DeepEqual(target, a.target)
 	if exists != a.targetExists || altered {
 		return AppendLog{}, errPlanStale
+	}
+	if a.job.Rejecting != nil {
+		a.rejectsTable, _ = c.find(a.job.Rejecting.Table)
 	}
 	return a.logOf(a.job.Target, c), nil
 }
@@ -157,7 +163,7 @@ func (a *appender) moveRows(log AppendLog, compared comparison) error {
 		}
 	}
 	if a.extent != OnlyColumns {
-		if err := a.insertRows(); err != nil {
+		if err := a.writeRows(); err != nil {
 			return err
 		}
 		if err := a.recordLoad(log, compared); err != nil {
@@ -170,48 +176,6 @@ func (a *appender) moveRows(log AppendLog, compared comparison) error {
 		a.progress.setCommitting(false)
 	}
 	return err
-}
-
-func (a *appender) insertRows() error {
-	statement, err := a.insertStatement()
-	if err != nil {
-		return err
-	}
-	moved, err := a.apply(statement)
-	a.result.Rows = moved
-	checked := a.job.Identity.Full.Rows
-	switch {
-	case err != nil, moved == checked, a.extent == OnlySQL:
-		return err
-	case a.rules.DivertsRows && moved < checked:
-		a.result.Diverted = checked - moved
-		return a.checkUnchanged(a.job)
-	}
-	return a.stageChanged(a.job.Source.Name)
-}
-
-// insertStatement checks the stage's checksum as it reads the stage, so that it moves the checked rows or none.
-func (a *appender) insertStatement() (string, error) {
-	unchanged, err := a.unchanged(a.job)
-	if err != nil {
-		return "", err
-	}
-	conditions := []string{unchanged}
-	var columns, values []string
-	var override string
-	for _, c := range a.assignments {
-		columns = append(columns, a.Dialect.Quote(c.Name))
-		values = append(values, c.Value)
-		if c.LostIf != "" {
-			conditions = append(conditions, "NOT coalesce("+c.LostIf+", 1 = 0)")
-		}
-		if c.HasDefault {
-			override = a.syntax.OverrideIdentity
-		}
-	}
-	target, stage := a.Dialect.QuoteName(a.job.Target), a.Dialect.QuoteName(a.job.Source.Name)
-	return fmt.Sprintf("INSERT INTO %s (%s)%s SELECT %s FROM %s WHERE %s",
-		target, sqltext.List(columns), override, sqltext.List(values), stage, sqltext.AllOf(conditions...)), nil
 }
 
 func (a *appender) recordLoad(log AppendLog, compared comparison) error {
@@ -234,7 +198,7 @@ func (a *appender) recordLoad(log AppendLog, compared comparison) error {
 		digest:     a.job.Identity.Full.Digest(),
 		keptDigest: a.job.Identity.Kept.Digest(),
 		seq:        compared.lastSeq + 1,
-		rows:       a.result.Rows,
+		rows:       a.result.Rows + a.result.Updated,
 	}
 	if a.extent == OnlySQL {
 		record.rows = a.job.Identity.Full.Rows

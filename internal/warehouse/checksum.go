@@ -32,7 +32,7 @@ func (s Session) unchanged(job Append) (string, error) {
 	if job.Source.View && job.Checked.Where == "" { // a view may compute the loader's columns afresh at each reading
 		checked = job.Identity.Kept
 	}
-	sum, err := s.sumOf(job.Source, checked.Columns)
+	sum, err := s.sumOf(job.Source.Arrived, checked.Columns)
 	same := fmt.Sprintf("count(*) = %d", checked.Rows)
 	if checked.Rows > 0 {
 		same += " AND " + sum + " = " + s.Literal(checked.Sum)
@@ -40,13 +40,18 @@ func (s Session) unchanged(job Append) (string, error) {
 	return fmt.Sprintf("(SELECT CASE WHEN %s THEN 1 ELSE 0 END FROM %s s) = 1", same, s.Dialect.QuoteName(job.Source.Name)), err
 }
 
-func (s Session) checkUnchanged(job Append) error {
+func (s Session) isUnchanged(job Append) (bool, error) {
 	unchanged, err := s.unchanged(job)
 	if err != nil {
-		return err
+		return false, err
 	}
 	r, err := s.One("SELECT CASE WHEN " + unchanged + " THEN 1 END")
-	if err == nil && !r.Bool(0) {
+	return err == nil && r.Bool(0), err
+}
+
+func (s Session) checkUnchanged(job Append) error {
+	same, err := s.isUnchanged(job)
+	if err == nil && !same {
 		err = s.stageChanged(job.Source.Name)
 	}
 	return err
@@ -59,18 +64,22 @@ func (s Session) stageChanged(stage manifests.Name) error {
 }
 
 // askIdentity has the checksums taken in the statement that checks the rows, so that both see the same ones.
+// A stage's are of its rows as they arrived, so that no mend makes a retry look new.
 func (s *scanner) askIdentity(id *rows.Identity) error {
+	table := s.table.Table
 	id.Kept.Columns = slices.Sorted(slices.Values(s.req.Columns))
 	id.Full.Columns = id.Kept.Columns
 	over := func(aggregate string) string { return aggregate }
 	if s.req.Whole {
-		id.Full.Columns = slices.Sorted(slices.Values(columnNames(s.table)))
-		if bare := s.Dialect.QuoteName(s.table.Name) + " s"; s.from() != bare {
+		table = s.table.Arrived
+		id.Kept.Columns = slices.Sorted(slices.Values(s.table.arrivedNames(s.req.Columns)))
+		id.Full.Columns = slices.Sorted(slices.Values(columnNames(table)))
+		if bare := s.Dialect.QuoteName(table.Name) + " s"; s.from() != bare {
 			over = func(aggregate string) string { return "(SELECT " + aggregate + " FROM " + bare + ")" }
 		}
 	}
 	s.count(over("count(*)"), func(n int64) error { id.Kept.Rows, id.Full.Rows = n, n; return nil })
-	kept, err := s.sumOf(s.table, id.Kept.Columns)
+	kept, err := s.sumOf(table, id.Kept.Columns)
 	if err != nil {
 		return err
 	}
@@ -78,7 +87,7 @@ func (s *scanner) askIdentity(id *rows.Identity) error {
 	if len(id.Full.Columns) == len(id.Kept.Columns) {
 		return nil
 	}
-	all, err := s.sumOf(s.table, id.Full.Columns)
+	all, err := s.sumOf(table, id.Full.Columns)
 	s.value(over(all), func(sum string) error { id.Full.Sum = sum; return nil })
 	return err
 }

@@ -6,21 +6,22 @@ import (
 
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // Format1Digest is what format 1 knew the delivery by, so that a retry across the upgrade is known as one.
 // It is empty if the server cannot compute it, as MySQL cannot once it has lost MD5.
-func (d *DB) Format1Digest(ctx context.Context, table manifests.Table, req rows.Request) (string, error) {
-	return within(ctx, d, d.queryTimeout, func(s Session) (string, error) { return s.format1Digest(table, req) })
+func (d *DB) Format1Digest(ctx context.Context, stage Stage, req rows.Request) (string, error) {
+	return within(ctx, d, d.queryTimeout, func(s Session) (string, error) { return s.format1Digest(stage, req) })
 }
 
-func (s Session) format1Digest(table manifests.Table, req rows.Request) (string, error) {
+func (s Session) format1Digest(stage Stage, req rows.Request) (string, error) {
 	upgrader, ok := s.db.engine.(Format1Upgrader)
 	if !ok {
 		return "", nil
 	}
-	scan := scanner{Session: s, table: table, req: rows.Request{Where: req.Where, Cursor: req.Cursor, After: req.After}}
+	table := stage.Arrived
+	req.Columns = stage.arrivedNames(req.Columns)
+	scan := scanner{Session: s, table: StageOf(table), req: rows.Request{Where: req.Where, Cursor: req.Cursor, After: req.After}}
 	sum := upgrader.Format1Sum(sqltext.Map(req.Columns, scan.column))
 	r, err := s.One("SELECT count(*), " + s.AsText(sum) + " FROM " + scan.from())
 	kind := s.classify(err)

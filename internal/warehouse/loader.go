@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -41,6 +42,8 @@ type Timeouts struct {
 type Conversion struct {
 	Value  string
 	LostIf string // the condition under which a value that is not NULL would not survive; empty if all do
+	// StrayIf is that under which it would survive, but not as a value of the type, since the engine lets a column hold anything.
+	StrayIf string
 }
 
 // A TypeChange is the SQL that changes a column's type.
@@ -82,4 +85,23 @@ func (s Session) forLoading() (loadSession, error) {
 		return loadSession{}, s.Problem("the gate cannot append on this engine").Try("run your own loader once feedgate check has passed")
 	}
 	return loadSession{s, loader, loader.LoadSyntax()}, nil
+}
+
+// ChangeType returns the statements that would give a column of a table another type. It runs none.
+func (d *DB) ChangeType(ctx context.Context, table manifests.Name, column manifests.Column, to manifests.Type) (TypeChange, error) {
+	return within(ctx, d, d.timeout, func(session Session) (TypeChange, error) {
+		s, err := session.forLoading()
+		if err != nil {
+			return TypeChange{}, err
+		}
+		return s.loader.ChangeType(session, table, column, to)
+	})
+}
+
+// CastTo writes a cast to a column's type as the engine takes it.
+func (d *DB) CastTo(value string, to manifests.Type) string {
+	if loader, ok := d.engine.(Loader); ok && d.Dialect == manifests.MySQL { // whose CAST takes few of its types
+		return loader.AsStored(value, to)
+	}
+	return sqltext.Cast(value, typefit.Uncollated(to).String())
 }

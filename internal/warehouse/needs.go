@@ -15,6 +15,8 @@ const (
 	ReadStage Purpose = iota // which its loader may drop and create again
 	ReadTable
 	AppendTo
+	MergeInto
+	KeepBeside
 	WatchSchema
 	MaskTable
 	ReadViews

@@ -14,7 +14,8 @@ import (
 type Append struct {
 	Feed         string
 	Settings     config.Feed
-	Source       manifests.Table // as it was checked
+	Source       Stage          // as it was checked
+	Origin       manifests.Name // of the stage that the source is a kept copy of, if it is one
 	Target       manifests.Name
 	Checked      rows.Request
 	rows.Profile // of the rows that were checked, which are the only ones that may move
@@ -22,6 +23,12 @@ type Append struct {
 	LoadID  string   // empty if the rows name the load
 	Again   bool     // regardless of earlier loads
 	Dropped []string // the target's columns that the stage once had; a default would pass for data in them
+
+	Key        []string   // as the stage spells it
+	CountsKeys bool       // those that are in the target already
+	KeepTypes  []string   // the target's columns that are never widened
+	Overtaken  bool       // a later delivery has been loaded
+	Rejecting  *Rejecting // nil if no row may be rejected
 }
 
 func (job Append) id() string { return cmp.Or(job.LoadID, job.Identity.Full.Digest()) }
@@ -46,6 +53,14 @@ type Plan struct {
 	Obstacles []Obstacle
 	Notes     []string
 
+	Fits          map[string]Fit // by the target's column, where the type that arrives is another
+	AlreadyLoaded rows.Tally     // the rows whose key the target has, if the job counts them
+	Ties          rows.Tally     // in a merge, the rows of the keys that have no one newest row
+	Rejects       []Reject
+	TooMany       int64 // the rows that would have been rejected, if that is more than the feed allows
+
+	rows          sorting
+	rejectsTable  manifests.Table // as it was found; with no columns, if it was not
 	job           Append
 	target        manifests.Table // as it was found
 	targetExists  bool
@@ -56,6 +71,12 @@ type Plan struct {
 
 	logName      manifests.Name
 	logIsCurrent bool
+}
+
+// A Fit says how values of another type go into a column of the target.
+type Fit struct {
+	Survives  bool // every value would survive the round trip into the type that the column has
+	Converted bool // and the column keeps that type
 }
 
 // Loads reports whether the append has rows to move.
@@ -88,22 +109,48 @@ func (s loadSession) plan(job Append, c Catalog) (p *Plan, err error) {
 	if !p.Loads() {
 		return p, nil
 	}
+	if err := p.sortRows(s); err != nil {
+		return nil, err
+	}
+	if rejected := p.rejected(); rejected > 0 && !job.Settings.Rejects.Most.Allows(rejected, job.Identity.Full.Rows) {
+		job.Rejecting = nil
+		if p, err = s.plan(job, c); err == nil {
+			p.TooMany = rejected
+		}
+		return p, err
+	}
+	return p, p.tryRows(s)
+}
+
+// sortRows finds what goes into each column, and then what becomes of each row.
+func (p *Plan) sortRows(s loadSession) error {
+	p.Fits = map[string]Fit{}
+	p.rows = sorting{stage: p.job.Source}
 	columns := columnPlanner{loadSession: s, Plan: p}
 	if err := columns.run(); err != nil {
-		return nil, err
+		return err
 	}
+	sorter := rowSorter{loadSession: s, Plan: p}
+	return sorter.run()
+}
+
+// tryRows finds what would refuse the rows that are to load.
+func (p *Plan) tryRows(s loadSession) error {
 	constraints := constraintChecker{loadSession: s, Plan: p}
 	if err := constraints.run(); err != nil {
-		return nil, err
+		return err
+	}
+	if err := p.countLoadedKeys(s); err != nil {
+		return err
 	}
 	if err := p.vetStage(s.Session); err != nil {
-		return nil, err
+		return err
 	}
 	p.Obstacles = slices.Concat(p.rules.Obstacles, p.Obstacles)
-	if p.Obstacles == nil {
-		return p, nil
+	if p.Obstacles == nil && p.AlreadyLoaded.Count == 0 {
+		return nil
 	}
-	return p, p.confirmObstacles(s)
+	return p.confirmObstacles(s)
 }
 
 // StageObstacles finds what would keep a stage's true values from an append.
@@ -120,10 +167,10 @@ func (s Session) stageObstacles(stage manifests.Table) ([]Obstacle, error) {
 
 // vetStage passes over the columns that are not loaded.
 func (p *Plan) vetStage(s Session) error {
-	obstacles, err := s.stageObstacles(p.job.Source)
+	obstacles, err := s.stageObstacles(p.job.Source.Arrived)
 	for _, o := range obstacles {
-		isLoaded := slices.ContainsFunc(p.assignments, func(a assignment) bool { return a.source == o.Column })
-		if isLoaded || o.Column == "" {
+		isLoaded := slices.ContainsFunc(p.assignments, func(a assignment) bool { return p.job.Source.ArrivedName(a.source) == o.Column })
+		if isLoaded || p.job.Source.casts != nil || o.Column == "" {
 			p.Obstacles = append(p.Obstacles, o)
 		}
 	}
@@ -139,7 +186,7 @@ func (p *Plan) confirmObstacles(s loadSession) error {
 	// The keys in the way may be those of this very load, which another worker has just committed.
 	err = p.readStanding(s.Session, s.logOf(p.job.Target, c))
 	if err != nil || !p.Loads() {
-		p.Obstacles = nil
+		p.Obstacles, p.AlreadyLoaded = nil, rows.Tally{}
 		return err
 	}
 	return s.checkUnchanged(p.job)
@@ -147,12 +194,16 @@ func (p *Plan) confirmObstacles(s loadSession) error {
 
 // catalogFor reads the catalogue afresh, and refuses a stage whose columns are no longer those that were checked.
 func (s Session) catalogFor(job Append) (Catalog, error) {
-	c, err := s.db.engine.Catalog(s, []manifests.Name{job.Source.Name, job.Target})
+	wanted := []manifests.Name{job.Source.Name, job.Target}
+	if job.Rejecting != nil {
+		wanted = append(wanted, job.Rejecting.Table)
+	}
+	c, err := s.db.engine.Catalog(s, wanted)
 	if err != nil {
 		return c, err
 	}
 	source, _ := c.find(job.Source.Name)
-	if len(manifests.Diff(job.Source, c.WithRowID(source, job.Source))) > 0 {
+	if len(manifests.Diff(job.Source.Arrived, c.WithRowID(source, job.Source.Arrived))) > 0 {
 		return c, s.stageChanged(job.Source.Name)
 	}
 	return c, nil
@@ -161,6 +212,7 @@ func (s Session) catalogFor(job Append) (Catalog, error) {
 func (p *Plan) readStanding(s Session, log AppendLog) error {
 	compared, err := p.compareWithEarlierLoads(s, log)
 	p.Standing, p.Earlier = compared.standing, compared.earlier
+	p.job.Overtaken = p.job.Overtaken || compared.overtaken
 	if compared.note != "" && !slices.Contains(p.Notes, compared.note) {
 		p.Notes = append(p.Notes, compared.note)
 	}

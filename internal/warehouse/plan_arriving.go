@@ -9,10 +9,11 @@ import (
 )
 
 // buildArriving writes the query for the rows as the target would store them, and returns the columns in which a NULL would be refused.
-func (p *constraintChecker) buildArriving() (required []string) {
+// It reads from a FROM clause, and passes on any other cells that it is given.
+func (p *constraintChecker) buildArriving(from string, cells ...string) (required []string) {
 	given := p.givenValues()
 	triggers := p.mentions(p.rules.TriggerText)
-	cells := []string{"1 AS " + p.Dialect.Quote("feedgate_row")} // so that the list is never empty
+	cells = append(cells, "1 AS "+p.Dialect.Quote("feedgate_row")) // so that the list is never empty
 	for _, c := range p.target.Columns {
 		a, isGiven := given[c.Name]
 		hasObstacle := slices.ContainsFunc(p.Obstacles, func(o Obstacle) bool { return o.Column == c.Name })
@@ -27,13 +28,13 @@ func (p *constraintChecker) buildArriving() (required []string) {
 			p.unknown = append(p.unknown, c.Name)
 			p.Obstacles = append(p.Obstacles, absentColumn(c.Name))
 			continue
-		case c.NotNull && !slices.Contains(p.rules.AutoNumbered, c.Name) && !p.isKnownFilled(a):
+		case c.NotNull && !slices.Contains(p.rules.AutoNumbered, c.Name) && p.mayBeNull(a):
 			required = append(required, c.Name)
 		}
 		value := p.loader.AsStored(cmp.Or(a.Value, "NULL"), cmp.Or(a.Type, c.Type))
 		cells = append(cells, value+" AS "+p.Dialect.Quote(c.Name))
 	}
-	p.setArriving(sqltext.List(cells), p.Dialect.QuoteName(p.job.Source.Name))
+	p.setArriving(sqltext.List(cells), from)
 	return append(required, p.addGenerated()...)
 }
 
@@ -47,12 +48,6 @@ func (p *constraintChecker) givenValues() map[string]assignment {
 		given[a.Name] = a
 	}
 	return given
-}
-
-// isKnownFilled reports whether the check has already shown a value to be there in every row.
-func (p *constraintChecker) isKnownFilled(a assignment) bool {
-	found := p.job.Columns[a.source]
-	return found != nil && found.Nulls.Count == 0 && p.job.Checked.Where == ""
 }
 
 func (p *constraintChecker) setArriving(cells, from string) {
@@ -87,4 +82,50 @@ func absentColumn(name string) Obstacle {
 		Cause: "the target requires it, and has no default",
 		Fix:   "Have the source restore " + name + ", or give it a default or drop its NOT NULL in the target.",
 	}
+}
+
+// sortByConstraints returns the sorted rows, with a reason too for those that the target would refuse whatever other rows it had.
+func (p *constraintChecker) sortByConstraints() (string, error) {
+	if !p.targetExists || p.rules.WhyConstraintsUnknown != "" {
+		return p.rows.sorted, nil
+	}
+	from, reason := p.rows.all(), p.firstReason(nil)
+	if p.rows.sorted != "" {
+		from, reason = p.rows.sorted+" s", "feedgate_reason"
+	}
+	columns := p.rows.stage.relationColumns()
+	carried, aliases := numbered(columns, "feedgate_cell") // as the target's columns may have the same names
+	var faults []fault
+	for _, name := range p.buildArriving(from, carried, reason+" AS feedgate_earlier") {
+		faults = append(faults, fault{p.Dialect.Quote(name) + " IS NULL", name + " is required"})
+	}
+	for _, c := range p.rules.Constraints {
+		if (c.Kind == Check || c.Kind == Partition) && !p.needsUnknown(c.Condition, c.Scope) {
+			v := p.violations(c)[0]
+			faults = append(faults, fault{sqltext.AllOf(c.Scope, v.where), v.cause})
+		}
+	}
+	faults, err := p.thatOccur(faults)
+	if faults == nil {
+		return p.rows.sorted, err
+	}
+	for i := range columns {
+		columns[i] = aliases[i] + " AS " + columns[i]
+	}
+	return fmt.Sprintf("(SELECT %s, coalesce(feedgate_earlier, %s) AS feedgate_reason FROM %s)",
+		sqltext.List(columns), p.firstReason(faults), p.arriving), nil
+}
+
+// thatOccur also leaves out a fault that the server cannot test row by row, which then stands as an obstacle.
+func (p *constraintChecker) thatOccur(faults []fault) (occurring []fault, err error) {
+	for _, f := range faults {
+		found, err := p.probe(p.job, nil, p.arriving+" WHERE feedgate_earlier IS NULL AND "+f.where)
+		if err != nil {
+			return nil, err
+		}
+		if found.rows > 0 {
+			occurring = append(occurring, f)
+		}
+	}
+	return occurring, nil
 }

@@ -71,7 +71,7 @@ func (p *columnPlanner) arriving() (all []assignment) {
 
 func (p *columnPlanner) auditColumns() (all []assignment) {
 	names := p.job.Settings.Audit
-	stage := p.job.Source.Name
+	stage := cmp.Or(p.job.Origin, p.job.Source.Name)
 	for _, audit := range [...]struct{ name, typ, value string }{
 		{names.LoadedAt, p.syntax.TimestampType, "CURRENT_TIMESTAMP"},
 		{names.SourceSchema, "varchar(255)", p.Literal(stage.Schema)},

@@ -35,7 +35,7 @@ func (p *constraintChecker) run() error {
 		p.Notes = append(p.Notes, "The target's constraints were not tried beforehand, as "+why+".")
 		return nil
 	}
-	required := p.buildArriving()
+	required := p.buildArriving(p.rows.loading())
 	if err := p.checkNotNull(required); err != nil {
 		return err
 	}
@@ -118,13 +118,17 @@ func (p *constraintChecker) violations(c Constraint) []violation {
 	case Partition:
 		columns := sqltext.List(p.columnsOf(c))
 		return []violation{{
-			where: "NOT coalesce(" + c.Condition + ", 1 = 0)",
+			where: "NOT " + sqltext.Holds(c.Condition),
 			cause: "the target has no partition for " + columns,
 			fix:   "Create the partition that these rows belong in, or mend " + columns + " in the stage.",
 		}}
 	case Unique:
 		return p.duplicates(c, table)
 	case Exclusion:
+		if p.job.Settings.Merges() { // a row would clash with the one that it replaces
+			p.Notes = append(p.Notes, c.Name+" was not tried beforehand, as the feed merges.")
+			return nil
+		}
 		return p.clashes(c, table)
 	case ForeignKey:
 		return p.orphans(c, table)
@@ -143,6 +147,11 @@ func (p *constraintChecker) duplicates(c Constraint, table string) []violation {
 		where: fmt.Sprintf("(%s) IN (SELECT %[1]s FROM %s WHERE %s)", keys, table, sqltext.AllOf(c.Scope)),
 		cause: rule + ", and the target already has it",
 		fix:   "Remove those rows from the stage or, if they replace older ones, delete the older ones from the target.",
+	}
+	if p.job.Settings.Merges() { // the row that it replaces is not in its way
+		withKey := sqltext.Map(p.keyColumns(), func(a assignment) string { return p.Dialect.Quote(a.Name) })
+		isReplacement := fmt.Sprintf("(%s) IN (SELECT %[1]s FROM %s)", sqltext.List(append(withKey, keys)), table)
+		inTarget.where += " AND NOT " + sqltext.Holds(isReplacement)
 	}
 	if p.isKnownDistinct(c.Keys) {
 		return []violation{inTarget}
@@ -164,7 +173,7 @@ func (p *constraintChecker) isKnownDistinct(keys []string) bool {
 		return false
 	}
 	for _, part := range checked.Key {
-		unconverted := func(a assignment) bool { return a.source == part && a.Type == typeOf(p.job.Source, part) }
+		unconverted := func(a assignment) bool { return a.source == part && a.Type == typeOf(p.job.Source.Table, part) }
 		i := slices.IndexFunc(p.assignments, unconverted)
 		if i < 0 {
 			return false

@@ -2,7 +2,7 @@ package warehouse
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
@@ -25,35 +25,41 @@ func (p *columnPlanner) fitInto(column manifests.Column, a assignment) error {
 		return err
 	}
 	var inTheWay []string
+	had := column.Type
 	if widens {
 		if inTheWay, err = p.widen(&column, a.Type); err != nil {
 			return err
 		}
 	}
 	obstacles := len(p.Obstacles)
-	err = p.convertInto(column, a)
-	if inTheWay != nil && len(p.Obstacles) == obstacles {
+	if err = p.convertInto(column, a); err != nil {
+		return err
+	}
+	if len(p.Obstacles) > obstacles {
+		return nil
+	}
+	if inTheWay != nil {
 		p.Notes = append(p.Notes, fmt.Sprintf("Every value of %s fits, so it stays %s: %s in the way of widening it.",
 			column.Name, column.Type, listWithVerb(inTheWay)))
 	}
+	return p.noteFit(p.assignments[len(p.assignments)-1], a, had)
+}
+
+// noteFit says how what arrives fares in the type that its column had. If that is widened, a person may yet prefer to keep it.
+func (p *columnPlanner) noteFit(planned, arriving assignment, had manifests.Type) (err error) {
+	conversion, misfits := planned.Conversion, probeResult{}
+	if planned.Type != had {
+		conversion, misfits, err = p.convert(arriving, had)
+	}
+	if err == nil && conversion.StrayIf != "" {
+		misfits, err = p.probe(p.job, nil, p.rows.all()+" WHERE "+sqltext.AllOf(arriving.Value+" IS NOT NULL", conversion.StrayIf))
+	}
+	p.Fits[planned.Name] = Fit{Survives: !misfits.found(), Converted: !misfits.found() && planned.Type == had}
 	return err
 }
 
-// convertInto assigns what arrives to a column, unless a value would not survive.
-func (p *columnPlanner) convertInto(column manifests.Column, a assignment) error {
-	conversion, misfits, err := p.convert(a, column.Type)
-	if err != nil {
-		return err
-	}
-	if misfits.found() {
-		return p.reportMisfits(column, a, misfits)
-	}
-	p.assignments = append(p.assignments, assignment{column, conversion, a.source})
-	return nil
-}
-
 func (p *columnPlanner) needsWidening(column manifests.Column, a assignment) (bool, error) {
-	if a.source == "" || !typefit.Widens(column.Type, a.Type) {
+	if a.source == "" || slices.Contains(p.job.KeepTypes, column.Name) || !typefit.Widens(column.Type, a.Type) {
 		return false, nil
 	}
 	if column.Type.Family == manifests.Enum && a.Type.Family == manifests.Text { // an enum stays one for as long as it can
@@ -73,61 +79,6 @@ func (p *columnPlanner) widen(c *manifests.Column, wider manifests.Type) (inTheW
 		p.ddl = append(p.ddl, change.Statements...)
 	}
 	return change.InTheWay, err
-}
-
-// convert returns the first conversion that every value survives or, if there is none, the values that the best one loses.
-func (p *columnPlanner) convert(a assignment, to manifests.Type) (Conversion, probeResult, error) {
-	var lost probeResult
-	for _, c := range p.loader.Conversions(a.Value, a.Type, to) {
-		if c.LostIf == "" {
-			return c, probeResult{}, nil
-		}
-		c.LostIf = sqltext.AllOf(a.Value+" IS NOT NULL", c.LostIf)
-		misfits, err := p.probe(p.job, []string{p.textOf(a.Value, a.Type)}, p.Dialect.QuoteName(p.job.Source.Name)+" WHERE "+c.LostIf)
-		if err != nil || !misfits.found() {
-			return c, misfits, err
-		}
-		if !lost.found() || lost.queryRefused {
-			lost = misfits
-		}
-	}
-	return Conversion{}, lost, nil
-}
-
-func (p *columnPlanner) reportMisfits(column manifests.Column, a assignment, misfits probeResult) error {
-	cause := fmt.Sprintf("%s does not fit the target's %s", column.Name, column.Type)
-	o := misfits.obstacle(column.Name, "type", cause, "Have the source send values that fit.")
-	o.Harmful = true
-	if typefit.HasDate(column.Type) && typefit.Fits(a.Type, column.Type) { // then no other type would take them either
-		p.Obstacles = append(p.Obstacles, o)
-		return nil
-	}
-	change, err := p.loader.ChangeType(p.Session, p.job.Target, column, p.typeForBoth(column.Type, a.Type))
-	o.Fix += fmt.Sprintf(" Or run: %s;", strings.Join(change.Statements, "; "))
-	if change.InTheWay != nil {
-		o.Cause += fmt.Sprintf(", and %s in the way of changing it", listWithVerb(change.InTheWay))
-		o.Fix += fmt.Sprintf(" First remove what is in the way, and afterwards put it back: %s.", sqltext.List(change.InTheWay))
-	}
-	p.Obstacles = append(p.Obstacles, o)
-	return err
-}
-
-// typeForBoth is a type that holds both what the target has and what arrives.
-func (p *columnPlanner) typeForBoth(have, arriving manifests.Type) manifests.Type {
-	exact := func(t manifests.Type) bool { return t.Family == manifests.Integer || t.Family == manifests.Decimal }
-	numeric := func(t manifests.Type) bool { return (exact(t) || t.Family == manifests.Float) && !t.Array }
-	bothDates := typefit.HasDate(have) && typefit.HasDate(arriving)
-	bothNumbers := numeric(have) && numeric(arriving)
-	spelling := p.syntax.LongTextType
-	switch {
-	case typefit.Widens(have, arriving), arriving.Family == manifests.Binary, bothDates:
-		return arriving
-	case bothNumbers && exact(have) && exact(arriving):
-		spelling = fmt.Sprintf("decimal(38,%d)", max(have.Scale, arriving.Scale))
-	case bothNumbers:
-		spelling = "double precision"
-	}
-	return manifests.ParseType(spelling, p.Dialect)
 }
 
 // listWithVerb writes "a is" or "a and b are".

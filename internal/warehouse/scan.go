@@ -13,16 +13,16 @@ import (
 )
 
 // Scan answers a request in one pass over the table. Only what that pass finds is queried again, for samples.
-func (d *DB) Scan(ctx context.Context, table manifests.Table, req rows.Request) (rows.Profile, error) {
+func (d *DB) Scan(ctx context.Context, stage Stage, req rows.Request) (rows.Profile, error) {
 	return within(ctx, d, d.queryTimeout, func(s Session) (rows.Profile, error) {
-		scan := scanner{Session: s, table: table, req: req}
+		scan := scanner{Session: s, table: stage, req: req}
 		return scan.run()
 	})
 }
 
 type scanner struct {
 	Session
-	table manifests.Table
+	table Stage
 	req   rows.Request
 
 	aggregates []string
@@ -30,7 +30,9 @@ type scanner struct {
 }
 
 func (s *scanner) column(name string) string { return "s." + s.Dialect.Quote(name) }
-func (s *scanner) text(name string) string   { return s.textOf(s.column(name), typeOf(s.table, name)) }
+func (s *scanner) text(name string) string {
+	return s.textOf(s.column(name), typeOf(s.table.Table, name))
+}
 
 func (s *scanner) count(aggregate string, take func(n int64) error) {
 	s.value(aggregate, func(cell string) error { return take(number(cell)) })
@@ -50,7 +52,7 @@ func (s *scanner) run() (rows.Profile, error) {
 		return p, err
 	}
 	if s.req.Cursor != "" {
-		greatest := s.textOf("max("+s.column(s.req.Cursor)+")", typeOf(s.table, s.req.Cursor))
+		greatest := s.textOf("max("+s.column(s.req.Cursor)+")", typeOf(s.table.Table, s.req.Cursor))
 		s.value(greatest, func(cell string) error { p.Cursor = cell; return nil })
 	}
 	s.askKey(&p)
@@ -75,7 +77,7 @@ func (s *scanner) run() (rows.Profile, error) {
 
 // from is the rows that count, each beside what the tests join to it.
 func (s *scanner) from() string {
-	from := s.Dialect.QuoteName(s.table.Name)
+	from := s.table.relation()
 	var conditions []string
 	if s.req.Where != "" {
 		conditions = append(conditions, "("+s.req.Where+"\n)") // the line break ends any comment
@@ -84,7 +86,10 @@ func (s *scanner) from() string {
 		conditions = append(conditions, s.Dialect.Quote(s.req.Cursor)+" > "+s.Literal(s.req.After))
 	}
 	if conditions != nil {
-		columns := sqltext.ListOf(columnNames(s.table), s.Dialect.Quote) // since * leaves out the invisible
+		columns := sqltext.ListOf(columnNames(s.table.Table), s.Dialect.Quote) // since * leaves out the invisible
+		if from != s.Dialect.QuoteName(s.table.Name) {
+			from += " " + s.Dialect.Quote(s.table.Name.Table) // by which a feed's where may know it
+		}
 		from = "(SELECT " + columns + " FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + ")"
 	}
 	from += " s"
@@ -102,7 +107,7 @@ func (s *scanner) condition(test int) rows.Condition {
 	return t.SQL(rows.Cell{
 		Syntax: testSyntax{s.Dialect, s.textOf},
 		SQL:    s.column(t.Column),
-		Type:   typeOf(s.table, t.Column),
+		Type:   typeOf(s.table.Table, t.Column),
 		Alias:  "p" + strconv.Itoa(test),
 	})
 }
@@ -125,6 +130,24 @@ func (s *scanner) askKey(p *rows.Profile) {
 	key := sqltext.Map(s.req.Key, s.column)
 	s.count(countIf(sqltext.NoneNull(key))+" - "+s.db.syntax.DistinctKeys(key), func(n int64) error {
 		return s.tally(&p.Duplicates, n, s.req.Key, sqltext.NoneNull(key), " HAVING count(*) > 1")
+	})
+	if len(key) == 1 {
+		return
+	}
+	partlyNull := "NOT (" + sqltext.NoneNull(key) + ") AND " + sqltext.AnyValue(key)
+	s.count(countIf(partlyNull), func(n int64) error {
+		if n < 2 {
+			return nil
+		}
+		groups, err := s.One(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 AS one FROM %s WHERE %s GROUP BY %s) g",
+			s.from(), partlyNull, sqltext.List(key)))
+		if err != nil {
+			return err
+		}
+		var more rows.Tally
+		err = s.tally(&more, n-number(groups[0]), s.req.Key, partlyNull, " HAVING count(*) > 1")
+		p.Duplicates.Add(more)
+		return err
 	})
 }
 
@@ -167,7 +190,7 @@ func (s *scanner) tally(t *rows.Tally, n int64, columns []string, condition, hav
 // Absent returns those of a file's keys that the parent does not have.
 func (d *DB) Absent(ctx context.Context, parent rows.Parent, keys []string) ([]string, error) {
 	return within(ctx, d, d.queryTimeout, func(session Session) (absent []string, err error) {
-		s := scanner{Session: session, table: parent.Table}
+		s := scanner{Session: session, table: StageOf(parent.Table)}
 		column := s.text(parent.Column)
 		for batch := range slices.Chunk(keys, 10_000) {
 			found := map[string]bool{}

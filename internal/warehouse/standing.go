@@ -20,6 +20,7 @@ type comparison struct {
 	lastTurn      int64 // of the feed, where there are claims
 	lastSeq       int64 // the number of the last record
 	targetEmptied bool  // the target has lost the rows that the records tell of
+	overtaken     bool  // it went in before, and another load has since
 	idRecorded    bool  // there is a record under this feed and id
 }
 
@@ -32,6 +33,7 @@ type relatedRecords struct {
 	lastFormat1ID string
 	lastSeq       int64
 	lastTurn      int64
+	hadRows       bool // some load of the feed had these rows
 	anyRows       bool // some load put rows in
 }
 
@@ -52,6 +54,7 @@ func (job Append) readRecords(s Session, log AppendLog) (found relatedRecords, e
 			found.lastFormat1ID = r.id
 		case job.Feed:
 			found.last = &r
+			found.hadRows = found.hadRows || job.hasRowsOf(r)
 			if r.id == id {
 				found.sameID = &r
 			}
@@ -73,6 +76,7 @@ func (p *Plan) compareWithEarlierLoads(s Session, log AppendLog) (comparison, er
 	}
 	c := comparison{lastTurn: found.lastTurn, lastSeq: found.lastSeq, idRecorded: found.sameID != nil}
 	c.targetEmptied, err = p.targetWasEmptied(s, found)
+	c.overtaken = !c.targetEmptied && found.hadRows && found.last.id != job.id() && !job.hasRowsOf(*found.last) && job.Again
 	if err != nil || c.targetEmptied || job.Again {
 		return c, err
 	}

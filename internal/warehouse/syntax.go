@@ -30,6 +30,11 @@ type LoadSyntax struct {
 	TableOptions     string // what makes a new table one that can roll back
 	OverrideIdentity string // lets a given value win over an identity column's
 
+	Matches        func(text, pattern string) string // the condition that all of a text matches; nil if no cast can fail
+	Fingerprint    string                            // a format that sorts a value of any type, and tells apart any two that differ
+	CopyLosesTypes bool                              // CREATE TABLE AS does not keep the types as they were declared
+	UpdateJoins    bool                              // an UPDATE names its other table in a JOIN, and not after FROM
+
 	// ClaimByMerge says that the engine has no named locks and enforces no keys, so that a MERGE must settle a race.
 	ClaimByMerge bool
 }

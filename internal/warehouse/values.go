@@ -95,10 +95,10 @@ func (s *scanner) askUnknown(name string, known []rows.Hash, c *rows.Column) err
 }
 
 // Samples returns the values that a few hashes stand for.
-func (d *DB) Samples(ctx context.Context, table manifests.Table, column string, hashes []rows.Hash) ([]string, error) {
+func (d *DB) Samples(ctx context.Context, stage Stage, column string, hashes []rows.Hash) ([]string, error) {
 	hashes = hashes[:min(len(hashes), rows.MaxSamples)]
 	return within(ctx, d, d.queryTimeout, func(session Session) (values []string, err error) {
-		s := scanner{Session: session, table: table}
+		s := scanner{Session: session, table: stage}
 		inServer, err := s.hasMD5()
 		if err != nil || !inServer {
 			groups, failure := s.groups(column, "", 4*rows.MaxValues)
@@ -115,7 +115,7 @@ func (d *DB) Samples(ctx context.Context, table manifests.Table, column string, 
 // Values returns the hashes of up to most distinct values of a column.
 func (d *DB) Values(ctx context.Context, table manifests.Table, column string, most int) ([]rows.Hash, error) {
 	return within(ctx, d, d.queryTimeout, func(session Session) (hashes []rows.Hash, err error) {
-		s := scanner{Session: session, table: table}
+		s := scanner{Session: session, table: StageOf(table)}
 		groups, err := s.groups(column, "", most)
 		for _, g := range groups {
 			hashes = append(hashes, g.hash)
@@ -127,7 +127,7 @@ func (d *DB) Values(ctx context.Context, table manifests.Table, column string, m
 // HasValue reports whether any row has a value in a column.
 func (d *DB) HasValue(ctx context.Context, table manifests.Table, column string) (bool, error) {
 	return within(ctx, d, d.queryTimeout, func(session Session) (bool, error) {
-		s := scanner{Session: session, table: table}
+		s := scanner{Session: session, table: StageOf(table)}
 		r, err := s.One("SELECT 1 FROM " + s.from() + " WHERE " + s.column(column) + " IS NOT NULL LIMIT 1")
 		return r != nil, err
 	})

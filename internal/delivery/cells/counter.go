@@ -7,6 +7,7 @@ package cells
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ type Options struct {
 	Accepted  map[string]manifests.Type // types that earlier files had in place of the table's
 	Formats   map[string]string         // of the last accepted file
 	Dialect   manifests.Dialect         // of the types that are inferred
+	Renames   map[string]string         // the file's name for a column, and the table's
 	Nulls     []string                  // in place of NULL and \N
 	Request   rows.Request
 	AllValues bool // gather the values of every column, not only those requested
@@ -103,11 +105,33 @@ func (c *Counter) expectsBoth(a, b string) bool {
 
 // AddColumn adds a column under the name that the file gives it. It is left out of the result until it is set Present.
 func (c *Counter) AddColumn(name string) *Plan {
-	p := newPlan(name, c.options)
+	inTable := c.renamed(name)
+	p := newPlan(inTable, c.options)
+	p.renamed = inTable != name
 	if i := slices.IndexFunc(c.options.Request.Key, p.isNamed); i >= 0 {
 		c.key[i] = len(c.plans)
 		p.inKey = true
 	}
 	c.plans = append(c.plans, p)
 	return p
+}
+
+// renamed returns the table's name for a column. Of two that would have the same, the second takes the name that was to be replaced,
+// so that a file with both names still has both.
+func (c *Counter) renamed(name string) string {
+	for _, arriving := range slices.Sorted(maps.Keys(c.options.Renames)) {
+		target := c.options.Renames[arriving]
+		switch {
+		case !isSpelled(name, arriving) && !isSpelled(name, target):
+		case slices.ContainsFunc(c.plans, func(p *Plan) bool { return isSpelled(p.Name, target) }):
+			return arriving
+		case isSpelled(name, arriving):
+			return target
+		}
+	}
+	return name
+}
+
+func isSpelled(name, as string) bool {
+	return manifests.Table{Columns: []manifests.Column{{Name: name}}}.Find(as) == 0
 }

@@ -17,22 +17,29 @@ type batchKeys struct {
 	scratch []byte
 }
 
-// keepKey adds a row's key to keys. A key with a NULL in it repeats nothing.
+// nullPart stands for a NULL in a key. It is no text.
+const nullPart = "\xff"
+
+// keepKey adds a row's key to keys. A key that is all NULL repeats nothing, and nor does one with a part that the file lacks.
 func (c *Counter) keepKey(keys *batchKeys, cells [][]byte, line int) {
-	if len(c.key) == 0 {
-		return
-	}
-	key := keys.scratch[:0]
+	key, hasValue := keys.scratch[:0], false
 	for n, i := range c.key {
-		if i < 0 || i >= len(cells) || cells[i] == nil {
-			return
-		}
 		if n > 0 {
 			key = append(key, keySeparator)
 		}
-		key = append(key, c.plans[i].canonical(cells[i])...)
+		switch {
+		case i < 0:
+			return
+		case i >= len(cells) || cells[i] == nil:
+			key = append(key, nullPart...)
+		default:
+			key, hasValue = append(key, c.plans[i].canonical(cells[i])...), true
+		}
 	}
 	keys.scratch = key
+	if !hasValue {
+		return
+	}
 	keys.packed = binary.AppendUvarint(keys.packed, uint64(line))
 	keys.packed = appendWithLength(keys.packed, key)
 	keys.hashes = append(keys.hashes, xxh3.Hash(key))
@@ -49,6 +56,7 @@ func (c *Counter) countDuplicates(keys *batchKeys) {
 		packed = packed[n+size:]
 		isNew := c.seenKeys.add(key, hash)
 		if !isNew {
+			key = bytes.ReplaceAll(key, []byte(nullPart), nil)
 			c.duplicates.add(bytes.ReplaceAll(key, []byte{keySeparator}, []byte(", ")), int(line))
 		}
 	}

@@ -26,6 +26,7 @@ type Plan struct {
 	Expected bool // the expected table has it
 	Present  bool // the file has it; JSON tells only in the course of reading
 	nameless bool
+	renamed  bool
 
 	test        test
 	freeText    bool // there is nothing to find out but whether a cell is empty, NULL or \N
@@ -63,8 +64,7 @@ func newPlan(name string, o Options) *Plan {
 
 // isNamed reports whether a request means this column. One that is not expected has the file's loose spelling.
 func (p *Plan) isNamed(requested string) bool {
-	alone := manifests.Table{Columns: []manifests.Column{p.Column}}
-	return requested == p.Name || !p.Expected && alone.Find(requested) == 0
+	return requested == p.Name || !p.Expected && isSpelled(p.Name, requested)
 }
 
 func (p *Plan) gathersValues() bool { return p.known != nil || p.allValues }

@@ -18,6 +18,7 @@ type Result struct {
 
 // A Column is what only a file can say about a column.
 type Column struct {
+	Renamed  bool                  // the file has it under another name
 	Misfits  rows.Tally            // the values that the expected type does not hold
 	Format   string                // how its dates or numbers are spelled
 	Previous string                // how they were spelled, if that was otherwise
@@ -46,6 +47,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 		r.Table.Columns = append(r.Table.Columns, column)
 		r.Profile.Columns[p.Name] = c.profile(p, stats)
 		r.Columns[p.Name] = &Column{
+			Renamed:  p.renamed,
 			Misfits:  c.export(found.misfits),
 			Format:   found.format,
 			Previous: found.previousFormat,

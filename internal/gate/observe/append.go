@@ -18,19 +18,33 @@ import (
 var errOneTable = problem.New("the source and the target are one table, so there is nothing to append").Try("use feedgate check")
 
 // planAppend plans the append of the rows that were read.
-func planAppend(ctx context.Context, r Reading) (*warehouse.Plan, error) {
+func (o Observer) planAppend(ctx context.Context, r answer) (_ *warehouse.Plan, err error) {
 	if r.Target == nil {
 		return nil, errOneTable
 	}
 	job := warehouse.Append{
 		Feed:     r.Name,
 		Settings: r.Settings,
-		Source:   r.Source.Table,
+		Source:   r.Delivery.stage,
+		Origin:   r.Append.CopyOf,
 		Target:   r.Target.Table.Name,
 		Checked:  r.Delivery.asked,
 		Profile:  *r.Delivery.Profile,
 		LoadID:   r.LoadID,
 		Again:    r.Append.Again,
+
+		Key:       r.arrivingKey(),
+		KeepTypes: r.askedToConvert(),
+		Overtaken: r.Append.Kept.Overtaken,
+	}
+	if r.Settings.Merges() && len(r.Key()) == 0 {
+		return nil, problem.At(o.Workspace.Policy.Place("feeds", r.Name, "mode"), "feed %q merges, and has no key to merge by", r.Name).
+			Try(`give it a primary_key, as in primary_key = ["id"]`)
+	}
+	addsKeys := !r.Settings.Merges() && !job.Again && !slices.ContainsFunc(job.Key, r.Settings.Owns)
+	job.CountsKeys = addsKeys && r.Settings.RowChecks.On() && o.reports(r.Name, "key-already-loaded")
+	if job.Rejecting, err = o.rejecting(r); err != nil {
+		return nil, err
 	}
 	for _, c := range r.Target.Table.Columns {
 		if r.leavesToDefault(c) && r.wasStaged(c.Name) && !r.Settings.Owns(c.Name) {
@@ -40,13 +54,27 @@ func planAppend(ctx context.Context, r Reading) (*warehouse.Plan, error) {
 	return r.Source.PlanAppend(ctx, job, r.Source.Catalog)
 }
 
+// arrivingKey is the key as the delivery spells it, or nil if a part does not arrive.
+func (r Reading) arrivingKey() (key []string) {
+	for _, name := range r.Key() {
+		i := r.Delivery.Table.Find(name)
+		if i < 0 {
+			return nil
+		}
+		key = append(key, r.Delivery.Table.Columns[i].Name)
+	}
+	return key
+}
+
 // PlanUnchecked plans an append whose check failed. In a trial or under a bypass, it goes on all the same.
 func (o Observer) PlanUnchecked(ctx context.Context, request Request) (*warehouse.Plan, error) {
 	if request.Source == nil || request.Target == nil || errors.Is(request.Err, locate.ErrTargetLost) {
 		return nil, cmp.Or[error](request.Err, errOneTable)
 	}
 	request.Settings.RowChecks = config.Off
-	request.Settings.PrimaryKey = nil
+	if !request.Settings.Merges() {
+		request.Settings.PrimaryKey = nil
+	}
 	request.Settings.Parents = nil
 	r, err := o.Read(ctx, request, grader.Usage{})
 	return r.Plan, err
@@ -67,12 +95,13 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 		o.Rows, o.Samples = obstacle.Rows, obstacle.Samples
 		seen.observe(blockedBy(o, obstacle))
 	}
+	seen.add(seeSorting(answer{r, usage}))
 	var o grader.Observation
-	switch r.Plan.Standing {
-	case warehouse.Repeat:
+	switch standing := r.Plan.Standing; {
+	case standing == warehouse.Repeat && !r.Settings.Merges(): // which would only write the same rows again
 		o = usage.Observe(manifests.Change{Kind: grader.Repeated})
 		o.Detail = fmt.Sprintf("the stage has exactly the rows of the last load, %s", r.Plan.Earlier)
-	case warehouse.ReusedID:
+	case standing == warehouse.ReusedID:
 		o = usage.Observe(manifests.Change{Kind: grader.ReusedID})
 		o.Detail = fmt.Sprintf("load %s is in the target already, with other rows", r.Plan.Earlier)
 		o.Unclearable = true

@@ -21,7 +21,8 @@ var filledColumn = rowCheck{
 	seeColumn: func(ctx context.Context, a answer, c column) (seen Seen, _ error) {
 		nulls := c.found.Nulls
 		switch {
-		case nulls.Count > 0 && (c.NotNull || containsFold(a.Key(), c.Name)):
+		case a.lacksValues(c) && a.rejectsRows():
+		case a.lacksValues(c):
 			seen.observe(a.observation(grader.MissingValue, c.Name, "", nulls))
 		case nulls.Count < a.Delivery.Profile.Rows:
 			seen.updateColumn(always, c.Name, func(m *ledger.ColumnMemory) { m.Filled = new(true) })
@@ -30,6 +31,11 @@ var filledColumn = rowCheck{
 		}
 		return seen, nil
 	},
+}
+
+// lacksValues reports whether a column is required, and has a NULL.
+func (a answer) lacksValues(c column) bool {
+	return c.found.Nulls.Count > 0 && (c.NotNull || containsFold(a.Key(), c.Name))
 }
 
 // seeEmptied looks at a column that is NULL in every row.

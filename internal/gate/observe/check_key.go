@@ -21,7 +21,11 @@ var uniqueKey = rowCheck{
 		return nil
 	},
 	seeDelivery: func(a answer) (seen Seen) {
-		if repeats := a.Delivery.Profile.Duplicates; repeats.Count > 0 {
+		repeats := a.Delivery.Profile.Duplicates
+		if a.Plan != nil && a.Settings.Merges() {
+			repeats = a.Plan.Ties
+		}
+		if repeats.Count > 0 && !a.rejectsRows() {
 			seen.observe(a.observation(grader.DuplicateKey, strings.Join(a.Key(), ", "), "", repeats))
 		}
 		return seen

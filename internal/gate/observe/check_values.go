@@ -98,7 +98,7 @@ func tallyValues(ctx context.Context, a answer, c column, values []rows.Hash) (s
 	sum = rows.Sum(tallies)
 	sum.Count += c.found.MoreUnknown
 	if a.Delivery.file == nil && a.Settings.Samples.On() {
-		sum.Samples, err = a.Source.Samples(ctx, a.Delivery.Table, c.spelling, values)
+		sum.Samples, err = a.Source.Samples(ctx, a.Delivery.stage, c.spelling, values)
 	}
 	return sum, err
 }

@@ -21,12 +21,32 @@ func compare(r Reading) []manifests.Change {
 	}
 	before.Columns = slices.DeleteFunc(before.Columns, r.fillsItself)
 	changes := manifests.Diff(withoutGenerated(before, r.Before), withoutGenerated(after, r.Before))
-	return slices.DeleteFunc(changes, r.fitsTarget)
+	return r.withFreshHints(slices.DeleteFunc(changes, r.fitsTarget), after)
+}
+
+// withFreshHints guesses at renames from the last delivery, since a target keeps every column that it has ever had.
+func (r Reading) withFreshHints(changes []manifests.Change, arrived manifests.Table) []manifests.Change {
+	if r.Memory.Baseline == nil || !hasKind(changes, manifests.Dropped) {
+		return changes
+	}
+	hints := map[string]string{}
+	for _, c := range manifests.Diff(r.withoutOwned(*r.Memory.Baseline), arrived) {
+		if c.RenamedTo != "" {
+			hints[c.Column] = c.RenamedTo
+		}
+	}
+	for i, c := range changes {
+		if c.Kind == manifests.Dropped && r.wasStaged(c.Column) {
+			changes[i].RenamedTo = hints[c.Column]
+		}
+	}
+	return changes
 }
 
 // fitsTarget reports whether a change is no finding against a live target, whatever the source declares.
 func (r Reading) fitsTarget(c manifests.Change) bool {
-	return c.Kind == manifests.Narrowed || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && r.orderIsOld()
+	mayHaveLostValues := manifests.LossBetween(c.From, c.To) != manifests.LosesNothing && r.Memory.Columns[c.Column].Narrowed != c.To.String()
+	return c.Kind == manifests.Narrowed && !mayHaveLostValues || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && r.orderIsOld()
 }
 
 // withoutGenerated leaves out, in place, the columns that the target computes for itself.

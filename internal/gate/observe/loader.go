@@ -23,7 +23,7 @@ func damageByLoader(r Reading) []string {
 		switch {
 		case isLive && c.Kind == manifests.Dropped && isRequired(before.Columns[before.Find(c.Column)]):
 			damage[i] = "the target requires it, and has no default"
-		case isLive && c.Kind.ChangesType() && c.From.Rounds(c.To):
+		case isLive && c.Kind.ChangesType() && c.Kind != manifests.Narrowed && c.From.Rounds(c.To):
 			damage[i] = "the target would round its values"
 		case r.Settings.ByPosition():
 			damage[i] = shift(c, before, after, partner)

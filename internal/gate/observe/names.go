@@ -53,6 +53,13 @@ func (f Feed) namings(p *config.Policy) (required, optional []naming) {
 	if s.RowChecks.On() {
 		required = append(required, naming{"primary_key", s.PrimaryKey}, naming{"parents", slices.Sorted(maps.Keys(s.Parents))})
 	}
+	required = append(required, naming{"column_rules", slices.Sorted(maps.Keys(s.ColumnRules))})
+	if s.NewestBy != "" {
+		required = append(required, naming{"newest_by", []string{s.NewestBy}})
+	}
+	if f.Before != nil {
+		required = append(required, naming{"casts", slices.Sorted(maps.Keys(s.Casts))})
+	}
 	if s.RowChecks.On() && s.Cursor != "" && f.Source != nil {
 		required = append(required, naming{"cursor", []string{s.Cursor}})
 	}

@@ -25,6 +25,13 @@ type Observer struct {
 	Finder     *locate.Finder
 	References *references.Set // nil if no SQL is configured
 	Others     []Feed          // whose tables the SQL may also name
+	Along      []Feed          // that load in the same run, and so may bring parents
+}
+
+// reports says whether a rule could make a finding on a feed now.
+func (o Observer) reports(feed, rule string) bool {
+	p := o.Workspace.Policy
+	return p.Reports(feed, p.In(o.Workspace.Now()), rule)
 }
 
 // A Request is one delivery to look at. It is the feed's source table, unless Files or Given says otherwise.
@@ -45,6 +52,9 @@ type Append struct {
 	Again     bool // regardless of earlier loads
 	Preview   bool // not now
 	LastNamed ledger.Naming
+
+	CopyOf manifests.Name // the stage, if the source is a delivery that was kept from it
+	Kept   ledger.Kept    // and the record of that
 }
 
 // A Result is all that was found out about one delivery. With an error, it has as much as was found before that.
@@ -84,10 +94,12 @@ func (o Observer) Run(ctx context.Context, requests []Request) ([]Result, *linea
 func (o Observer) see(ctx context.Context, r Reading, usage grader.Usage) (Seen, error) {
 	defer timing.Stage(o.Workspace.Log, "observe", slog.String("feed", r.Name))()
 	seen := seeSchema(r, usage)
+	seen.add(seeMappings(r, usage))
 	if r.Plan != nil {
 		seen.add(seeProspects(r, usage, seen.Observations))
 	}
 	inRows, err := seeRows(ctx, r, usage)
 	seen.add(inRows)
+	seen.add(seeVolume(answer{r, usage}, o.Workspace.Policy.In(o.Workspace.Now())))
 	return seen, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/feedgate/feedgate/grader"
-	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/manifests"
@@ -14,7 +13,7 @@ import (
 type question struct {
 	Reading
 	usage    grader.Usage
-	finder   *locate.Finder
+	observer Observer
 	expected *manifests.Table // nil for a file of which nothing is known
 }
 
@@ -39,7 +38,7 @@ func (q question) ask(ctx context.Context) (rows.Request, error) {
 
 // askTable also says which of the table's rows count.
 func (o Observer) askTable(ctx context.Context, r Reading, usage grader.Usage) (rows.Request, error) {
-	q := question{r, usage, o.Finder, &r.Delivery.Table}
+	q := question{r, usage, o, &r.Delivery.Table}
 	request, err := q.ask(ctx)
 	request.Whole = r.Target != nil && r.Settings.Cursor == ""
 	if err != nil || !r.Settings.RowChecks.On() {

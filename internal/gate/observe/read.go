@@ -19,6 +19,7 @@ func (o Observer) Read(ctx context.Context, request Request, usage grader.Usage)
 	r = request.Unread()
 	switch {
 	case request.Given != nil:
+		r.Delivery, err = o.mend(ctx, r, usage, r.Delivery)
 	case r.isFile():
 		r.Delivery, err = o.readFiles(ctx, r, usage)
 	default:
@@ -36,7 +37,7 @@ func (o Observer) Read(ctx context.Context, request Request, usage grader.Usage)
 	}
 	r.Changes = compare(r)
 	if r.Append != nil {
-		r.Plan, err = planAppend(ctx, r)
+		r.Plan, err = o.planAppend(ctx, answer{r, usage})
 	}
 	return r, err
 }
@@ -45,9 +46,7 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 	if !r.Source.Exists {
 		return Delivery{}, r.Source.Missing()
 	}
-	d := Delivery{Table: r.Source.Table}
-	var err error
-	d.Notes, err = CheckNames(o.Workspace.Policy, r.Feed, d.Table)
+	d, err := o.mendAndCheckNames(ctx, r, usage, Delivery{Table: r.Source.Table})
 	if err != nil || !r.Settings.RowChecks.On() && r.Append == nil {
 		return d, err
 	}
@@ -56,13 +55,13 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 	if err != nil {
 		return d, err
 	}
-	profile, err := r.Source.Scan(ctx, d.Table, asked)
+	profile, err := r.Source.Scan(ctx, d.stage, asked)
 	if err != nil {
 		return d, err
 	}
 	d.asked, d.Profile, d.ID = asked, &profile, profile.Digest
 	if r.LoadID == "" && rows.IsFormat1Digest(lastDelivery) { // its findings, and any clearance, go by that name
-		earlier, err := r.Source.Format1Digest(ctx, d.Table, asked)
+		earlier, err := r.Source.Format1Digest(ctx, d.stage, asked)
 		if err != nil {
 			return d, err
 		}
@@ -71,13 +70,13 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 		}
 	}
 	if asked.After != "" && profile.Rows == 0 { // nothing has landed since the last load
-		return Delivery{Table: d.Table, Repeats: true, Notes: []string{"No row is newer than the last accepted load."}}, nil
+		return Delivery{Table: d.Table, mappings: d.mappings, Repeats: true, Notes: []string{"No row is newer than the last accepted load."}}, nil
 	}
 	return d, nil
 }
 
 func (o Observer) readFiles(ctx context.Context, r Reading, usage grader.Usage) (Delivery, error) {
-	asked, err := question{r, usage, o.Finder, r.Before}.ask(ctx)
+	asked, err := question{r, usage, o, r.Before}.ask(ctx)
 	if err != nil {
 		return Delivery{}, err
 	}
@@ -86,12 +85,20 @@ func (o Observer) readFiles(ctx context.Context, r Reading, usage grader.Usage) 
 		return Delivery{}, err
 	}
 	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, Notes: file.Notes, file: file, asked: asked}
-	notes, err := CheckNames(o.Workspace.Policy, r.Feed, d.Table)
+	if d, err = o.mendAndCheckNames(ctx, r, usage, d); err != nil {
+		return d, err
+	}
+	return d, testFile(ctx, file, asked.Tests)
+}
+
+func (o Observer) mendAndCheckNames(ctx context.Context, r Reading, usage grader.Usage, d Delivery) (Delivery, error) {
+	d, err := o.mend(ctx, r, usage, d)
 	if err != nil {
 		return d, err
 	}
+	notes, err := CheckNames(o.Workspace.Policy, r.Feed, d.Table)
 	d.Notes = append(d.Notes, notes...)
-	return d, testFile(ctx, file, asked.Tests)
+	return d, err
 }
 
 func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
@@ -99,6 +106,7 @@ func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
 		FileOptions: r.Settings.FileOptions,
 		Table:       r.Before,
 		Accepted:    r.Files.accepted,
+		Renames:     r.renames(),
 		Formats:     map[string]string{},
 		Dialect:     o.Finder.Dialect(),
 		Request:     asked,

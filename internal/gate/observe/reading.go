@@ -21,14 +21,16 @@ type Reading struct {
 
 // A Delivery is what arrived.
 type Delivery struct {
-	Table   manifests.Table
-	ID      string        // equal for equal deliveries; empty if nothing identifies it
-	Repeats bool          // it is the last delivery again
-	Profile *rows.Profile // nil if no row was looked at
+	Table   manifests.Table // with its renames and casts
+	ID      string          // equal for equal deliveries; empty if nothing identifies it
+	Repeats bool            // it is the last delivery again
+	Profile *rows.Profile   // nil if no row was looked at
 	Notes   []string
 
-	file  *delivery.Delivery // nil for a table
-	asked rows.Request
+	file     *delivery.Delivery // nil for a table
+	stage    warehouse.Stage    // of a table: its rows, mended
+	mappings []mapping
+	asked    rows.Request
 }
 
 // Unread returns what is known without reading anything.

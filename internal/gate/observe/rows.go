@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"slices"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -28,6 +29,7 @@ var rowChecks = []rowCheck{
 	sameFormat,
 	filledColumn,
 	knownValues,
+	withinLimits,
 }
 
 // An answer is a reading whose rows were looked at.
@@ -68,7 +70,9 @@ func seeRows(ctx context.Context, r Reading, usage grader.Usage) (seen Seen, err
 
 func (a answer) seeColumn(ctx context.Context, c column) (seen Seen, err error) {
 	for _, failure := range c.found.Failures {
-		seen.observe(a.observation(failure.Kind, c.Name, failure.Detail, failure.Tally))
+		if failure.Kind != reachesLimit {
+			seen.observe(a.observation(failure.Kind, c.Name, failure.Detail, failure.Tally))
+		}
 	}
 	for _, check := range rowChecks {
 		if check.seeColumn == nil {
@@ -96,7 +100,7 @@ func (a answer) columns() []column {
 			columns[j].Column = known.Columns[i]
 		}
 	}
-	return columns
+	return slices.DeleteFunc(columns, func(c column) bool { return c.found == nil }) // which only the loader's cast will make
 }
 
 // observation is one on this delivery's rows.

@@ -19,6 +19,9 @@ func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
 		if c.Kind == manifests.Dropped && r.Basis == locate.LiveTarget { // so that it is never taken for a column that fills itself
 			seen.updateColumn(cause, c.Column, func(*ledger.ColumnMemory) {})
 		}
+		if c.Kind == manifests.Narrowed && r.Basis == locate.LiveTarget { // which keeps its type, so this would be news for ever
+			seen.updateColumn(cause, c.Column, func(m *ledger.ColumnMemory) { m.Narrowed = c.To.String() })
+		}
 		seen.update(cause, func(m *ledger.Memory) { acceptChange(m, c, r.Delivery.Table) })
 	}
 	known, _ := r.Known()
@@ -44,8 +47,24 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 			}
 		}
 	}
-	if r.Delivery.file != nil && c.Kind.ChangesType() {
-		o = withTally(o, r.Delivery.file.Columns[c.Column].Misfits)
+	if c.Kind.ChangesType() {
+		o = r.withFit(o)
+	}
+	return o
+}
+
+// withFit adds to a change of type what the rows, and any plan to append them, say of it.
+func (r Reading) withFit(o grader.Observation) grader.Observation {
+	o.FitsTarget = o.Kind == manifests.Narrowed && r.Basis == locate.LiveTarget
+	o.WithinLimit = r.isWithinLimit(o.Column)
+	if r.Delivery.file != nil {
+		o = withTally(o, r.Delivery.file.Columns[o.Column].Misfits)
+	}
+	if r.Plan != nil && r.Basis == locate.LiveTarget && !o.FitsTarget {
+		fit := r.Plan.Fits[o.Column]
+		o.Convertible = fit.Survives
+		o.Converted = fit.Converted || !r.Plan.Loads() // then the rows went in as the target has them
+		o.AskedToConvert = slices.Contains(r.askedToConvert(), o.Column)
 	}
 	return o
 }

@@ -30,8 +30,11 @@ var postgres = Dialect{
 			"interval", "money", "inet", "cidr", "macaddr", "xml", "bit", "point",
 			"geometry", "geography", "hstore", "tsvector", "vector", "oid",
 		},
-		AnyDecimal:        "numeric",
-		ZonelessTimestamp: "timestamp",
+		DividesIntegers:       true,
+		SumsBigintsAsDecimals: true,
+		ShowsPadding:          true,
+		AnyDecimal:            "numeric",
+		ZonelessTimestamp:     "timestamp",
 	},
 
 	Grammar: Grammar{

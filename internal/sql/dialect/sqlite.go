@@ -19,6 +19,7 @@ var sqlite = Dialect{
 	KeysMayBeNull: true,
 
 	Types: Types{
+		DividesIntegers:    true,
 		AnyDecimal:         "numeric(38,9)",
 		ZonelessTimestamp:  "timestamp",
 		NumbersAreSigned64: true,

@@ -42,6 +42,10 @@ type Types struct {
 	// JSONLoadsAsText says that loaders keep another engine's JSON in a text column.
 	JSONLoadsAsText bool
 
+	DividesIntegers       bool // 1 / 2 is 0
+	SumsBigintsAsDecimals bool // though the sum of smaller integers is an integer
+	ShowsPadding          bool // text of a fixed length is read with its spaces
+
 	// NeverBare are the types that the catalogue always gives with their parameters, and once gave without.
 	NeverBare []string
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"hash/fnv"
+	"regexp"
 	"slices"
 	"sync/atomic"
 
@@ -33,8 +34,12 @@ func registerFunctions() {
 		"MD5":              func(a []driver.Value) driver.Value { return fmt.Sprintf("%x", md5.Sum(fmt.Append(nil, a[0]))) },
 		"WHOLE_KEY":        func(a []driver.Value) driver.Value { return fmt.Sprintf("%#v", a) },
 		"TO_TIMESTAMP_LTZ": func(a []driver.Value) driver.Value { return a[0] }, // times are kept as seconds
-		"ST_ASWKB":         func(a []driver.Value) driver.Value { return a[0] },
-		"DATE_PART":        func(a []driver.Value) driver.Value { return a[1] },
+		"HASH":             func(a []driver.Value) driver.Value { return fmt.Sprintf("%#v", a) },
+		"REGEXP_LIKE": func(a []driver.Value) driver.Value {
+			return regexp.MustCompile(fmt.Sprintf("^(%s)$", a[1])).MatchString(fmt.Sprint(a[0]))
+		},
+		"ST_ASWKB":  func(a []driver.Value) driver.Value { return a[0] },
+		"DATE_PART": func(a []driver.Value) driver.Value { return a[1] },
 	} {
 		nullIfAnyIs := func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 			if slices.ContainsFunc(args, func(v driver.Value) bool { return v == nil }) {

@@ -15,7 +15,7 @@ func (s subject) checkedAppend(loadID string) warehouse.Append {
 	s.role.Grant(s, "append")
 	db := s.connect()
 	stage := s.find(db, "stage")
-	job := warehouse.Append{Feed: "f", Source: stage, Target: stage.Name, LoadID: loadID}
+	job := warehouse.Append{Feed: "f", Source: warehouse.StageOf(stage), Target: stage.Name, LoadID: loadID}
 	job.Target.Table += "2"
 	job.Checked = rows.Request{Columns: columnNames(stage), Whole: true}
 	job.Profile = s.scan(db, stage, job.Checked)

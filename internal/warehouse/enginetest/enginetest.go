@@ -122,7 +122,7 @@ func (s subject) find(db *warehouse.DB, name string) manifests.Table {
 func (s subject) scan(db *warehouse.DB, table manifests.Table, request rows.Request) rows.Profile {
 	s.Helper()
 	request.Columns = columnNames(table)
-	profile, err := db.Scan(s.Context(), table, request)
+	profile, err := db.Scan(s.Context(), warehouse.StageOf(table), request)
 	s.check(err)
 	return profile
 }

@@ -18,6 +18,9 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		IDType:        "varbinary(1020)",
 		AddColumn:     "ADD COLUMN",
 		TableOptions:  " ENGINE=InnoDB",
+		Matches:       func(text, pattern string) string { return text + " REGEXP " + literal(`(?-i)^(`+pattern+`)\z`) },
+		Fingerprint:   "SHA2(CAST(%s AS BINARY), 256)",
+		UpdateJoins:   true,
 	}
 }
 

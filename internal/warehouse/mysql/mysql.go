@@ -73,6 +73,7 @@ func settingsOf(text string) (*mysqldriver.Config, error) {
 	settings.Passwd, _ = u.User.Password()
 	settings.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
 	settings.DBName = strings.TrimPrefix(u.Path, "/")
+	settings.ClientFoundRows = true // so that a merge counts the rows that it leaves as they were
 	settings.Logger = &mysqldriver.NopLogger{}
 	if settings.Params == nil {
 		settings.Params = map[string]string{}

@@ -67,6 +67,10 @@ func (e engine) Lacks(s warehouse.Session, c warehouse.Catalog, n warehouse.Need
 		return optional(r.lack("this user sees only the tables that it has a grant on, and so no new one", n.Table, "SELECT")), err
 	case warehouse.AppendTo:
 		return r.lacksToAppend(n.Table), err
+	case warehouse.MergeInto:
+		return r.lack("this user may not update the target", n.Table, "UPDATE"), err
+	case warehouse.KeepBeside:
+		return r.lack("this user may not create and drop kept deliveries", manifests.NameOf(n.Table.Schema, everything), "CREATE", "INSERT", "DROP"), err
 	case warehouse.MaskTable:
 		return slices.Concat(
 			r.lack("this user may not change who reads the tables", n.Table, "SELECT", grantOption),

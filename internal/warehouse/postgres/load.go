@@ -14,6 +14,8 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		LongTextType:     "text",
 		IDType:           "varchar(255)",
 		AddColumn:        "ADD COLUMN",
+		Matches:          func(text, pattern string) string { return text + ` COLLATE "C" ~ ` + literal("^("+pattern+")$") },
+		Fingerprint:      `CAST(%s AS text) COLLATE "C"`,
 		OverrideIdentity: " OVERRIDING SYSTEM VALUE",
 	}
 }

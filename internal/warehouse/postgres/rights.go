@@ -56,6 +56,14 @@ UNION ALL
 SELECT 'this role may not insert into the target', format('GRANT INSERT ON %%I.%%I TO %%I', %[3]s, relname, current_user)
 FROM pg_class WHERE oid = %[1]s AND NOT has_any_column_privilege(oid, 'INSERT')`}
 
+	mayUpdate = privilegeCheck{query: `
+SELECT 'this role may not update the target', format('GRANT UPDATE ON %%I.%%I TO %%I', %[3]s, relname, current_user)
+FROM pg_class WHERE oid = %[1]s AND NOT has_any_column_privilege(oid, 'UPDATE')`}
+
+	mayCreate = privilegeCheck{query: `
+SELECT 'this role may not keep deliveries in ' || nspname, format('GRANT CREATE ON SCHEMA %%I TO %%I', nspname, current_user)
+FROM pg_namespace WHERE nspname = %[3]s AND NOT has_schema_privilege(oid, 'CREATE')`}
+
 	// ownsFamily is for ALTER TABLE, which goes down to every partition and child.
 	ownsFamily = privilegeCheck{optional: true, query: `
 WITH RECURSIVE family (oid) AS (SELECT %[1]s UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = family.oid)
@@ -78,6 +86,8 @@ var checksFor = map[warehouse.Purpose][]privilegeCheck{
 	warehouse.ReadStage:   {mayUseSchema, maySelect, keepsSelect},
 	warehouse.ReadTable:   {mayUseSchema, maySelect},
 	warehouse.AppendTo:    {mayUseSchema, mayAppend, ownsFamily},
+	warehouse.MergeInto:   {mayUpdate},
+	warehouse.KeepBeside:  {mayCreate},
 	warehouse.MaskTable:   {mayUseSchema, mayMask},
 	warehouse.ReadHistory: {seesAllQueries},
 }

@@ -16,10 +16,10 @@ func planned(t *testing.T, db *warehouse.DB, feed, loadID string) *warehouse.Pla
 	c, err := db.Catalog(t.Context(), []string{"stage"})
 	testbed.Check(t, err)
 	stage, _, _ := c.Find("stage")
-	job := warehouse.Append{Feed: feed, Source: stage, Target: stage.Name, LoadID: loadID}
+	job := warehouse.Append{Feed: feed, Source: warehouse.StageOf(stage), Target: stage.Name, LoadID: loadID}
 	job.Target.Table = "TARGET"
 	job.Checked = rows.Request{Columns: []string{"N"}, Whole: true}
-	job.Profile, err = db.Scan(t.Context(), stage, job.Checked)
+	job.Profile, err = db.Scan(t.Context(), warehouse.StageOf(stage), job.Checked)
 	testbed.Check(t, err)
 	plan, err := db.PlanAppend(t.Context(), job, c)
 	testbed.Check(t, err)

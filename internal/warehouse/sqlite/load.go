@@ -9,11 +9,13 @@ import (
 
 func (engine) LoadSyntax() warehouse.LoadSyntax {
 	return warehouse.LoadSyntax{
-		Collation:     manifests.SQLite.Quote,
-		TimestampType: "timestamp",
-		LongTextType:  "text",
-		IDType:        "varchar(255)",
-		AddColumn:     "ADD COLUMN",
+		Collation:      manifests.SQLite.Quote,
+		TimestampType:  "timestamp",
+		LongTextType:   "text",
+		IDType:         "varchar(255)",
+		AddColumn:      "ADD COLUMN",
+		Fingerprint:    "quote(%s)",
+		CopyLosesTypes: true,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/internal/warehouse/typefit"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -41,15 +42,25 @@ func (engine) AsStored(value string, in manifests.Type) string {
 
 // Conversions looks for what another affinity would alter, such as the text 007 in a column of integers.
 func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.Conversion {
-	if affinity(from) == affinity(to) || affinity(to) == "ANY" {
-		return []warehouse.Conversion{{Value: value}}
-	}
 	stored := e.AsStored(value, to)
+	var stray string
+	switch {
+	case from.Family == to.Family:
+	case typefit.HasDate(to):
+		stray = "date(" + value + ") IS NULL OR typeof(" + value + ") <> 'text'"
+	case to.Family == manifests.Integer, to.Family == manifests.Boolean:
+		stray = "typeof(" + stored + ") <> 'integer'"
+	case to.Family == manifests.Decimal, to.Family == manifests.Float:
+		stray = "typeof(" + stored + ") NOT IN ('integer', 'real')"
+	}
+	if affinity(from) == affinity(to) || affinity(to) == "ANY" {
+		return []warehouse.Conversion{{Value: value, StrayIf: stray}}
+	}
 	lost := "CASE typeof(" + value + ")" +
 		" WHEN 'text' THEN " + sqltext.TrimFraction(sqltext.Cast(stored, "TEXT")) + " <> " + sqltext.TrimFraction(value) +
 		" WHEN 'integer' THEN " + sqltext.Cast(stored, "INTEGER") + " <> " + value +
 		" WHEN 'real' THEN " + sqltext.Cast(stored, "REAL") + " <> " + value + " END"
-	return []warehouse.Conversion{{Value: value, LostIf: lost}}
+	return []warehouse.Conversion{{Value: value, LostIf: lost, StrayIf: stray}}
 }
 
 func (e engine) ChangeType(

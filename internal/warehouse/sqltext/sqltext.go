@@ -56,3 +56,11 @@ func Cast(value, to string) string { return "CAST(" + value + " AS " + to + ")" 
 func TrimFraction(text string) string {
 	return fmt.Sprintf("CASE WHEN %s LIKE '%%.%%' THEN rtrim(rtrim(%[1]s, '0'), '.') ELSE %[1]s END", text)
 }
+
+// AnyValue is the condition that at least one of the columns has a value.
+func AnyValue(columns []string) string {
+	return "(" + strings.Join(Map(columns, func(c string) string { return c + " IS NOT NULL" }), " OR ") + ")"
+}
+
+// Holds is true where a condition is, and false where it is false or NULL.
+func Holds(condition string) string { return "coalesce(" + condition + ", 1 = 0)" }

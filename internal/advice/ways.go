@@ -1,0 +1,107 @@
+package advice
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+func (a adviser) ways(ctx context.Context, f *ledger.Finding) (ways []Way) {
+	if command := oncall.MendCommand(a.policy, a.state, []*ledger.Finding{f}); command != "" {
+		what := fmt.Sprintf("Load it as %s, for as long as every value survives.", f.From)
+		if f.RenamedTo != "" {
+			what = fmt.Sprintf("Load %s as %s.", f.RenamedTo, f.Column)
+		}
+		ways = append(ways, Way{What: what, Command: command})
+	}
+	switch {
+	case a.settings.Source == (config.Source{}): // a watched table has no load to mend
+	case f.Kind == manifests.Dropped:
+		ways = append(ways, a.waysFromDrop(ctx, f)...)
+	case f.Kind.ChangesType():
+		ways = append(ways, a.waysFromRetyping(ctx, f)...)
+	case a.settings.CanAppend():
+		ways = append(ways, a.waysFromRows(f)...)
+	}
+	return append(ways, Way{What: f.WhatToDo()})
+}
+
+func (a adviser) waysFromDrop(ctx context.Context, f *ledger.Finding) (ways []Way) {
+	if f.RenamedTo != "" {
+		ways = append(ways, Way{
+			What:   a.inPolicy(fmt.Sprintf("Map %s to %s", f.RenamedTo, f.Column)),
+			Policy: []string{table("renames", a.settings.Renames, f.RenamedTo, f.Column)},
+		})
+		if statement := a.renameInTarget(ctx, f); statement != "" {
+			ways = append(ways, Way{What: "Rename it in the target, and in each of its readers.", SQL: []string{statement}})
+		}
+		return ways
+	}
+	return []Way{{
+		What:   a.inPolicy("Compute it from the columns that do arrive"),
+		Policy: []string{table("casts", a.settings.Casts, f.Column, "SQL OVER THE ARRIVING ROW")},
+	}}
+}
+
+func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way {
+	return []Way{{
+		What:   a.inPolicy("Cast it back on the way in, which may round or alter values,"),
+		Policy: []string{table("casts", a.settings.Casts, f.Column, a.castBack(ctx, f))},
+	}, a.retypeTargets(ctx, f)}
+}
+
+func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {
+	repeatsKeys := f.Kind == grader.DuplicateKey || f.Kind == grader.AlreadyLoaded
+	if repeatsKeys && a.settings.NewestBy == "" {
+		lines := []string{`mode = "merge"`, `newest_by = "THE COLUMN THAT SAYS WHICH IS NEWEST"`}
+		if a.settings.Merges() {
+			lines = lines[1:]
+		}
+		ways = append(ways, Way{What: a.inPolicy("Keep the newest row of each key"), Policy: lines})
+	}
+	canReject := f.Kind == grader.DuplicateKey || f.Kind == grader.MissingValue || f.Kind == grader.Refused && f.Rows > 0
+	if canReject && a.settings.Rejects.Table == "" || f.Kind == grader.TooManyRejects {
+		name := cmp.Or(a.settings.Rejects.Table, a.settings.Target.Table+"_rejects")
+		line := fmt.Sprintf("rejects = { table = %s, most = %d }", quote(name), 2*f.Rows) // as a repeat takes its first copy along
+		ways = append(ways, Way{What: a.inPolicy("Set those rows aside, and load the others,"), Policy: []string{line}})
+	}
+	return ways
+}
+
+func (a adviser) inPolicy(action string) string {
+	where := fmt.Sprintf("under [feeds.%s] in %s.", key(a.state.Name), a.policy.File)
+	if !oncall.TakesMends(a.policy, a.state) {
+		return action + " in the program that loads, and say so " + where
+	}
+	return action + " " + where
+}
+
+// table writes a key's inline table with one more entry, so that it can take the place of the line that is there.
+func table(name string, has map[string]string, column, value string) string {
+	entries := map[string]string{}
+	maps.Copy(entries, has)
+	entries[column] = value
+	var pairs []string
+	for _, column := range slices.Sorted(maps.Keys(entries)) {
+		pairs = append(pairs, key(column)+" = "+quote(entries[column]))
+	}
+	return name + " = { " + strings.Join(pairs, ", ") + " }"
+}
+
+func key(name string) string { return toml.Key{name}.String() }
+
+func quote(text string) string {
+	quoted, _ := toml.Marshal(text) // a string cannot fail
+	return string(quoted)
+}

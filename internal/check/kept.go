@@ -1,0 +1,101 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/gate"
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
+)
+
+// appendKept loads a feed's kept deliveries, oldest first, until one does not load.
+func (s *series) appendKept(ctx context.Context, feed string) bool {
+	due, notes, err := s.dueDeliveries(ctx, feed)
+	if err != nil {
+		return s.add(nil, err)
+	}
+	for _, k := range due {
+		j := s.job
+		j.kept, j.LoadID = &k, ""
+		if k.Named {
+			j.LoadID = k.LoadID
+		}
+		if !s.add(j.run(ctx)) {
+			return false
+		}
+	}
+	if notes == nil {
+		return true
+	}
+	v := gate.NewVerdict([]*gate.FeedVerdict{gate.Idle(feed, s.Policy.Feeds[feed].Target.Table, notes)}, s.terms())
+	if s.Decided != nil {
+		err = s.Decided(v)
+	}
+	return s.add(v, err)
+}
+
+// dueDeliveries also says why any others are left.
+func (s *series) dueDeliveries(ctx context.Context, feed string) (due []ledger.Kept, notes []string, err error) {
+	var waiting []ledger.Kept
+	err = s.ViewLedger(ctx, func(tx *ledger.Tx) error {
+		state, err := tx.Feed(feed)
+		if err == nil {
+			waiting = state.Waiting()
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case s.LoadID != "":
+		for _, k := range slices.Backward(waiting) { // the latest to come under an id is the one that is meant
+			if k.LoadID == s.LoadID {
+				return []ledger.Kept{k}, nil, nil
+			}
+		}
+		return nil, nil, problem.New("%s keeps no delivery under the id %s", feed, s.LoadID).Try("feedgate status %s lists them", words.Shell(feed))
+	case len(waiting) == 0:
+		return nil, []string{feed + " has no kept delivery; nothing was appended."}, nil
+	}
+	for _, k := range waiting {
+		if k.Overtaken {
+			notes = append(notes, fmt.Sprintf("Load %s is left, as a later delivery may have had its rows again. If none did: %s",
+				k.LoadID, oncall.HeldCommand(s.Policy, feed, "--load-id", k.LoadID)))
+		} else {
+			due = append(due, k)
+		}
+	}
+	return due, notes, nil
+}
+
+// fromKept puts a kept delivery in the stage's place.
+func fromKept(r *observe.Request, k ledger.Kept) error {
+	table, exists, err := r.Source.Find(k.Table)
+	if err == nil && !exists {
+		cause := "is gone, or this role cannot see it"
+		if !k.Copied {
+			cause = "was never made, as the run that held it was cut short"
+		}
+		return problem.New("the copy of load %s, %s, %s", k.LoadID, k.Table, cause).
+			Try("if the rows are still in the stage, append them; to give them up, run feedgate clear %s --discard --load-id %s --by NAME --reason TEXT",
+				words.Shell(r.Name), words.Shell(k.LoadID))
+	}
+	table.PrimaryKey = k.Key
+	r.Append.CopyOf, r.Append.Kept = r.Source.Table.Name, k
+	r.Source.Table, r.Source.Exists = table, exists
+	return err
+}
+
+func (j job) dropKept(ctx context.Context, l *ledger.Ledger) {
+	if !j.Append {
+		return
+	}
+	if err := gate.DropKept(ctx, l, j.finder, j.feeds[0]); err != nil {
+		j.Warn(err)
+	}
+}

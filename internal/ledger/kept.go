@@ -1,0 +1,73 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+)
+
+// A Kept is a held delivery that was copied out of the stage. It is recorded before its table is made, and until that is dropped.
+type Kept struct {
+	LoadID string    `json:"load_id"`
+	Named  bool      `json:"named,omitempty"` // the id was given, and is not the rows' digest
+	Digest string    `json:"digest"`
+	Table  string    `json:"table"`         // as SQL would write it, on the target's connection
+	Key    []string  `json:"key,omitempty"` // that the stage declared
+	Rows   int64     `json:"rows"`
+	At     time.Time `json:"at"`
+
+	Copied    bool `json:"copied"`
+	Overtaken bool `json:"overtaken,omitempty"` // by a later delivery, which may have had its rows again
+	Done      bool `json:"done,omitempty"`      // it is loaded or discarded, and only its table is left to drop
+}
+
+// FindKept returns the kept delivery that has a digest, or nil.
+func (f *Feed) FindKept(digest string) *Kept {
+	if i := slices.IndexFunc(f.Kept, func(k Kept) bool { return k.Digest == digest }); i >= 0 {
+		return &f.Kept[i]
+	}
+	return nil
+}
+
+// Waiting returns the kept deliveries that are yet to be loaded or discarded.
+func (f *Feed) Waiting() []Kept {
+	return slices.DeleteFunc(slices.Clone(f.Kept), func(k Kept) bool { return k.Done })
+}
+
+// Keep records a delivery, unless it has those rows already. It overtakes any other that came under its id.
+func (f *Feed) Keep(k Kept) {
+	for i, earlier := range f.Kept {
+		f.Kept[i].Overtaken = earlier.Overtaken || earlier.LoadID == k.LoadID && earlier.Digest != k.Digest
+	}
+	known := f.FindKept(k.Digest)
+	switch {
+	case known == nil:
+		f.Kept = append(f.Kept, k)
+	case known.Done:
+		*known = k
+	case k.Named && !known.Named:
+		known.LoadID, known.Named = k.LoadID, true
+	}
+}
+
+// Unkeep notes that some rows have loaded, which overtakes all that was kept before them.
+func (f *Feed) Unkeep(digest string) {
+	for i, k := range f.Kept {
+		if k.Digest == digest {
+			f.Kept[i].Done = true
+			return
+		}
+		f.Kept[i].Overtaken = true
+	}
+}
+
+// Discard gives up the kept deliveries of a load id, or all, and returns them.
+func (f *Feed) Discard(loadID string, by Signature) (discarded []Kept) {
+	for i, k := range f.Kept {
+		if !k.Done && (loadID == "" || k.LoadID == loadID) {
+			f.Kept[i].Done = true
+			f.noteAbout("load "+k.LoadID, Discarded, by)
+			discarded = append(discarded, k)
+		}
+	}
+	return discarded
+}
