@@ -80,7 +80,10 @@ func (f *Feed) edit(o Observation, rule string, band Band, r reach) string {
 	case r < byFeed && o.Column != "":
 		column := f.keyOfColumn(o.Column)
 		f.ColumnRules = with(f.ColumnRules, column, with(f.ColumnRules[column], rule, band))
-		return "column_rules = " + inlineTable(f.ColumnRules, func(rules map[string]Band) string { return inlineTable(rules, Band.setting) })
+		return "column_rules = " + inlineTable(f.ColumnRules, func(rules map[string]Band) string {
+			return inlineTable(rules,
+				Band.setting)
+		})
 	}
 	f.Rules = with(f.Rules, rule, band)
 	return "rules = " + inlineTable(f.Rules, Band.setting)

@@ -38,6 +38,7 @@ type Finding struct {
 
 	Fix         string `json:"fix,omitempty"`         // see [Finding.WhatToDo]
 	Unclearable bool   `json:"unclearable,omitempty"` // the rows would not load even if a person let them through
+	Rejectable  bool   `json:"rejectable,omitempty"`  // the rows that make it unsafe could be set aside
 	Convertible bool   `json:"convertible,omitempty"` // append could load it in the target's type, which would end it
 }
 
@@ -137,7 +138,7 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 	finding := Finding{
 		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
 		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers), Fix: o.Fix, Unclearable: o.Unclearable,
-		Convertible: o.Convertible && !f.converted && !f.losesValues(),
+		Rejectable: o.Rejectable, Convertible: o.Convertible && !f.converted && !f.losesValues(),
 	}
 	for _, rule := range rules {
 		if !reported || !rule.match(f) {

@@ -49,6 +49,7 @@ type Observation struct {
 	Unsafe      string // how the append itself would go wrong
 	Fix         string // what mends it, if that is known better than its rule can say
 	Unclearable bool   // the rows would not load even if a person let them through
+	Rejectable  bool   // the rows that cause it could be set aside
 
 	// For a change of type.
 	FitsTarget     bool // it is only narrower than the live target's

@@ -71,10 +71,12 @@ func TestProposalsAreNarrowTrueAndSafe(t *testing.T) {
 	}
 	const dropped = "read-column-dropped"
 	for want, history := range map[string][]Past{
-		`column_rules = { amount = { read-column-widened = "stop" } }`:   {past("read-column-widened", "amount", Incident)},
-		`column_rules = { "a b" = { read-column-dropped = "warning" } }`: {past(dropped, "a b", Harmless), past(dropped, "total", Incident)},
-		`rules = { empty-delivery = "stop" }`:                            {past("empty-delivery", "", Incident)},
-		"":                                                               {past(dropped, "total", Harmless), past(dropped, "total", Incident)},
+		`column_rules = { amount = { read-column-widened = "stop" } }`: {past("read-column-widened", "amount", Incident)},
+		`column_rules = { "a b" = { read-column-dropped = "warning" } }`: {past(dropped, "a b", Harmless), past(dropped, "total",
+			Incident)},
+		`rules = { empty-delivery = "stop" }`: {past("empty-delivery", "", Incident)},
+		"": {past(dropped, "total", Harmless), past(dropped, "total",
+			Incident)},
 	} {
 		replayed, _ := Policy{}.Replay(history)
 		got := ""

@@ -35,7 +35,8 @@ func (a *app) runAppend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	v, err := g.AppendAll(c.Context, c.Args().Slice(), feedgate.AppendOptions{Options: shared, Again: c.Bool("again"), Held: c.Bool("held")})
+	v, err := g.AppendAll(c.Context, c.Args().Slice(), feedgate.AppendOptions{Options: shared, Again: c.Bool("again"),
+		Held: c.Bool("held")})
 	if v == nil {
 		return err
 	}

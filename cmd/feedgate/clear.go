@@ -58,8 +58,8 @@ func (a *app) runClear(c *cli.Context) error {
 func mendsOf(c *cli.Context) (answer.Mends, error) {
 	mends := answer.Mends{Forget: c.StringSlice("forget"), Hold: c.String("hold")}
 	for _, pair := range c.StringSlice("rename") {
-		arriving, target, _ := strings.Cut(pair, "=")
-		m := ledger.Mend{Column: strings.TrimSpace(target), ArrivesAs: strings.TrimSpace(arriving)}
+		at := strings.LastIndex(pair, "=") // as the supplier's name is the likelier to have one
+		m := ledger.Mend{Column: strings.TrimSpace(pair[at+1:]), ArrivesAs: strings.TrimSpace(pair[:max(at, 0)])}
 		if m.Column == "" || m.ArrivesAs == "" {
 			return mends, usageError(c, "--rename takes NEW=OLD, as in --rename country_code=country")
 		}

@@ -27,7 +27,8 @@ func TestAMergeWithRejectsSurvivesACrashAtEachStep(t *testing.T) {
 		night := 0
 		for more := true; more; {
 			night++
-			db.Must(t, "DELETE FROM stage", fmt.Sprintf("INSERT INTO stage VALUES (0, %d), (%[1]d, %[1]d), (%[1]d, 0), (NULL, %[1]d)", night))
+			db.Must(t, "DELETE FROM stage",
+				fmt.Sprintf("INSERT INTO stage VALUES (0, %d), (%[1]d, %[1]d), (%[1]d, 0), (NULL, %[1]d)", night))
 			_, more = c.crash(night, db.Dialect == manifests.SQLite, "append", "f")
 			c.want(0, "append", "f")
 			got := db.Text(t, "SELECT count(*), sum(n) FROM target") + " " + db.Text(t, "SELECT count(*), count(DISTINCT n) FROM refused")

@@ -37,12 +37,11 @@ func (a adviser) renameInTarget(ctx context.Context, f *ledger.Finding) string {
 	return fmt.Sprintf("ALTER TABLE %s RENAME COLUMN %s TO %s", d.QuoteName(target.Table.Name), d.Quote(column.Name), d.Quote(f.RenamedTo))
 }
 
-func (a adviser) castBack(ctx context.Context, f *ledger.Finding) string {
-	target, column, err := a.target(ctx, a.state, f.Column)
-	if err != nil {
-		return fmt.Sprintf("CAST(%s AS %s)", f.Column, f.From)
+func (a adviser) inSQL(ctx context.Context, column string) string {
+	if target, _, err := a.target(ctx, a.state, column); err == nil {
+		return target.DB.Dialect.Quote(column)
 	}
-	return target.CastTo(target.DB.Dialect.Quote(column.Name), column.Type)
+	return column
 }
 
 // retypeTargets changes the other side of each join too, where the same change holds that.
@@ -65,7 +64,8 @@ func (a adviser) retypeTargets(ctx context.Context, f *ledger.Finding) Way {
 			}
 		}
 	}
-	way.What = fmt.Sprintf("Change %s to %s, and look over the readers.%s", words.List(columns, len(columns)), f.To, strings.Join(remarks, ""))
+	way.What = fmt.Sprintf("Change %s to %s, and look over the readers.%s", words.List(columns, len(columns)), f.To,
+		strings.Join(slices.Compact(remarks), ""))
 	return way
 }
 

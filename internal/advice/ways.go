@@ -50,16 +50,23 @@ func (a adviser) waysFromDrop(ctx context.Context, f *ledger.Finding) (ways []Wa
 	}
 	return []Way{{
 		What:   a.inPolicy("Compute it from the columns that do arrive"),
-		Policy: []string{table("casts", a.settings.Casts, f.Column, "SQL OVER THE ARRIVING ROW")},
+		Policy: []string{table("casts", a.settings.Casts, f.Column, yourSQL)},
 	}}
 }
 
+// waysFromRetyping offers append no CAST, which would hide from the round trip whatever it rounded.
 func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way {
-	return []Way{{
-		What:   a.inPolicy("Cast it back on the way in, which may round or alter values,"),
-		Policy: []string{table("casts", a.settings.Casts, f.Column, a.castBack(ctx, f))},
-	}, a.retypeTargets(ctx, f)}
+	what, cast := "Put its values right on the way in", yourSQL
+	switch {
+	case !oncall.TakesMends(a.policy, a.state):
+		what, cast = "Cast it back", fmt.Sprintf("CAST(%s AS %s)", a.inSQL(ctx, f.Column), f.From)
+	case f.Convertible:
+		what, cast = "Say the same", a.inSQL(ctx, f.Column)
+	}
+	return []Way{{What: a.inPolicy(what), Policy: []string{table("casts", a.settings.Casts, f.Column, cast)}}, a.retypeTargets(ctx, f)}
 }
+
+const yourSQL = "SQL OVER THE ARRIVING ROW"
 
 func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {
 	repeatsKeys := f.Kind == grader.DuplicateKey || f.Kind == grader.AlreadyLoaded
@@ -70,10 +77,10 @@ func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {
 		}
 		ways = append(ways, Way{What: a.inPolicy("Keep the newest row of each key"), Policy: lines})
 	}
-	canReject := f.Kind == grader.DuplicateKey || f.Kind == grader.MissingValue || f.Kind == grader.Refused && f.Rows > 0
+	canReject := f.Kind == grader.DuplicateKey || f.Kind == grader.MissingValue || f.Rejectable
 	if canReject && a.settings.Rejects.Table == "" || f.Kind == grader.TooManyRejects {
 		name := cmp.Or(a.settings.Rejects.Table, a.settings.Target.Table+"_rejects")
-		line := fmt.Sprintf("rejects = { table = %s, most = %d }", quote(name), 2*f.Rows) // as a repeat takes its first copy along
+		line := fmt.Sprintf("rejects = { table = %s, most = %d }", quote(name), max(2*f.Rows, 10)) // as a repeat takes its first copy along
 		ways = append(ways, Way{What: a.inPolicy("Set those rows aside, and load the others,"), Policy: []string{line}})
 	}
 	return ways

@@ -57,7 +57,8 @@ func checkClearable(p *config.Policy, f *ledger.Feed, hold string) error {
 func checkHold(p *config.Policy, f *ledger.Feed, hold string) error {
 	if hold != "" && hold != f.Hold.ID {
 		return problem.New("the findings that hold %s have changed since hold %s, so nothing was cleared", f.Name, hold).
-			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), cmp.Or(oncall.MendCommand(p, f, f.Held()), oncall.ClearCommand(p, f)))
+			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), cmp.Or(oncall.MendCommand(p, f, f.Held()),
+				oncall.ClearCommand(p, f)))
 	}
 	return nil
 }

@@ -18,7 +18,8 @@ import (
 func Discard(ctx context.Context, w workspace.Workspace, patterns []string, by ledger.Signature, loadID string) (*Result, error) {
 	result, err := run(ctx, w, patterns, by, func(_ *oncall.Dispatcher, f *ledger.Feed) (answered Feed, _ error) {
 		for _, k := range f.Discard(loadID, by) {
-			answered.Notes = append(answered.Notes, fmt.Sprintf("Discarded load %s of %s, with %s.", k.LoadID, f.Name, words.Count(k.Rows, "row")))
+			answered.Notes = append(answered.Notes, fmt.Sprintf("Discarded load %s of %s, with %s.", k.LoadID, f.Name,
+				words.Count(k.Rows, "row")))
 		}
 		if loadID != "" && answered.Notes == nil {
 			return answered, problem.New("%s keeps no delivery under the id %s", f.Name, loadID).

@@ -49,28 +49,49 @@ func (s *series) dueDeliveries(ctx context.Context, feed string) (due []ledger.K
 		}
 		return err
 	})
+	cannotGoBack := s.Policy.Feeds[feed].Merges() && s.Policy.Feeds[feed].NewestBy == ""
 	switch {
 	case err != nil:
 		return nil, nil, err
 	case s.LoadID != "":
-		for _, k := range slices.Backward(waiting) { // the latest to come under an id is the one that is meant
-			if k.LoadID == s.LoadID {
-				return []ledger.Kept{k}, nil, nil
-			}
-		}
-		return nil, nil, problem.New("%s keeps no delivery under the id %s", feed, s.LoadID).Try("feedgate status %s lists them", words.Shell(feed))
+		k, err := named(waiting, feed, s.LoadID, cannotGoBack)
+		return []ledger.Kept{k}, nil, err
 	case len(waiting) == 0:
 		return nil, []string{feed + " has no kept delivery; nothing was appended."}, nil
 	}
 	for _, k := range waiting {
-		if k.Overtaken {
+		switch {
+		case k.Overtaken && cannotGoBack:
+			notes = append(notes, fmt.Sprintf("Load %s is left, as a later one has overtaken it, %s. %s", k.LoadID, olderOverNewer,
+				words.Sentence(discardOrDate)))
+		case k.Overtaken:
 			notes = append(notes, fmt.Sprintf("Load %s is left, as a later delivery may have had its rows again. If none did: %s",
 				k.LoadID, oncall.HeldCommand(s.Policy, feed, "--load-id", k.LoadID)))
-		} else {
+		default:
 			due = append(due, k)
 		}
 	}
 	return due, notes, nil
+}
+
+const (
+	olderOverNewer = "and a merge could put its older rows over newer ones"
+	discardOrDate  = "give the feed a newest_by, or drop it with feedgate clear --discard"
+)
+
+// named returns the latest delivery to come under an id.
+func named(waiting []ledger.Kept, feed, id string, cannotGoBack bool) (ledger.Kept, error) {
+	for _, k := range slices.Backward(waiting) {
+		switch {
+		case k.LoadID != id:
+		case k.Overtaken && cannotGoBack:
+			return k, problem.New("a later load has overtaken load %s, %s", id, olderOverNewer).Try("%s", discardOrDate)
+		default:
+			return k, nil
+		}
+	}
+	return ledger.Kept{}, problem.New("%s keeps no delivery under the id %s", feed, id).Try("feedgate status %s lists them",
+		words.Shell(feed))
 }
 
 // fromKept puts a kept delivery in the stage's place.
@@ -82,7 +103,8 @@ func fromKept(r *observe.Request, k ledger.Kept) error {
 			cause = "was never made, as the run that held it was cut short"
 		}
 		return problem.New("the copy of load %s, %s, %s", k.LoadID, k.Table, cause).
-			Try("if the rows are still in the stage, append them; to give them up, run feedgate clear %s --discard --load-id %s --by NAME --reason TEXT",
+			Try("if the rows are still in the stage, append them; to give them up, run feedgate clear %s --discard --load-id %s --by "+
+				"NAME --reason TEXT",
 				words.Shell(r.Name), words.Shell(k.LoadID))
 	}
 	table.PrimaryKey = k.Key

@@ -31,7 +31,7 @@ func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed 
 		}
 	}
 	results, list := observer.Run(ctx, requests)
-	observed := gate.Observed{Recalled: recalled, Results: results, Stopped: j.stopped}
+	observed := gate.Observed{Recalled: recalled, Results: results, Passed: j.earlier, Stopped: j.stopped}
 	if list != nil {
 		observed.Health = &ledger.ListHealth{
 			BuiltAt: j.Now(),

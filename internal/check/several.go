@@ -23,7 +23,7 @@ func appendEach(ctx context.Context, j job, feeds []string) (*gate.Verdict, erro
 		if s.Held {
 			loaded = s.appendKept(ctx, feed)
 		} else {
-			loaded = s.add(s.job.run(ctx))
+			loaded = s.add(s.run(ctx))
 		}
 		switch {
 		case !loaded:

@@ -53,7 +53,8 @@ func (p *Policy) checkAfter(name string) error {
 	place := p.Place("feeds", name, "after")
 	for _, earlier := range p.Feeds[name].After {
 		if _, known := p.Feeds[earlier]; !known {
-			return problem.At(place, "feed %q comes after %q, which is no feed", name, earlier).Try("%s", problem.Suggest(earlier, p.FeedNames()))
+			return problem.At(place, "feed %q comes after %q, which is no feed", name, earlier).Try("%s", problem.Suggest(earlier,
+				p.FeedNames()))
 		}
 	}
 	if p.comesAfter(name, name, map[string]bool{}) {
@@ -67,5 +68,8 @@ func (p *Policy) comesAfter(feed, other string, seen map[string]bool) bool {
 		return false
 	}
 	seen[feed] = true
-	return slices.ContainsFunc(p.Feeds[feed].After, func(earlier string) bool { return earlier == other || p.comesAfter(earlier, other, seen) })
+	return slices.ContainsFunc(p.Feeds[feed].After, func(earlier string) bool {
+		return earlier == other || p.comesAfter(earlier,
+			other, seen)
+	})
 }

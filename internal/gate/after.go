@@ -6,13 +6,18 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/manifests"
 )
 
 // behindParents adds to a result the feeds that it comes after and that have stopped. Those of the same run come before it.
 func (o Observed) behindParents(p *config.Policy, r observe.Result, earlier []*FeedVerdict) observe.Result {
 	for _, parent := range r.Settings.After {
-		if why := o.whyStopped(p, parent, earlier); why != "" {
+		why := o.whyStopped(p, parent, earlier)
+		if isKept := r.Append != nil && r.Append.Kept.Digest != ""; why == "" && isKept && o.hasKeptToLoad(parent) {
+			why = "has kept deliveries to load first"
+		}
+		if why != "" {
 			waits := r.Usage.Observe(manifests.Change{Kind: grader.ParentHeld})
 			waits.Delivery, waits.Detail = parent, "it comes after "+parent+", which "+why
 			r.Observations = append(slices.Clip(r.Observations), waits)
@@ -42,4 +47,9 @@ func (o Observed) whyStopped(p *config.Policy, feed string, earlier []*FeedVerdi
 		return "did not load"
 	}
 	return ""
+}
+
+func (o Observed) hasKeptToLoad(feed string) bool {
+	isDue := func(k ledger.Kept) bool { return !k.Overtaken }
+	return !slices.Contains(o.Passed, feed) && slices.ContainsFunc(o.Recalled.States[feed].Waiting(), isDue)
 }

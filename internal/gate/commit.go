@@ -18,6 +18,7 @@ import (
 type Observed struct {
 	Recalled Recalled
 	Results  []observe.Result
+	Passed   []string           // the feeds that this run has let through already, as a dry run
 	Stopped  []string           // the feeds that this run has held or failed already
 	Health   *ledger.ListHealth // of the referenced list; nil if there is none
 }

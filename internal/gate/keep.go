@@ -19,14 +19,15 @@ import (
 func KeepStages(ctx context.Context, w workspace.Workspace, l *ledger.Ledger, decision Decision, didNotLoad func(*FeedVerdict) bool) {
 	for i, r := range decision.Results {
 		v := decision.Verdict.Feeds[i]
-		hasNewRows := r.Plan != nil && r.Plan.Standing != warehouse.Retry && !r.Delivery.Profile.Empty
+		hasNewRows := r.Plan != nil && r.Plan.Standing != warehouse.Retry && !r.Plan.IsOvertaken() && !r.Delivery.Profile.Empty
 		if !r.Settings.KeepHeld || !hasNewRows || !didNotLoad(v) || r.Append.CopyOf != (manifests.Name{}) {
 			continue
 		}
 		if kept, err := keep(ctx, w, l, r); err != nil {
 			w.Warn(fmt.Errorf("the delivery of %s is NOT kept, so save the stage before it is overwritten: %w", r.Name, err))
 		} else {
-			v.Notes = append(v.Notes, fmt.Sprintf("The delivery is kept in %s. To load it later: %s", kept, oncall.HeldCommand(w.Policy, r.Name)))
+			v.Notes = append(v.Notes, fmt.Sprintf("The delivery is kept in %s. To load it later: %s", kept,
+				oncall.HeldCommand(w.Policy, r.Name)))
 		}
 	}
 }

@@ -33,20 +33,19 @@ func (f *Feed) Waiting() []Kept {
 	return slices.DeleteFunc(slices.Clone(f.Kept), func(k Kept) bool { return k.Done })
 }
 
-// Keep records a delivery, unless it has those rows already. It overtakes any other that came under its id.
+// Keep records a delivery as the latest. Rows that it has already are kept once. It overtakes any other that came under its id.
 func (f *Feed) Keep(k Kept) {
+	if known := f.FindKept(k.Digest); known != nil && !known.Done {
+		k.At, k.Copied = known.At, known.Copied
+		if known.Named {
+			k.LoadID, k.Named = known.LoadID, true
+		}
+	}
+	f.Kept = slices.DeleteFunc(f.Kept, func(earlier Kept) bool { return earlier.Digest == k.Digest })
 	for i, earlier := range f.Kept {
-		f.Kept[i].Overtaken = earlier.Overtaken || earlier.LoadID == k.LoadID && earlier.Digest != k.Digest
+		f.Kept[i].Overtaken = earlier.Overtaken || earlier.LoadID == k.LoadID
 	}
-	known := f.FindKept(k.Digest)
-	switch {
-	case known == nil:
-		f.Kept = append(f.Kept, k)
-	case known.Done:
-		*known = k
-	case k.Named && !known.Named:
-		known.LoadID, known.Named = k.LoadID, true
-	}
+	f.Kept = append(f.Kept, k)
 }
 
 // Unkeep notes that some rows have loaded, which overtakes all that was kept before them.

@@ -79,7 +79,7 @@ func (f *Finder) Tables(ctx context.Context, name string, memory ledger.Memory, 
 	}
 	t.Before, t.Basis = t.comparedWith(memory, o)
 	if t.Source != nil && t.Before != nil {
-		t.Source.Table = t.Source.Catalog.WithRowID(t.Source.Table, *t.Before)
+		t.Source.Table = t.Source.WithRowID(t.Source.Table, *t.Before)
 	}
 	return t, nil
 }

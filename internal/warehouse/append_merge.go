@@ -81,7 +81,8 @@ func (a *appender) update(key []assignment, unchanged string) error {
 	if changes == nil || a.result.Updated == 0 && a.extent != OnlySQL {
 		return nil
 	}
-	touched, err := a.apply(fmt.Sprintf(format, a.Dialect.QuoteName(a.job.Target), sqltext.List(changes), a.winners(), a.replaces(key), unchanged))
+	touched, err := a.apply(fmt.Sprintf(format, a.Dialect.QuoteName(a.job.Target), sqltext.List(changes), a.winners(),
+		a.replaces(key), unchanged))
 	switch {
 	case err != nil, touched >= a.result.Updated: // more, if the target has a key twice
 		return err

@@ -15,7 +15,7 @@ type rejectColumn struct{ name, typ, value string }
 func (a *appender) rejectColumns() []rejectColumn {
 	text := a.syntax.LongTextType
 	columns := []rejectColumn{
-		{"feedgate_reason", text, "feedgate_reason"},
+		{"feedgate_reason", text, "feedgate_fault"},
 		{"feedgate_feed", text, a.Literal(a.job.Feed)},
 		{"feedgate_load_id", text, a.Literal(a.job.id())},
 		{"feedgate_rejected_at", a.syntax.TimestampType, "CURRENT_TIMESTAMP"},
@@ -41,7 +41,8 @@ func (a *appender) rejectsDDL() (ddl []string) {
 	table := a.Dialect.QuoteName(a.job.Rejecting.Table)
 	declare := func(c rejectColumn) string { return a.Dialect.Quote(c.name) + " " + c.typ }
 	if a.rejectsTable.Columns == nil {
-		return []string{"CREATE TABLE IF NOT EXISTS " + table + " (" + sqltext.ListOf(a.rejectColumns(), declare) + ")" + a.syntax.TableOptions}
+		return []string{"CREATE TABLE IF NOT EXISTS " + table + " (" + sqltext.ListOf(a.rejectColumns(),
+			declare) + ")" + a.syntax.TableOptions}
 	}
 	for _, c := range a.rejectColumns() {
 		alone := manifests.Table{Dialect: a.Dialect, Columns: []manifests.Column{{Name: c.name}}}

@@ -58,8 +58,10 @@ func (s loadSession) copyStatement(stage manifests.Table, name manifests.Name) s
 	if !s.syntax.CopyLosesTypes {
 		return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s%s AS SELECT %s FROM %s", to, s.syntax.TableOptions, columns, from)
 	}
-	declared := sqltext.ListOf(stage.Columns, func(c manifests.Column) string { return s.Dialect.Quote(c.Name) + " " + s.syntax.Declare(c.Type) })
-	return fmt.Sprintf("%s; CREATE TABLE IF NOT EXISTS %s (%s); INSERT INTO %[2]s SELECT %[4]s FROM %s WHERE NOT EXISTS (SELECT 1 FROM %[2]s); COMMIT",
+	declared := sqltext.ListOf(stage.Columns,
+		func(c manifests.Column) string { return s.Dialect.Quote(c.Name) + " " + s.syntax.Declare(c.Type) })
+	return fmt.Sprintf("%s; CREATE TABLE IF NOT EXISTS %s (%s); INSERT INTO %[2]s SELECT %[4]s FROM %s WHERE NOT EXISTS (SELECT 1 "+
+		"FROM %[2]s); COMMIT",
 		s.db.syntax.Begin, to, declared, columns, from)
 }
 

@@ -97,11 +97,3 @@ func (d *DB) ChangeType(ctx context.Context, table manifests.Name, column manife
 		return s.loader.ChangeType(session, table, column, to)
 	})
 }
-
-// CastTo writes a cast to a column's type as the engine takes it.
-func (d *DB) CastTo(value string, to manifests.Type) string {
-	if loader, ok := d.engine.(Loader); ok && d.Dialect == manifests.MySQL { // whose CAST takes few of its types
-		return loader.AsStored(value, to)
-	}
-	return sqltext.Cast(value, typefit.Uncollated(to).String())
-}

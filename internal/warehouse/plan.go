@@ -24,11 +24,12 @@ type Append struct {
 	Again   bool     // regardless of earlier loads
 	Dropped []string // the target's columns that the stage once had; a default would pass for data in them
 
-	Key        []string   // as the stage spells it
-	CountsKeys bool       // those that are in the target already
-	KeepTypes  []string   // the target's columns that are never widened
-	Overtaken  bool       // a later delivery has been loaded
-	Rejecting  *Rejecting // nil if no row may be rejected
+	Key        []string         // as the stage spells it
+	CountsKeys bool             // those that are in the target already
+	KeepTypes  []string         // the target's columns that are never widened
+	Arriving   []manifests.Name // the tables that load before it, in a run that has not loaded them yet
+	Overtaken  bool             // a later delivery has been loaded
+	Rejecting  *Rejecting       // nil if no row may be rejected
 }
 
 func (job Append) id() string { return cmp.Or(job.LoadID, job.Identity.Full.Digest()) }
@@ -42,8 +43,9 @@ type Obstacle struct {
 	Rows    int64
 	Samples []string
 
-	Absent  bool // the target requires the column, and the stage does not have it
-	Harmful bool // the server would not refuse it, so it must not even be tried
+	Absent     bool // the target requires the column, and the stage does not have it
+	Rejectable bool // the rows that cause it could be set aside
+	Harmful    bool // the server would not refuse it, so it must not even be tried
 }
 
 // A Plan is what an append would do, and what stands in its way. Making one changes nothing.
@@ -81,6 +83,9 @@ type Fit struct {
 
 // Loads reports whether the append has rows to move.
 func (p *Plan) Loads() bool { return p.Standing == NewLoad || p.Standing == Repeat }
+
+// IsOvertaken reports whether a later delivery has been loaded.
+func (p *Plan) IsOvertaken() bool { return p.job.Overtaken }
 
 // PlanAppend foresees an append. The catalogue is the one that the stage was checked against.
 func (d *DB) PlanAppend(ctx context.Context, job Append, c Catalog) (*Plan, error) {
@@ -128,6 +133,9 @@ func (p *Plan) sortRows(s loadSession) error {
 	p.rows = sorting{stage: p.job.Source}
 	columns := columnPlanner{loadSession: s, Plan: p}
 	if err := columns.run(); err != nil {
+		return err
+	}
+	if err := columns.tryCasts(); err != nil {
 		return err
 	}
 	sorter := rowSorter{loadSession: s, Plan: p}

@@ -11,6 +11,7 @@ import (
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // A constraintChecker tries the target's constraints on the rows as they would arrive, without inserting any.
@@ -44,7 +45,7 @@ func (p *constraintChecker) run() error {
 			return err
 		}
 	}
-	return nil
+	return p.checkUpdated()
 }
 
 func (p *constraintChecker) mentions(sql ...string) script.Mentions {
@@ -77,7 +78,9 @@ func (p *constraintChecker) checkNotNull(columns []string) error {
 		nulls := probeResult{rows: number(r[i])}
 		if nulls.found() {
 			fix := "Fill " + name + " in the stage, or drop its NOT NULL in the target."
-			p.Obstacles = append(p.Obstacles, nulls.obstacle(name, "null", name+" is NOT NULL in the target, and NULL", fix))
+			o := nulls.obstacle(name, "null", name+" is NOT NULL in the target, and NULL", fix)
+			o.Rejectable = true
+			p.Obstacles = append(p.Obstacles, o)
 		}
 	}
 	return nil
@@ -108,7 +111,11 @@ func (p *constraintChecker) report(c Constraint, v violation, result probeResult
 	case result.queryRefused:
 		p.Notes = append(p.Notes, fmt.Sprintf("%s could not be tried beforehand: %s.", c.Name, result.failure))
 	case result.found():
-		p.Obstacles = append(p.Obstacles, result.obstacle(sqltext.List(p.columnsOf(c)), v.cause, v.cause, v.fix))
+		o := result.obstacle(sqltext.List(p.columnsOf(c)), v.cause, v.cause, v.fix)
+		o.Rejectable = result.rows > 0 && (c.Kind == Check || c.Kind == Partition)
+		if !slices.ContainsFunc(p.Obstacles, func(said Obstacle) bool { return said.Subject == o.Subject }) {
+			p.Obstacles = append(p.Obstacles, o)
+		}
 	}
 }
 
@@ -131,6 +138,10 @@ func (p *constraintChecker) violations(c Constraint) []violation {
 		}
 		return p.clashes(c, table)
 	case ForeignKey:
+		if parent, err := manifests.ParseName(c.Table, p.Dialect); err == nil && slices.ContainsFunc(p.job.Arriving, parent.Matches) {
+			p.Notes = append(p.Notes, c.Name+" will be tried once its parent has loaded.")
+			return nil
+		}
 		return p.orphans(c, table)
 	}
 	return []violation{{

@@ -3,10 +3,13 @@ package warehouse
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -28,11 +31,11 @@ func (p *columnPlanner) convertInto(column manifests.Column, a assignment) error
 	return nil
 }
 
-// conversions counts a stray value as lost where it can be rejected.
-func (p *columnPlanner) conversions(value string, from, to manifests.Type) []Conversion {
-	all := p.loader.Conversions(value, from, to)
+// conversions counts a stray value as lost where it can be rejected, and where a cast leaves no retyping to be graded.
+func (p *columnPlanner) conversions(value string, a assignment, to manifests.Type) []Conversion {
+	all := p.loader.Conversions(value, a.Type, to)
 	for i, c := range all {
-		if c.StrayIf != "" && p.job.Rejecting != nil {
+		if c.StrayIf != "" && (p.job.Rejecting != nil || p.job.Source.isCast(a.source)) {
 			all[i] = Conversion{Value: c.Value, LostIf: cmp.Or(c.LostIf, "1 = 0") + " OR " + c.StrayIf}
 		}
 	}
@@ -42,7 +45,7 @@ func (p *columnPlanner) conversions(value string, from, to manifests.Type) []Con
 // convert returns the first conversion that every value survives or, if there is none, the values that the best one loses.
 func (p *columnPlanner) convert(a assignment, to manifests.Type) (Conversion, probeResult, error) {
 	var lost probeResult
-	for _, c := range p.conversions(a.Value, a.Type, to) {
+	for _, c := range p.conversions(a.Value, a, to) {
 		if c.LostIf == "" {
 			return c, probeResult{}, nil
 		}
@@ -64,7 +67,7 @@ func (p *columnPlanner) convertSome(a assignment, column manifests.Column) (Conv
 	if pattern := typefit.Pattern(a.Type, column.Type); pattern != "" && p.syntax.Matches != nil { // as a cast of any other may fail
 		value = fmt.Sprintf("CASE WHEN %s THEN %s END", p.syntax.Matches(p.AsText(a.Value), pattern), a.Value)
 	}
-	for _, c := range p.conversions(value, a.Type, column.Type) {
+	for _, c := range p.conversions(value, a, column.Type) {
 		lost := fmt.Sprintf("%s IS NOT NULL AND (%s IS NULL OR %s)", a.Value, value, cmp.Or(c.LostIf, "1 = 0"))
 		misfits, err := p.probe(p.job, nil, p.rows.all()+" WHERE "+lost)
 		if err != nil {
@@ -81,7 +84,7 @@ func (p *columnPlanner) convertSome(a assignment, column manifests.Column) (Conv
 func (p *columnPlanner) reportMisfits(column manifests.Column, a assignment, misfits probeResult) error {
 	cause := fmt.Sprintf("%s does not fit the target's %s", column.Name, column.Type)
 	o := misfits.obstacle(column.Name, "type", cause, "Have the source send values that fit.")
-	o.Harmful = true
+	o.Harmful, o.Rejectable = true, misfits.rows > 0 || typefit.Pattern(a.Type, column.Type) != ""
 	if typefit.HasDate(column.Type) && typefit.Fits(a.Type, column.Type) { // then no other type would take them either
 		p.Obstacles = append(p.Obstacles, o)
 		return nil
@@ -112,4 +115,35 @@ func (p *columnPlanner) typeForBoth(have, arriving manifests.Type) manifests.Typ
 		spelling = "double precision"
 	}
 	return manifests.ParseType(spelling, p.Dialect)
+}
+
+// tryCasts looks for what the server only warns of in a query, and would refuse in the insert.
+func (p *columnPlanner) tryCasts() error {
+	if p.syntax.ShowWarnings == "" {
+		return nil
+	}
+	for _, column := range slices.Sorted(maps.Keys(p.job.Source.casts)) {
+		if _, err := p.One("SELECT max(length(" + p.Dialect.Quote(column) + ")) FROM " + p.rows.all()); err != nil {
+			return err
+		}
+		var warning string
+		err := p.Each(p.syntax.ShowWarnings, func(r Row) {
+			if r[0] != "Note" {
+				warning = cmp.Or(warning, r[2])
+			}
+		})
+		if err != nil {
+			return err
+		}
+		if warning == "" {
+			continue
+		}
+		o := Obstacle{Column: column, Subject: "cast", Harmful: true, Cause: "the cast of " + column + " fails on a value"}
+		o.Fix = "Have the source mend it, or have the cast allow for it."
+		if p.job.Checked.Samples {
+			o.Cause += " (" + words.Cut(warning, 200) + ")"
+		}
+		p.Obstacles = append(p.Obstacles, o)
+	}
+	return nil
 }

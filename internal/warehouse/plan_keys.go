@@ -50,8 +50,7 @@ func (p *Plan) sameKey(ours, theirs []string) string {
 // countLoadedKeys goes by the types that the target will have once it is widened.
 func (p *Plan) countLoadedKeys(s loadSession) error {
 	key := p.keyColumns()
-	isNew := func(a assignment) bool { return p.target.Find(a.Name) < 0 }
-	if !p.job.CountsKeys || key == nil || slices.ContainsFunc(key, isNew) {
+	if !p.job.CountsKeys || key == nil || slices.ContainsFunc(key, p.isNew) {
 		return nil
 	}
 	if readable, err := s.probe(p.job, nil, s.Dialect.QuoteName(p.job.Target)+" WHERE 1 = 0"); err != nil || readable.found() {
@@ -74,6 +73,8 @@ func (p *Plan) countLoadedKeys(s loadSession) error {
 	}
 	return p.tallyKeys(&p.AlreadyLoaded, s, p.rows.loading()+" WHERE "+isLoaded)
 }
+
+func (p *Plan) isNew(a assignment) bool { return p.target.Find(a.Name) < 0 }
 
 // mayBeNull is false if the check has shown a value to be there in every row.
 func (p *Plan) mayBeNull(a assignment) bool {

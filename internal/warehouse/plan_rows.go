@@ -53,7 +53,7 @@ func (p *rowSorter) run() error {
 	if p.job.Rejecting == nil || p.rows.sorted == "" {
 		return nil
 	}
-	return p.Each("SELECT feedgate_reason, count(*) FROM "+p.rows.rejected()+" GROUP BY 1 ORDER BY 2 DESC, 1", func(r Row) {
+	return p.Each("SELECT feedgate_fault, count(*) FROM "+p.rows.rejected()+" GROUP BY 1 ORDER BY 2 DESC, 1", func(r Row) {
 		p.Rejects = append(p.Rejects, Reject{r[0], number(r[1])})
 	})
 }
@@ -66,9 +66,12 @@ func (p *rowSorter) canMerge() bool {
 		o.Cause = "the key that the feed merges by does not load"
 	case newestBy != "" && p.newestBy() == nil:
 		o.Cause = newestBy + ", which says which row is newest, does not load"
+	case newestBy != "" && p.sortsAsText(*p.newestBy()):
+		o.Cause = fmt.Sprintf("%s says which row is newest, and the target has it as text, which sorts otherwise", newestBy)
+		o.Fix = "Give the target's column the type that arrives."
 	case newestBy == "" && p.job.Overtaken:
 		o.Cause = "a later load has overtaken this delivery, so a merge could put older rows over newer ones"
-		o.Fix = "Give the feed a newest_by, or leave this delivery out."
+		o.Fix = "If it is a new delivery with earlier rows, append it under a new --load-id. Otherwise leave it out, or set newest_by."
 	default:
 		return true
 	}
@@ -79,6 +82,11 @@ func (p *rowSorter) canMerge() bool {
 	return false
 }
 
+func (p *rowSorter) sortsAsText(a assignment) bool {
+	arrives := typeOf(p.job.Source.Table, a.source).Family
+	return a.Type.Family == manifests.Text && arrives != manifests.Text && arrives != manifests.Date
+}
+
 func (p *rowSorter) key() []string { return sqltext.Map(p.job.Key, p.Dialect.Quote) }
 
 func (p *rowSorter) repeatedKey() string { return "key " + sqltext.List(p.job.Key) + " repeats" }
@@ -86,8 +94,8 @@ func (p *rowSorter) repeatedKey() string { return "key " + sqltext.List(p.job.Ke
 func (p *rowSorter) sortByFaults() error {
 	ofTarget := constraintChecker{loadSession: p.loadSession, Plan: new(*p.Plan)} // a copy, since it notes what it finds
 	ofTarget.Obstacles, ofTarget.rules.Constraints = slices.Clone(p.Obstacles), slices.Clone(p.rules.Constraints)
-	if faults := append(p.rows.faults, p.feedsFaults()...); faults != nil {
-		p.rows.sorted = fmt.Sprintf("(SELECT %s, %s AS feedgate_reason FROM %s)", p.rows.columns(), p.firstReason(faults), p.rows.all())
+	if faults := slices.Concat(p.rows.faults, p.feedsFaults()); len(faults) > 0 {
+		p.rows.sorted = fmt.Sprintf("(SELECT %s, %s AS feedgate_fault FROM %s)", p.rows.columns(), p.firstReason(faults), p.rows.all())
 	}
 	ofTarget.rows = p.rows
 	sorted, err := ofTarget.sortByConstraints()
@@ -116,27 +124,28 @@ func (p *rowSorter) feedsFaults() (faults []fault) {
 func (p *rowSorter) rankRepeats() error {
 	from := p.rows.sorted
 	if from == "" {
-		from = fmt.Sprintf("(SELECT %s, %s AS feedgate_reason FROM %s)", p.rows.columns(), p.firstReason(nil), p.rows.all())
+		from = fmt.Sprintf("(SELECT %s, %s AS feedgate_fault FROM %s)", p.rows.columns(), p.firstReason(nil), p.rows.all())
 	}
 	byAge, byValue := p.orders()
-	ofKey := "PARTITION BY CASE WHEN feedgate_reason IS NULL THEN 1 END, " + sqltext.List(p.key())
-	ranks := fmt.Sprintf("(SELECT %s, feedgate_reason, rank() OVER (%s ORDER BY %s) AS feedgate_age, "+
-		"dense_rank() OVER (%[2]s ORDER BY %[4]s) AS feedgate_variant, row_number() OVER (%[2]s ORDER BY %[4]s) AS feedgate_number FROM %s s)",
+	ofKey := "PARTITION BY CASE WHEN feedgate_fault IS NULL THEN 1 END, " + sqltext.List(p.key())
+	ranks := fmt.Sprintf("(SELECT %s, feedgate_fault, rank() OVER (%s ORDER BY %s) AS feedgate_age, "+
+		"dense_rank() OVER (%[2]s ORDER BY %[4]s) AS feedgate_variant, row_number() OVER (%[2]s ORDER BY %[4]s) AS feedgate_number "+
+		"FROM %s s)",
 		p.rows.columns(), ofKey, byAge, byValue, from)
 	hasKey := sqltext.AnyValue(p.key())
-	tied := fmt.Sprintf("feedgate_reason IS NULL AND %s AND max(CASE WHEN feedgate_age = 1 THEN feedgate_variant END) OVER (%s) > 1",
+	tied := fmt.Sprintf("feedgate_fault IS NULL AND %s AND max(CASE WHEN feedgate_age = 1 THEN feedgate_variant END) OVER (%s) > 1",
 		hasKey, ofKey)
 	withTies := func(reason string) string {
-		return fmt.Sprintf("(SELECT %s, %s AS feedgate_reason, CASE WHEN %s THEN feedgate_number ELSE 1 END AS feedgate_place FROM %s s)",
+		return fmt.Sprintf("(SELECT %s, %s AS feedgate_fault, CASE WHEN %s THEN feedgate_number ELSE 1 END AS feedgate_place FROM %s s)",
 			p.rows.columns(), reason, hasKey, ranks)
 	}
 	p.rows.ranked = true
 	if p.job.Rejecting != nil && p.job.Rejecting.RepeatedKeys {
-		p.rows.sorted = withTies("coalesce(feedgate_reason, " + p.firstReason([]fault{{tied, p.repeatedKey()}}) + ")")
+		p.rows.sorted = withTies("coalesce(feedgate_fault, " + p.firstReason([]fault{{tied, p.repeatedKey()}}) + ")")
 		return nil
 	}
-	p.rows.sorted = withTies("feedgate_reason")
-	return p.tallyKeys(&p.Ties, p.loadSession, withTies(p.firstReason([]fault{{tied, "tied"}}))+" s WHERE feedgate_reason IS NOT NULL")
+	p.rows.sorted = withTies("feedgate_fault")
+	return p.tallyKeys(&p.Ties, p.loadSession, withTies(p.firstReason([]fault{{tied, "tied"}}))+" s WHERE feedgate_fault IS NOT NULL")
 }
 
 // orders are two for the rows of one key: the newest first, and that with ties broken by every other value.

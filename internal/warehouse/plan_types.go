@@ -59,7 +59,8 @@ func (p *columnPlanner) noteFit(planned, arriving assignment, had manifests.Type
 }
 
 func (p *columnPlanner) needsWidening(column manifests.Column, a assignment) (bool, error) {
-	if a.source == "" || slices.Contains(p.job.KeepTypes, column.Name) || !typefit.Widens(column.Type, a.Type) {
+	keepsType := a.source == "" || p.job.Source.isCast(a.source) || slices.Contains(p.job.KeepTypes, column.Name)
+	if keepsType || !typefit.Widens(column.Type, a.Type) {
 		return false, nil
 	}
 	if column.Type.Family == manifests.Enum && a.Type.Family == manifests.Text { // an enum stays one for as long as it can

@@ -12,7 +12,7 @@ type sorting struct {
 	stage  Stage
 	faults []fault // that a row's own values show
 
-	// sorted is the stage's relation with feedgate_reason, and if ranked feedgate_place too. It is empty if every row loads.
+	// sorted is the stage's relation with feedgate_fault, and if ranked feedgate_place too. It is empty if every row loads.
 	sorted string
 	ranked bool
 }
@@ -28,14 +28,14 @@ func (s sorting) loading() string {
 	if s.sorted == "" {
 		return s.all()
 	}
-	condition := "feedgate_reason IS NULL"
+	condition := "feedgate_fault IS NULL"
 	if s.ranked {
 		condition += " AND feedgate_place = 1"
 	}
 	return fmt.Sprintf("(SELECT %s FROM %s s WHERE %s) s", s.columns(), s.sorted, condition)
 }
 
-func (s sorting) rejected() string { return s.sorted + " s WHERE feedgate_reason IS NOT NULL" }
+func (s sorting) rejected() string { return s.sorted + " s WHERE feedgate_fault IS NOT NULL" }
 
 func (s sorting) columns() string { return sqltext.List(s.stage.relationColumns()) }
 

@@ -88,6 +88,8 @@ var toldByName = []manifests.Family{
 	manifests.Integer, manifests.Decimal, manifests.Float, manifests.Boolean, manifests.Date, manifests.Timestamp, manifests.Time,
 }
 
+func (st Stage) isCast(column string) bool { return st.casts[column] != "" }
+
 // ArrivedName is what a column was called before any rename, or "" if only a cast makes it.
 func (st Stage) ArrivedName(column string) string {
 	if i := st.Find(column); i >= 0 && i < len(st.Arrived.Columns) {
@@ -141,7 +143,7 @@ func (st Stage) relation() string {
 
 // asArrived is where the relation has the value that arrived in a column.
 func (st Stage) asArrived(column int) string {
-	if _, isCast := st.casts[st.Columns[column].Name]; isCast {
+	if st.isCast(st.Columns[column].Name) {
 		return fmt.Sprintf("feedgate_arrived%d", column)
 	}
 	return st.Dialect.Quote(st.Columns[column].Name)

@@ -76,8 +76,8 @@ func (p *Plan) compareWithEarlierLoads(s Session, log AppendLog) (comparison, er
 	}
 	c := comparison{lastTurn: found.lastTurn, lastSeq: found.lastSeq, idRecorded: found.sameID != nil}
 	c.targetEmptied, err = p.targetWasEmptied(s, found)
-	c.overtaken = !c.targetEmptied && found.hadRows && found.last.id != job.id() && !job.hasRowsOf(*found.last) && job.Again
-	if err != nil || c.targetEmptied || job.Again {
+	c.overtaken = !c.targetEmptied && job.returnsToEarlierRows(found)
+	if err != nil || c.targetEmptied || job.Again || c.overtaken {
 		return c, err
 	}
 	switch {
@@ -93,6 +93,15 @@ func (p *Plan) compareWithEarlierLoads(s Session, log AppendLog) (comparison, er
 		err = p.compareWithFormat1(s, found, &c)
 	}
 	return c, err
+}
+
+// returnsToEarlierRows reports whether the rows went in before another load did, and this is not surely a retry of that time.
+// In a merge with nothing to say which is newest, to skip them could be as wrong as to load them.
+func (job Append) returnsToEarlierRows(found relatedRecords) bool {
+	if !found.hadRows || job.hasRowsOf(*found.last) || job.Identity.Full.Rows == 0 {
+		return false
+	}
+	return job.Again || job.LoadID == "" && job.Settings.Merges() && job.Settings.NewestBy == ""
 }
 
 func (p *Plan) targetWasEmptied(s Session, found relatedRecords) (bool, error) {

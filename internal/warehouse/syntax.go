@@ -33,6 +33,7 @@ type LoadSyntax struct {
 	Matches        func(text, pattern string) string // the condition that all of a text matches; nil if no cast can fail
 	Fingerprint    string                            // a format that sorts a value of any type, and tells apart any two that differ
 	CopyLosesTypes bool                              // CREATE TABLE AS does not keep the types as they were declared
+	ShowWarnings   string                            // lists the level, code and text of the last statement's warnings, where an insert fails on them
 	UpdateJoins    bool                              // an UPDATE names its other table in a JOIN, and not after FROM
 
 	// ClaimByMerge says that the engine has no named locks and enforces no keys, so that a MERGE must settle a race.

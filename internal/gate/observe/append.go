@@ -41,6 +41,11 @@ func (o Observer) planAppend(ctx context.Context, r answer) (_ *warehouse.Plan, 
 		return nil, problem.At(o.Workspace.Policy.Place("feeds", r.Name, "mode"), "feed %q merges, and has no key to merge by", r.Name).
 			Try(`give it a primary_key, as in primary_key = ["id"]`)
 	}
+	for _, other := range o.Along {
+		if other.Name != r.Name && other.Target != nil && other.Target.Connection == r.Target.Connection {
+			job.Arriving = append(job.Arriving, other.Target.Table.Name)
+		}
+	}
 	addsKeys := !r.Settings.Merges() && !job.Again && !slices.ContainsFunc(job.Key, r.Settings.Owns)
 	job.CountsKeys = addsKeys && r.Settings.RowChecks.On() && o.reports(r.Name, "key-already-loaded")
 	if job.Rejecting, err = o.rejecting(r); err != nil {
@@ -114,6 +119,6 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 }
 
 func blockedBy(o grader.Observation, obstacle warehouse.Obstacle) grader.Observation {
-	o.Unsafe, o.Fix, o.Unclearable = obstacle.Cause, obstacle.Fix, true
+	o.Unsafe, o.Fix, o.Unclearable, o.Rejectable = obstacle.Cause, obstacle.Fix, true, obstacle.Rejectable
 	return o
 }

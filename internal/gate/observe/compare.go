@@ -2,6 +2,7 @@ package observe
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/manifests"
@@ -31,7 +32,8 @@ func (r Reading) withFreshHints(changes []manifests.Change, arrived manifests.Ta
 	}
 	hints := map[string]string{}
 	for _, c := range manifests.Diff(r.withoutOwned(*r.Memory.Baseline), arrived) {
-		if c.RenamedTo != "" {
+		isMapped := func(m mapping) bool { return strings.EqualFold(m.arrivesAs, c.Column) }
+		if c.RenamedTo != "" && !slices.ContainsFunc(r.Delivery.mappings, isMapped) {
 			hints[c.Column] = c.RenamedTo
 		}
 	}
@@ -45,8 +47,10 @@ func (r Reading) withFreshHints(changes []manifests.Change, arrived manifests.Ta
 
 // fitsTarget reports whether a change is no finding against a live target, whatever the source declares.
 func (r Reading) fitsTarget(c manifests.Change) bool {
-	mayHaveLostValues := manifests.LossBetween(c.From, c.To) != manifests.LosesNothing && r.Memory.Columns[c.Column].Narrowed != c.To.String()
-	return c.Kind == manifests.Narrowed && !mayHaveLostValues || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered && r.orderIsOld()
+	mayHaveLostValues := manifests.LossBetween(c.From, c.To) != manifests.LosesNothing &&
+		r.Memory.Columns[c.Column].Narrowed != c.To.String()
+	return c.Kind == manifests.Narrowed && !mayHaveLostValues || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered &&
+		r.orderIsOld()
 }
 
 // withoutGenerated leaves out, in place, the columns that the target computes for itself.

@@ -70,7 +70,8 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 		}
 	}
 	if asked.After != "" && profile.Rows == 0 { // nothing has landed since the last load
-		return Delivery{Table: d.Table, mappings: d.mappings, Repeats: true, Notes: []string{"No row is newer than the last accepted load."}}, nil
+		return Delivery{Table: d.Table, mappings: d.mappings, Repeats: true,
+			Notes: []string{"No row is newer than the last accepted load."}}, nil
 	}
 	return d, nil
 }

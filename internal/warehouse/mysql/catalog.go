@@ -36,7 +36,8 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 		last := len(b.Tables) - 1
 		switch {
 		case rest.Bool(5):
-			b.RowIDs[c.Table] = manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, s.Dialect), NotNull: true, HasDefault: true}
+			b.RowIDs[c.Table] = manifests.Column{Name: c.Name, Type: manifests.ParseType(c.Type, s.Dialect), NotNull: true,
+				HasDefault: true}
 		case !c.InView:
 			b.Add(c)
 		case last >= 0 && b.Tables[last].Name == c.Table: // a broken view has no columns

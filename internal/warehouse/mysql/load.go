@@ -20,6 +20,7 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		TableOptions:  " ENGINE=InnoDB",
 		Matches:       func(text, pattern string) string { return text + " REGEXP " + literal(`(?-i)^(`+pattern+`)\z`) },
 		Fingerprint:   "SHA2(CAST(%s AS BINARY), 256)",
+		ShowWarnings:  "SHOW WARNINGS",
 		UpdateJoins:   true,
 	}
 }

@@ -70,7 +70,8 @@ func (e engine) Lacks(s warehouse.Session, c warehouse.Catalog, n warehouse.Need
 	case warehouse.MergeInto:
 		return r.lack("this user may not update the target", n.Table, "UPDATE"), err
 	case warehouse.KeepBeside:
-		return r.lack("this user may not create and drop kept deliveries", manifests.NameOf(n.Table.Schema, everything), "CREATE", "INSERT", "DROP"), err
+		return r.lack("this user may not create and drop kept deliveries", manifests.NameOf(n.Table.Schema, everything), "CREATE",
+			"INSERT", "DROP"), err
 	case warehouse.MaskTable:
 		return slices.Concat(
 			r.lack("this user may not change who reads the tables", n.Table, "SELECT", grantOption),
@@ -114,7 +115,8 @@ func (r rights) lacksToReadViews(c warehouse.Catalog) (lacks []warehouse.Lack) {
 	}
 	on, privilege := manifests.NameOf(everything, everything), "SHOW_ROUTINE"
 	seen := "only " + words.List(schemas, len(schemas))
-	lacks = append(lacks, optional(r.lack("this user sees "+seen+", so a view in any other database is unknown", on, "SELECT", "SHOW VIEW"))...)
+	lacks = append(lacks, optional(r.lack("this user sees "+seen+", so a view in any other database is unknown", on, "SELECT",
+		"SHOW VIEW"))...)
 	if r.isMariaDB {
 		on, privilege = manifests.NameOf("mysql", "proc"), "SELECT"
 	}
