@@ -53,10 +53,14 @@ type Reader struct {
 	Owner   string       `json:"owner,omitempty"`
 	Runs    int          `json:"runs,omitempty"`
 	LastRun time.Time    `json:"last_run,omitzero"`
+	Paths   []string     `json:"paths,omitempty"` // the fields within the column that it follows a path to
 }
 
 // Readers lists references as people want them: the certain first, reports before the views under them, then by name.
-func Readers(refs []lineage.Reference) []Reader {
+func Readers(refs []lineage.Reference) []Reader { return ReadersOf("", refs) }
+
+// ReadersOf is [Readers] for a column, whose name starts each reader's paths.
+func ReadersOf(column string, refs []lineage.Reference) []Reader {
 	sorted := make([]*lineage.Reference, len(refs)) // which are quicker to move
 	for i := range refs {
 		sorted[i] = &refs[i]
@@ -70,7 +74,7 @@ func Readers(refs []lineage.Reference) []Reader {
 	readers := make([]Reader, len(refs))
 	for i, r := range sorted {
 		c := r.Consumer
-		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun}
+		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun, r.Paths(column)}
 		if r.Via == nil {
 			readers[i].Via = []string{}
 		}
@@ -137,7 +141,7 @@ func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, wind
 
 	finding := Finding{
 		ID: o.ID(name), Kind: o.Kind, Column: o.Column, From: o.From.String(), To: o.To.String(), RenamedTo: o.RenamedTo,
-		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: Readers(o.Readers), Fix: o.Fix, Unclearable: o.Unclearable,
+		Rows: o.Rows, First: o.First, Samples: o.Samples, Consumers: ReadersOf(o.Column, o.Readers), Fix: o.Fix, Unclearable: o.Unclearable,
 		Rejectable: o.Rejectable, Convertible: o.Convertible && !f.converted && !f.losesValues(),
 	}
 	for _, rule := range rules {

@@ -55,6 +55,7 @@ func newCatalog(c Catalog) *catalog {
 				e.columns = append(e.columns, name)
 			}
 		}
+		e.addTops()
 		cat.columns += 1 + len(e.columns)
 		e.base = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}}
 		fields := make([]field, len(e.columns))
@@ -70,6 +71,16 @@ func newCatalog(c Catalog) *catalog {
 	return cat
 }
 
+// addTops lets SQL name addr where the table has addr.zip, since a loader may keep the object whole.
+func (e *entry) addTops() {
+	for _, name := range e.columns {
+		top := manifests.TopOf(name)
+		if top != name && !slices.ContainsFunc(e.columns, func(have string) bool { return strings.EqualFold(have, top) }) {
+			e.columns = append(e.columns, top)
+		}
+	}
+}
+
 // followGenerated makes a read of a generated column a read of those that it is computed from.
 func (e *entry) followGenerated(t manifests.Table) {
 	for i, column := range t.Columns {
@@ -80,7 +91,7 @@ func (e *entry) followGenerated(t manifests.Table) {
 		m := script.MentionsIn(column.Generated, dialect.Of(dialect.OrDefault(t.Dialect)))
 		for j, input := range e.base.fields {
 			if j != i && (column.Generated == "*" && !input.absent || m.Has(input.name)) {
-				f.from = union(f.from, through(input.from, e.name.String()+"."+f.name))
+				f.from = union(f.from, through(sealed(input.from), e.name.String()+"."+f.name))
 			}
 		}
 	}

@@ -94,6 +94,7 @@ func (h hit) comparable() bool {
 
 func (w *walker) walk(m mode, nodes ...*pg.Node) {
 	for _, n := range nodes {
+		start := len(w.hits)
 		switch e := n.GetNode().(type) {
 		case nil, *pg.Node_AConst, *pg.Node_String_:
 		case *pg.Node_ParamRef:
@@ -126,6 +127,9 @@ func (w *walker) walk(m mode, nodes ...*pg.Node) {
 			w.subLink(m, &pg.SubLink{SubLinkType: pg.SubLinkType_ARRAY_SUBLINK, Subselect: n})
 		default:
 			w.children(m, n.ProtoReflect())
+		}
+		if len(w.hits) > start {
+			w.follow(start, n)
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (r *resolver) renamed(rel *relation, names []string, location int32) *relat
 	out := *rel
 	out.fields = rel.present()
 	known := min(len(names), len(out.fields))
-	copy(out.fields, r.consume(&relation{fields: out.fields[:known]}, ByShape|ByPosition, location).fields)
+	copy(out.fields, r.handOn(&relation{fields: out.fields[:known]}, ByShape|ByPosition, location).fields)
 	out.rows = union(out.rows, byPosition(out.fields[:known])) // whichever column comes to stand there loses its own name
 	for i, name := range names {
 		if i >= known {
@@ -161,11 +161,14 @@ func (r *resolver) findTable(it *item, parts []string, location int32) {
 
 func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
 	name := lastName(e.Functions[0].GetList().GetItems()[0].GetFuncCall().GetFuncname())
+	if it := f.opened(strings.ToLower(name), e, lateral); it != nil {
+		return it
+	}
 	read := f.expression
 	if strings.HasPrefix(name, "generat") { // a series, whose bounds are seldom columns
 		read = f.values
 	}
-	uses := read(lateral, Select, e.Functions...)
+	uses := sealed(read(lateral, Select, e.Functions...))
 	it := &item{alias: f.builtIn(name), relation: &relation{rows: uses}}
 	columns, known := tableFunctions[strings.ToLower(name)]
 	for _, column := range columns {

@@ -119,6 +119,7 @@ type Reference struct {
 	Via      []string // the views and built tables on the way, starting nearest the column
 	File     string
 	Line     int
+	Fields   []Field // nil if it takes the column whole, and follows no path into it
 }
 
 // At returns "file:line".
@@ -142,7 +143,7 @@ type List struct {
 type TableUse struct {
 	Name    manifests.Name
 	Readers []Reference // also those that name no column, as with count(*); ByStar marks a * on the table itself
-	Columns []ColumnUse // the table's, and then its absent ones
+	Columns []ColumnUse // the table's, then its absent ones, and then those that its dotted names would be fields of
 }
 
 // A ColumnUse says who reads a column.
@@ -159,16 +160,21 @@ func (l *List) Table(name manifests.Name) TableUse {
 	return TableUse{Name: name}
 }
 
-// Column returns the readers of a column. Case counts only if the table has a column spelled exactly so.
+// Column returns the readers of a column, or of a field such as "addr.zip" or "items[].qty".
+// Case counts only if the table has a column spelled exactly so.
 func (t TableUse) Column(name string) []Reference {
 	var readers []Reference
+	found := false
 	for _, c := range t.Columns {
 		if c.Name == name {
 			return c.Readers
 		}
 		if strings.EqualFold(c.Name, name) {
-			readers = c.Readers
+			readers, found = c.Readers, true
 		}
+	}
+	if !found {
+		return readersOfField(t.Columns, name)
 	}
 	return readers
 }

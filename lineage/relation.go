@@ -3,6 +3,7 @@ package lineage
 import (
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/words"
@@ -64,6 +65,8 @@ type use struct {
 	how      How   // 0 while only an inner * has passed it on
 	indirect bool  // its value was aggregated or only tested, so comparing the result does not make it a key
 	unsure   bool
+	sealed   bool                // its value has been worked on, so a path into the result is none into the column
+	part     unique.Handle[part] // zero for the whole column
 	via      *trail
 }
 
@@ -112,14 +115,14 @@ func distinct(uses []use) []use {
 		return uses
 	}
 	if len(uses) <= 64 { // where a scan beats a map
-		seen := make([]uint64, 0, 64)
+		seen := make([]useKey, 0, 64)
 		return slices.DeleteFunc(uses, func(u use) bool {
 			repeat := slices.Contains(seen, u.key())
 			seen = append(seen, u.key())
 			return repeat
 		})
 	}
-	seen := make(map[uint64]bool, len(uses))
+	seen := make(map[useKey]bool, len(uses))
 	return slices.DeleteFunc(uses, func(u use) bool {
 		repeat := seen[u.key()]
 		seen[u.key()] = true
@@ -127,8 +130,13 @@ func distinct(uses []use) []use {
 	})
 }
 
-// key packs all of a use but its trail.
-func (u use) key() uint64 {
+type useKey struct {
+	packed uint64
+	part   unique.Handle[part]
+}
+
+// key is all of a use but its trail.
+func (u use) key() useKey {
 	key := uint64(u.column)<<32 | uint64(u.role)<<16 | uint64(u.how)<<8
 	if u.indirect {
 		key |= 1
@@ -136,7 +144,10 @@ func (u use) key() uint64 {
 	if u.unsure {
 		key |= 2
 	}
-	return key
+	if u.sealed {
+		key |= 4
+	}
+	return useKey{key, u.part}
 }
 
 // repeated returns the fields that share their name with another.

@@ -111,7 +111,8 @@ func assemble(cat *catalog, sources []Source, docs []*document) *List {
 		for _, r := range a.runs[i] {
 			offset := max(r.source.Line-1, 0)
 			for _, read := range r.job.reads {
-				ref := Reference{consumer, read.roles, read.how, !read.unsure, read.via.names(), r.source.File, offset + read.line}
+				ref := Reference{consumer, read.roles, read.how, !read.unsure, read.via.names(), r.source.File, offset + read.line,
+					read.allFields()}
 				readers[read.column] = merge(readers[read.column], ref)
 			}
 			if g := r.job.gap; g != nil {
@@ -128,6 +129,7 @@ func assemble(cat *catalog, sources []Source, docs []*document) *List {
 		for i, name := range e.columns {
 			use.Columns[i] = ColumnUse{name, readers[int(e.id)+1+i]}
 		}
+		use.addPathReaders()
 		a.list.Tables = append(a.list.Tables, use)
 	}
 	return &a.list
@@ -214,6 +216,9 @@ func merge(readers []Reference, ref Reference) []Reference {
 	kept := readers[n]
 	if ref.Certain && !kept.Certain {
 		kept, ref = ref, kept
+	}
+	if kept.Fields != nil || ref.Fields != nil {
+		kept.Fields = withFields(kept.fields(), ref.fields())
 	}
 	kept.Roles |= ref.Roles
 	kept.How |= ref.How

@@ -39,6 +39,9 @@ type read struct {
 	unsure bool
 	via    *trail
 	line   int // an offset until finish
+
+	whole  Roles // in which it takes the column whole
+	fields []Field
 }
 
 func newResolver(cat *catalog, j *job) *resolver {
@@ -64,13 +67,18 @@ func (r *resolver) spendWork(work int) bool {
 	return r.work <= maxWork
 }
 
-// record notes a use at an offset in the statement. Of several, the shortest path and then the first place is kept.
+// record notes a use at an offset in the statement, and that all of its part of the column is read.
 func (r *resolver) record(u use, role Roles, offset int) {
+	r.recordColumn(u, role, offset).addPart(u, role, false)
+}
+
+// recordColumn keeps, of several uses of a column, the shortest trail and then the first place.
+func (r *resolver) recordColumn(u use, role Roles, offset int) *read {
 	i, ok := r.readOf[u.column]
 	if !ok {
 		r.readOf[u.column] = len(r.reads)
-		r.reads = append(r.reads, read{u.column, role, u.how, u.unsure, u.via, offset})
-		return
+		r.reads = append(r.reads, read{column: u.column, roles: role, how: u.how, unsure: u.unsure, via: u.via, line: offset})
+		return &r.reads[len(r.reads)-1]
 	}
 	old := &r.reads[i]
 	old.roles |= role
@@ -82,6 +90,7 @@ func (r *resolver) record(u use, role Roles, offset int) {
 		old.via = u.via
 		old.line = offset
 	}
+	return old
 }
 
 // finish turns the reads' offsets into lines.
@@ -109,6 +118,10 @@ type hit struct {
 
 	in     How  // how it depends on its type
 	isCast bool // so that nothing around it does
+
+	part    part // of the field's value
+	sealed  bool
+	passing bool // the value is only handed on, and what takes it will say how much of it is read
 }
 
 // commit records the hits, and returns the uses that anything built on them inherits.
@@ -124,6 +137,7 @@ func (r *resolver) commit(hits ...hit) []use {
 				u.how |= h.how
 			}
 			u.how |= h.in
+			u = u.into(h)
 			u.indirect = u.indirect || h.indirect
 			if u.role == 0 && h.role != Select {
 				u.role = h.role
@@ -131,7 +145,8 @@ func (r *resolver) commit(hits ...hit) []use {
 					u.role = Filter
 				}
 			}
-			r.record(u, cmp.Or(u.role, Select), offset)
+			role := cmp.Or(u.role, Select)
+			r.recordColumn(u, role, offset).addPart(u, role, h.passing && !u.sealed)
 			uses = append(uses, u)
 		}
 	}
@@ -140,11 +155,21 @@ func (r *resolver) commit(hits ...hit) []use {
 
 // consume reads every field of rel, as an output or a set operation does, and returns rel as so read.
 func (r *resolver) consume(rel *relation, how How, location int32) *relation {
+	return r.readAll(rel, hit{role: Select, how: ByStar | how, location: location})
+}
+
+// handOn is [resolver.consume] for what only gives the fields other names or more rows, and does not look into their values.
+func (r *resolver) handOn(rel *relation, how How, location int32) *relation {
+	return r.readAll(rel, hit{role: Select, how: ByStar | how, location: location, passing: true})
+}
+
+func (r *resolver) readAll(rel *relation, h hit) *relation {
 	out := *rel
 	out.fields = rel.present()
 	for i, f := range out.fields {
 		read := *f
-		read.from = r.commit(hit{field: f, role: Select, how: ByStar | how, location: location})
+		h.field = f
+		read.from = r.commit(h)
 		out.fields[i] = &read
 	}
 	return &out

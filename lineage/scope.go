@@ -244,6 +244,7 @@ func (r *resolver) wholeRow(rel *relation, location int32) *field {
 	for _, f := range r.consume(rel, ByShape|ByPosition, location).fields {
 		row.from = append(slices.Clip(row.from), f.from...)
 	}
+	row.from = sealed(row.from)
 	return row
 }
 

@@ -123,6 +123,7 @@ func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 	}
 	w := walker{resolver: r, scope: sc}
 	w.term(mode{role: Select}, target.Val)
+	w.handOn()
 	f := &field{name: cmp.Or(target.Name, r.impliedName(target.Val), "?column?"), from: r.commit(w.hits...)}
 	f.logic = r.hasher.target(target)
 	f.typ = r.hasher.typeOf(target.Val, w.hits)

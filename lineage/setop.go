@@ -13,8 +13,12 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 	if byName {
 		how = ByShape
 	}
-	out := r.consume(left, how, firstLocation(s.Larg))
-	right := r.consume(r.selectStmt(s.Rarg, outer), how, firstLocation(s.Rarg))
+	take := r.consume
+	if s.All && s.Op == pg.SetOperation_SETOP_UNION && !left.open {
+		take = r.handOn
+	}
+	out := take(left, how, firstLocation(s.Larg))
+	right := take(r.selectStmt(s.Rarg, outer), how, firstLocation(s.Rarg))
 	unsure := out.open || right.open // then no position can be trusted
 	out.unlisted = union(out.unlisted, right.unlisted)
 	out.logic = out.logic.and(right.logic)
@@ -31,7 +35,7 @@ func (r *resolver) setOperation(s *pg.SelectStmt, left *relation, outer *scope) 
 			}
 		case unsure:
 			r.affectRows(out, f.from)
-			out.unlisted = union(out.unlisted, f.from)
+			out.unlisted = union(out.unlisted, sealed(f.from))
 		}
 		if position < len(out.fields) {
 			merged := out.fields[position]

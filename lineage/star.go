@@ -24,7 +24,7 @@ func (r *resolver) starTarget(sc *scope, n *pg.Node) *relation {
 	}
 	e := n.GetAIndirection()
 	if e != nil && e.Indirection[len(e.Indirection)-1].GetAStar() != nil { // (composite).*
-		return &relation{open: true, unlisted: r.expression(sc, Select, e.Arg)}
+		return &relation{open: true, unlisted: sealed(r.expression(sc, Select, e.Arg))}
 	}
 	return nil
 }
@@ -91,7 +91,7 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 		case marker == parse.Replace && len(operands) == 2:
 			from := r.expression(sc, Select, operands[0])
 			if out.open { // the column that it replaces may be one that is not known
-				out.unlisted = union(out.unlisted, from)
+				out.unlisted = union(out.unlisted, sealed(from))
 			}
 			r.editField(out, operands[1], func(f field) *field {
 				return &field{name: f.name, from: from, logic: r.hasher.of(operands[0])}

@@ -29,6 +29,7 @@ type contractObject struct {
 	PrimaryKey   bool             `yaml:"primaryKey"`
 	KeyPosition  int              `yaml:"primaryKeyPosition"`
 	Properties   []contractObject `yaml:"properties"`
+	Items        *contractObject  `yaml:"items"`
 	Options      struct {
 		Format   string `yaml:"format"`
 		Timezone *bool  `yaml:"timezone"`
@@ -138,7 +139,27 @@ func (o contractObject) columns(prefix string, required bool, d Dialect) (all []
 		if c.Type.Family == Date || c.Type.Family == Timestamp {
 			c.Format = p.Options.Format
 		}
+		p.addFields(&c, nil)
 		all = append(all, c)
 	}
 	return all, nil
+}
+
+// addFields gives a column the properties and items of what it holds. One that is not required may be left out at any time.
+func (o contractObject) addFields(c *Column, path Path) {
+	const seldom = 1e-12
+	add := func(step string, inner contractObject) {
+		f := Field{Path: append(slices.Clip(path), step), Type: ParseType(inner.logicalType(), Postgres)}
+		if !inner.Required {
+			f.Rate = seldom
+		}
+		c.AddField(f)
+		inner.addFields(c, f.Path)
+	}
+	if o.Items != nil {
+		add(Element, *o.Items)
+	}
+	for _, p := range o.Properties {
+		add(p.name(), p)
+	}
 }

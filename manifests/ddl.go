@@ -43,6 +43,7 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 		return Schema{}, err
 	}
 	b := schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
+	b.composites = map[string]*Table{}
 	for _, file := range scripts {
 		b.path = nil
 		for _, entry := range searchPath {
@@ -58,6 +59,7 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).
 			Try("give the whole folder of migrations, or a dump")
 	}
+	b.addFields()
 	for _, d := range b.definitions {
 		b.Definitions = append(b.Definitions, d.Definition)
 	}
@@ -67,11 +69,12 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 // A schemaBuilder holds the schema as it stands part-way through the scripts.
 type schemaBuilder struct {
 	Schema
-	dialect Dialect
-	path    [][]string
-	domains map[string]Column
-	parents map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
-	tree    *parse.Tree     // the statement being applied
+	dialect    Dialect
+	path       [][]string
+	domains    map[string]Column
+	composites map[string]*Table // by their names in lower case
+	parents    map[Name][]Name   // of partitions and inheriting tables, which follow their parent's changes
+	tree       *parse.Tree       // the statement being applied
 
 	definitions  []definition
 	dropsUnknown bool
@@ -86,14 +89,14 @@ func (b *schemaBuilder) apply(file Script) error {
 		sql, _, _ = strings.Cut(sql, mark)
 	}
 	for _, s := range script.Split(sql, dialect.Of(b.dialect)) {
-		var err error
+		err := b.shapeComposite(s)
 		switch s.Class {
 		case script.Setting:
 			b.path = s.SearchPath(b.path)
 		case script.View, script.Routine, script.Build, script.Attached:
 			b.define(s, file.File)
 		case script.CreateTable, script.Alter:
-			err = b.shape(s, file.File)
+			err = cmp.Or(err, b.shape(s, file.File))
 		case script.Query, script.Block:
 			err = hiddenDDL(s)
 		}

@@ -17,6 +17,9 @@ var shapesColumns = []pg.AlterTableType{
 }
 
 func (b *schemaBuilder) alter(s *pg.AlterTableStmt) error {
+	if s.Objtype == pg.ObjectType_OBJECT_TYPE {
+		return nil
+	}
 	t, err := b.existing(s.Relation)
 	for _, node := range s.Cmds {
 		command := node.GetAlterTableCmd()

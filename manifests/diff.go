@@ -75,6 +75,7 @@ func columnChanges(old, now Column, before, after Table) (changes []Change) {
 	if kind := Compare(old.Type, now.Type); kind != "" {
 		changes = append(changes, Change{Kind: kind, Column: old.Name, From: old.Type, To: now.Type})
 	}
+	changes = append(changes, fieldChanges(old, now)...)
 	if old.NotNull && !now.NotNull && !after.View { // a view declares nothing
 		changes = append(changes, Change{Kind: Nullable, Column: old.Name})
 	}
@@ -97,7 +98,7 @@ func Pair(before, after Table) []int {
 	pairBy := func(key func(string) string) {
 		olds := positions(before, key, func(i int) bool { return partner[i] < 0 })
 		for k, news := range positions(after, key, func(j int) bool { return !taken[j] }) {
-			if len(news) == 1 && len(olds[k]) == 1 {
+			if len(news) == 1 && len(olds[k]) == 1 && !keysDiffer(before.Columns[olds[k][0]], after.Columns[news[0]]) {
 				partner[olds[k][0]] = news[0]
 				taken[news[0]] = true
 			}
@@ -161,6 +162,7 @@ func (t Table) Apply(c Change, after Table) Table {
 		}
 		t.Columns = slices.Insert(t.Columns, place, after.Columns[j])
 	case i < 0:
+		t.applyToField(c, after)
 	case c.Kind == Dropped:
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	case c.Kind == Nullable:

@@ -28,6 +28,15 @@ type manifestColumn struct {
 	Nullable *bool    `toml:"nullable"`
 	Values   []scalar `toml:"values,omitempty"`
 	Format   string   `toml:"format,omitempty"`
+
+	Nested bool            `toml:"nested,omitempty"`
+	Fields []manifestField `toml:"fields,omitempty"`
+}
+
+type manifestField struct {
+	Name string  `toml:"name"` // with its column's
+	Type string  `toml:"type"`
+	Rate float64 `toml:"rate,omitzero"`
 }
 
 // A scalar lets a list of values hold numbers and booleans as well as strings.
@@ -84,9 +93,38 @@ func ParseManifest(file string, data []byte, d Dialect) (Table, error) {
 		for _, v := range c.Values {
 			column.Values = append(column.Values, string(v))
 		}
+		if err := c.addNesting(&column, f.PlaceOf); err != nil {
+			return Table{}, err
+		}
 		t.Columns = append(t.Columns, column)
 	}
 	return t, t.validate(f.PlaceOf)
+}
+
+func (c manifestColumn) addNesting(to *Column, placeOf func(text string) string) error {
+	to.Nested = c.Nested
+	for _, f := range c.Fields {
+		path, isWithin := PathIn(f.Name, c.Name)
+		if !isWithin {
+			return problem.At(placeOf(f.Name), "the field %q is not within the column %q", f.Name, c.Name).
+				Try("write it as %s.KEY, or as %[1]s[].KEY in an array", c.Name)
+		}
+		to.AddField(Field{Path: path, Type: ParseType(strings.TrimPrefix(f.Type, unknownType), Postgres), Rate: f.Rate})
+	}
+	return nil
+}
+
+func manifestFields(c Column) (fields []manifestField) {
+	for _, f := range c.Fields {
+		field := manifestField{Name: c.Name + f.Path.String(), Type: cmp.Or(f.Type.String(), unknownType)}
+		if f.Rate < 1 {
+			field.Rate = f.Rate
+		}
+		if len(f.Path) > 0 {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // unknownType is for a column that has only ever been empty.
@@ -132,6 +170,7 @@ func (t Table) Manifest() ([]byte, error) {
 	for _, c := range t.Columns {
 		m.Dialect = cmp.Or(m.Dialect, c.Type.dialect)
 		column := manifestColumn{Name: c.Name, Type: cmp.Or(c.Type.String(), unknownType), Format: c.Format}
+		column.Nested, column.Fields = c.Nested, manifestFields(c)
 		if c.NotNull {
 			column.Nullable = new(false)
 		}

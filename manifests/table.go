@@ -36,6 +36,10 @@ type Column struct {
 	Generated string `json:",omitempty"`
 	// Invisible says that * leaves it out, as MySQL can.
 	Invisible bool `json:",omitempty"`
+	// Nested says that a file has it within an object, whose keys make its dotted name.
+	Nested bool `json:",omitempty"`
+	// Fields are what lies within it, each after its parent and starting with the column itself. They are nil if that is not known.
+	Fields []Field `json:",omitempty"`
 }
 
 // Find returns the position of the column that a person or a file means by name, or -1.

@@ -295,3 +295,45 @@ func BenchmarkMend(b *testing.B) {
 	b.ReportMetric(mended.seconds/plain.seconds, "time/plain")
 	b.ReportMetric(mended.megabytes/plain.megabytes, "memory/plain")
 }
+
+func BenchmarkPaths(b *testing.B) {
+	s, db := newBench(b), testbed.Open(b, manifests.Postgres)
+	var members, extracts []string
+	for i := range 20 {
+		members = append(members, fmt.Sprintf("'k%d', n + %[1]d", i))
+		extract := fmt.Sprintf("doc -> 'o' ->> 'k%d'", i)
+		if i%4 == 0 {
+			extract = "(" + extract + ")::numeric"
+		}
+		extracts = append(extracts, "count("+extract+")")
+	}
+	query := "SELECT " + strings.Join(extracts, ", ") + " FROM "
+	db.Must(b, "CREATE TABLE stage AS SELECT n, jsonb_build_object('o', jsonb_build_object("+strings.Join(members, ", ")+")) AS doc "+
+		"FROM generate_series(1, 1000000) n", "CREATE TABLE target (LIKE stage)", "VACUUM ANALYZE stage")
+	s.write("report.sql", query+"target")
+	s.write("policy.toml", "lineage.sql = ['report.sql']\n"+stagePolicy(db.URL))
+	byHand := s.measure(3, 0, testbed.Program(b, "psql"), db.URL, "-c", query+"stage")
+	b.ReportMetric(s.measure(3, 0, "./feedgate", "check", "--dry-run").seconds/byHand.seconds, "time/query")
+	s.write("report.sql", "SELECT n FROM target")
+	b.ReportMetric(s.measure(3, 0, "./feedgate", "check", "--dry-run").seconds/byHand.seconds, "no-paths/query")
+}
+
+func BenchmarkEnvelope(b *testing.B) {
+	s := newBench(b)
+	s.write("policy.toml", "[feeds.f]\nsource = { file = 'f.json' }")
+	const rows = 4_000_000
+	s.stream("f.json", rows, func(w io.Writer, i int) {
+		before, after := ",", ""
+		switch i {
+		case 0:
+			before = `{"page": 1, "orders": [`
+		case rows - 1:
+			after = `], "next": null}`
+		}
+		_, _ = fmt.Fprintf(w, `%s{"id": %d, "addr": {"city": "Leeds", "zip": "LS1"}, "items": [{"sku": "A", "qty": 2}], "note": `+
+			`"%0160d"}%s`,
+			before, i, i, after)
+	})
+	b.ReportMetric(s.measure(1, 0, "./feedgate", "check", "--dry-run", "--format", "json").megabytes, "MB")
+	s.printed(`"rows": 4000000`)
+}

@@ -88,6 +88,7 @@ type FileOptions struct {
 	TrailerRows *int     `toml:"trailer_rows"`
 	Nulls       []string `toml:"nulls"`
 	Sheet       string   `toml:"sheet"`
+	Records     string   `toml:"records"`
 	Sparse      bool     `toml:"sparse"`
 }
 

@@ -64,8 +64,17 @@ type ColumnMemory struct {
 	Many   bool        `json:"many,omitempty"` // too many values to be categorical
 	Format string      `json:"format,omitempty"`
 
+	Field *FieldMemory `json:"field,omitempty"` // if the name is that of a field within a live column
+
 	Mapped   []string `json:"mapped,omitempty"`   // the renames and casts that have been reported
 	Narrowed string   `json:"narrowed,omitempty"` // the narrower type that was accepted for it
+}
+
+// FieldMemory is what earlier loads held in a field.
+type FieldMemory struct {
+	Rate    float64 `json:"rate"`              // the share of rows that had it, in the last load that had any
+	Gone    bool    `json:"gone,omitempty"`    // its drop was accepted
+	Misfits bool    `json:"misfits,omitempty"` // the last load had values that fail a reader's cast
 }
 
 // A Volume is how much one accepted delivery had.

@@ -25,6 +25,7 @@ type storedReference struct {
 	How                  lineage.How
 	Certain              bool
 	Via                  []string
+	Fields               []lineage.Field
 }
 
 func flatten(l *lineage.List) storedList {
@@ -43,7 +44,7 @@ func flatten(l *lineage.List) storedList {
 				files[r.File] = file
 				stored.Files = append(stored.Files, r.File)
 			}
-			packed[i] = storedReference{consumers[r.Consumer], file, r.Line, r.Roles, r.How, r.Certain, r.Via}
+			packed[i] = storedReference{consumers[r.Consumer], file, r.Line, r.Roles, r.How, r.Certain, r.Via, r.Fields}
 		}
 		return packed
 	}
@@ -73,6 +74,7 @@ func (s storedList) restore() *lineage.List {
 				Via:      r.Via,
 				File:     s.Files[r.File],
 				Line:     r.Line,
+				Fields:   r.Fields,
 			}
 		}
 		return refs

@@ -37,8 +37,13 @@ func pickTables(all []lineage.TableUse, subject string, feeds []string) (tables 
 		return tables, "", nil
 	}
 	table, column := locate.SplitColumn(subject)
-	if tables := named(all, table); tables != nil {
-		return tables, column, nil
+	for shorter := table; shorter != ""; { // as the column may have a field after it
+		if tables := named(all, shorter); tables != nil {
+			return tables, column, nil
+		}
+		var last string
+		shorter, last = locate.SplitColumn(shorter)
+		column = last + "." + column
 	}
 	known := slices.Clone(feeds)
 	for _, t := range all {
@@ -68,6 +73,9 @@ func pickColumn(tables []lineage.TableUse, column string) (kept []lineage.TableU
 		}
 		if i := shape.Find(column); i >= 0 {
 			t.Columns = t.Columns[i : i+1]
+			kept = append(kept, t)
+		} else if shape.Find(manifests.TopOf(column)) >= 0 {
+			t.Columns = []lineage.ColumnUse{{Name: column, Readers: t.Column(column)}}
 			kept = append(kept, t)
 		}
 	}

@@ -75,14 +75,17 @@ func (d *pageData) text(s string) int {
 	return i
 }
 
-func (d *pageData) add(refs []lineage.Reference) int {
+func (d *pageData) add(c lineage.ColumnUse) int {
 	readers := [][4]int{}
-	for _, r := range grader.Readers(refs) {
+	for _, r := range grader.ReadersOf(c.Name, c.Readers) {
 		roles := strings.Join(r.Roles, ", ")
 		if !r.Certain {
 			roles = "possibly " + roles
 		}
 		details := string(r.Kind) + " · " + roles
+		if r.Paths != nil {
+			details += " · " + strings.Join(r.Paths, ", ")
+		}
 		readers = append(readers, [4]int{d.text(r.Name), d.text(details), d.text(r.At), d.text(strings.Join(r.Via, "\x00"))})
 	}
 	d.Columns = append(d.Columns, readers)
@@ -104,7 +107,7 @@ func HTML(w io.Writer, r *report.Report) error {
 	for _, f := range r.Feeds {
 		feed := htmlFeed{Feed: f, Timeline: timelineOf(f, r.Now)}
 		for _, c := range f.Use.Columns {
-			column := htmlColumn{c.Name, "read", len(c.Readers), p.Data.add(c.Readers)}
+			column := htmlColumn{c.Name, "read", len(c.Readers), p.Data.add(c)}
 			switch {
 			case slices.ContainsFunc(c.Readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 }),
 				slices.ContainsFunc(f.JoinKeys, func(key string) bool { return strings.EqualFold(key, c.Name) }):

@@ -38,7 +38,7 @@ func RefsJSON(w io.Writer, r *refs.Result) error {
 	lines, errs := make([][]byte, len(columns)), make([]error, len(columns))
 	parallel.For(len(columns), func(i int) {
 		c := columns[i]
-		c.Consumers = grader.Readers(c.readers)
+		c.Consumers = grader.ReadersOf(c.Column, c.readers)
 		lines[i], errs[i] = json.Marshal(c)
 	})
 	rest := struct {
@@ -83,7 +83,7 @@ func Refs(p Page, r *refs.Result) {
 		case r.Assumed:
 			p.line("%s: no SQL is configured under [lineage], so all %s count as read.", t.Name, words.Count(len(t.Columns), "column"))
 		case r.Column:
-			p.readers(t.Name.String()+"."+t.Columns[0].Name, t.Columns[0].Readers, r.Now)
+			p.readers(t.Name.String(), t.Columns[0], r.Now)
 		default:
 			p.share(t)
 		}
@@ -143,17 +143,21 @@ func (p Page) wrapped(label string, items []string) {
 	}
 }
 
-func (p Page) readers(column string, refs []lineage.Reference, now time.Time) {
+func (p Page) readers(table string, c lineage.ColumnUse, now time.Time) {
+	column, refs := table+"."+c.Name, c.Readers
 	if len(refs) == 0 {
 		p.line("%s: nothing known reads it.", column)
 		return
 	}
 	p.line("%s is read by %s.", column, words.Count(len(refs), "query"))
 	var rows [][]string
-	for _, r := range grader.Readers(refs) {
+	for _, r := range grader.ReadersOf(c.Name, refs) {
 		kind, roles := string(r.Kind), strings.Join(r.Roles, ", ")
 		if !r.Certain {
 			roles = "possibly " + roles
+		}
+		if r.Paths != nil {
+			roles += ": " + strings.Join(r.Paths, ", ")
 		}
 		if r.Runs > 0 {
 			kind += ", " + words.Count(r.Runs, "run")

@@ -24,6 +24,7 @@ type Request struct {
 	Key     []string          // must be unique
 	Known   map[string][]Hash // the categorical columns, with the values already known
 	Tests   []Test
+	Fields  []Field // only of a table
 	Samples bool
 
 	Where  string // a SQL condition that rows must meet to count
@@ -46,7 +47,8 @@ type Profile struct {
 	Identity   Identity // of a table
 	Duplicates Tally    // rows whose key an earlier row has
 	Columns    map[string]*Column
-	Cursor     string // the greatest value of the cursor column
+	Fields     []FieldCount // one for each of the request's
+	Cursor     string       // the greatest value of the cursor column
 }
 
 // A Column is what one column's values were like.

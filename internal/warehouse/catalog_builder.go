@@ -17,6 +17,7 @@ type CatalogColumn struct {
 	HasDefault  bool
 	KeyPosition int // in the primary key, from 1; 0 if it is no part of it
 	Invisible   bool
+	Fields      []manifests.Field
 	Generated   string // its formula, or * if it has one that is not known
 }
 
@@ -66,6 +67,7 @@ func (b *CatalogBuilder) Add(c CatalogColumn) {
 	t := &b.Tables[len(b.Tables)-1]
 	t.Columns = append(t.Columns, manifests.Column{
 		Name: c.Name, Type: typ, NotNull: c.NotNull, HasDefault: c.HasDefault, Generated: c.Generated, Invisible: c.Invisible,
+		Fields: c.Fields,
 	})
 	b.AddKey(c.Table, c.Name, c.KeyPosition)
 }

@@ -24,6 +24,7 @@ type scanner struct {
 	Session
 	table Stage
 	req   rows.Request
+	limit int // of the rows that are looked at, if there is one
 
 	aggregates []string
 	takers     []func(cell string) error // each is given its aggregate's value
@@ -62,17 +63,25 @@ func (s *scanner) run() (rows.Profile, error) {
 			return p, err
 		}
 	}
-	r, err := s.One("SELECT " + sqltext.List(s.aggregates) + " FROM " + s.from())
-	for i := 0; err == nil && i < len(r); i++ {
-		err = s.takers[i](r[i])
-	}
+	s.askFields(&p)
+	err := s.answer()
 	p.Digest = p.Identity.Kept.Digest()
 	p.Empty = p.Identity.Kept.Rows == 0
 	if err == nil && p.Empty && !s.req.Whole && (s.req.Where != "" || s.req.After != "") {
+		var r Row
 		r, err = s.One("SELECT 1 FROM " + s.Dialect.QuoteName(s.table.Name) + " LIMIT 1")
 		p.Empty = r == nil
 	}
 	return p, err
+}
+
+// answer runs the one query, and hands out its cells.
+func (s *scanner) answer() error {
+	r, err := s.One("SELECT " + sqltext.List(s.aggregates) + " FROM " + s.from())
+	for i := 0; err == nil && i < len(r); i++ {
+		err = s.takers[i](r[i])
+	}
+	return err
 }
 
 // from is the rows that count, each beside what the tests join to it.
@@ -91,6 +100,9 @@ func (s *scanner) from() string {
 			from += " " + s.Dialect.Quote(s.table.Name.Table) // by which a feed's where may know it
 		}
 		from = "(SELECT " + columns + " FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + ")"
+	}
+	if s.limit > 0 {
+		from = fmt.Sprintf("(SELECT %s FROM %s r LIMIT %d)", sqltext.ListOf(columnNames(s.table.Table), s.Dialect.Quote), from, s.limit)
 	}
 	from += " s"
 	for i := range s.req.Tests {

@@ -13,9 +13,19 @@ type Syntax struct {
 	MayLackMD5 bool                                        // some releases of the server do not have it
 	Exact      string                                      // with MayLackMD5, a format that makes text compare byte for byte
 
+	JSON *JSONSyntax // nil if the gate cannot look within a column
+
 	// Only a [Loader] or a [Masker] needs these.
 	Begin      string // starts a transaction
 	DDLCommits bool   // DDL ends a transaction, and so must come before it
+}
+
+// JSONSyntax is how an engine looks within a column of a type that holds JSON, or of text that does.
+type JSONSyntax struct {
+	Text    func(value string, of manifests.Type, at manifests.Path) string       // NULL where there is nothing, or null
+	Keys    func(value string, of manifests.Type, at manifests.Path) string       // of an object, as a JSON array in text
+	Move    func(value string, of manifests.Type, from, to manifests.Path) string // unless there is something there already
+	Matches func(text, pattern string) string
 }
 
 // LoadSyntax is how a [Loader] spells its DDL and its insert.
@@ -33,7 +43,7 @@ type LoadSyntax struct {
 	Matches        func(text, pattern string) string // the condition that all of a text matches; nil if no cast can fail
 	Fingerprint    string                            // a format that sorts a value of any type, and tells apart any two that differ
 	CopyLosesTypes bool                              // CREATE TABLE AS does not keep the types as they were declared
-	ShowWarnings   string                            // lists the level, code and text of the last statement's warnings, where an insert fails on them
+	ShowWarnings   string                            // lists the last warnings, on an engine whose inserts fail on them
 	UpdateJoins    bool                              // an UPDATE names its other table in a JOIN, and not after FROM
 
 	// ClaimByMerge says that the engine has no named locks and enforces no keys, so that a MERGE must settle a race.

@@ -61,6 +61,9 @@ func (c *Counter) Count(b *Batch, cells [][]byte, kinds []Kind, line int) {
 			cells[i] = nil
 			continue
 		}
+		if kind == Nested {
+			stats.addNested(p, cell, line)
+		}
 		if p.test != asAnything && kind != Declared {
 			stats.check(p, cell, kind, line)
 		}

@@ -83,7 +83,7 @@ func (c *Counter) AddColumns(names []string, line int) error {
 		if nameless {
 			name = NameByPosition(i)
 		}
-		p := c.AddColumn(name)
+		p := c.AddColumn(name, false)
 		p.Present = true
 		p.nameless = nameless
 	}
@@ -104,9 +104,9 @@ func (c *Counter) expectsBoth(a, b string) bool {
 }
 
 // AddColumn adds a column under the name that the file gives it. It is left out of the result until it is set Present.
-func (c *Counter) AddColumn(name string) *Plan {
+func (c *Counter) AddColumn(name string, isNested bool) *Plan {
 	inTable := c.renamed(name)
-	p := newPlan(inTable, c.options)
+	p := newPlan(inTable, isNested, c.options)
 	p.renamed = inTable != name
 	if i := slices.IndexFunc(c.options.Request.Key, p.isNamed); i >= 0 {
 		c.key[i] = len(c.plans)
@@ -123,6 +123,8 @@ func (c *Counter) renamed(name string) string {
 		target := c.options.Renames[arriving]
 		switch {
 		case !isSpelled(name, arriving) && !isSpelled(name, target):
+		case isSpelled(arriving, target): // only letter case parts them
+			return target
 		case slices.ContainsFunc(c.plans, func(p *Plan) bool { return isSpelled(p.Name, target) }):
 			return arriving
 		case isSpelled(name, arriving):

@@ -30,6 +30,8 @@ type Plan struct {
 
 	test        test
 	freeText    bool // there is nothing to find out but whether a cell is empty, NULL or \N
+	declared    []manifests.Field
+	elements    *Plan // of an array
 	accepts     func([]byte) bool
 	wholeDigits int // the most before the point that are sure to fit
 	scale       int
@@ -41,14 +43,15 @@ type Plan struct {
 
 const unlimited = 1 << 30
 
-func newPlan(name string, o Options) *Plan {
+func newPlan(name string, isNested bool, o Options) *Plan {
 	p := &Plan{Column: manifests.Column{Name: name}, wholeDigits: unlimited, scale: unlimited}
 	if o.Table != nil {
-		if i := o.Table.Find(name); i >= 0 {
+		if i := FindExpected(o.Table, name, isNested); i >= 0 {
 			p.Column = o.Table.Columns[i]
 			p.Expected = true
 		}
 	}
+	p.Nested = p.Nested || isNested && !p.Expected
 	p.chooseTest()
 	hashes, isCategorical := o.Request.Known[p.Name]
 	if isCategorical || o.AllValues {
@@ -60,6 +63,19 @@ func newPlan(name string, o Options) *Plan {
 	p.allValues = slices.ContainsFunc(o.Request.Tests, func(t rows.Test) bool { return p.isNamed(t.Column) })
 	p.freeText = p.test == asAnything && !p.gathersValues() && o.Nulls == nil
 	return p
+}
+
+// FindExpected is [manifests.Table.Find], but the letter case of a nested key may count.
+func FindExpected(t *manifests.Table, name string, isNested bool) int {
+	i := t.Find(name)
+	if i < 0 || !isNested {
+		return i
+	}
+	arrived := manifests.Table{Columns: []manifests.Column{{Name: name, Nested: true}}}
+	if manifests.Pair(manifests.Table{Columns: t.Columns[i : i+1]}, arrived)[0] < 0 {
+		return -1
+	}
+	return i
 }
 
 // isNamed reports whether a request means this column. One that is not expected has the file's loose spelling.
@@ -75,6 +91,9 @@ func (p *Plan) chooseTest() {
 	case t.Family == "":
 		p.test = asGuess
 	case t.Array:
+		p.elements = &Plan{Column: p.Column, wholeDigits: unlimited, scale: unlimited}
+		p.elements.Type.Array = false
+		p.elements.chooseTest()
 	case t.Family == manifests.Text && t.Size > 0:
 		p.test = asText
 	case t.Family == manifests.Integer:
@@ -115,6 +134,12 @@ func (p *Plan) Declare(stored manifests.Type) Kind {
 	}
 	p.test = asAnything
 	return Declared
+}
+
+// DeclareFields takes what a file says lies within the column, and whether the column itself lies within another.
+func (p *Plan) DeclareFields(fields []manifests.Field, isNested bool) {
+	p.declared = fields
+	p.Nested = p.Nested || isNested && !p.Expected
 }
 
 func holdsStored(expected, stored manifests.Type) bool {

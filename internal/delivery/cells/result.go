@@ -44,6 +44,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 		column := p.Column
 		column.Type = c.preferAccepted(p, found.typ)
 		stats := &c.total.columns[i]
+		column.Fields = append(stats.fields.export(), p.declared...)
 		r.Table.Columns = append(r.Table.Columns, column)
 		r.Profile.Columns[p.Name] = c.profile(p, stats)
 		r.Columns[p.Name] = &Column{
@@ -130,6 +131,7 @@ func (r *Result) Merge(later *Result, expected *manifests.Table) {
 
 func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColumn manifests.Column) {
 	column.Type = holdingBoth(column.Type, laterColumn.Type)
+	column.Fields = mergeFields(column.Fields, laterColumn.Fields)
 
 	ours, theirs := r.Columns[column.Name], later.Columns[laterColumn.Name]
 	ours.Misfits.Add(theirs.Misfits)

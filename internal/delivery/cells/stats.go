@@ -2,6 +2,7 @@ package cells
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ type columnStats struct {
 	numbers     numberStats
 	dates       dateStats
 	ruledOut    guesses
+	fields      *fieldTree // nil until a cell holds an object or an array
 
 	values     map[string]*valueCount
 	unknown    int   // of the values
@@ -131,6 +133,10 @@ func (s *columnStats) merge(p *Plan, later *columnStats) {
 	s.ungathered += later.ungathered
 	s.numbers.merge(&later.numbers)
 	s.dates.merge(&later.dates)
+	if later.fields != nil {
+		s.fields = cmp.Or(s.fields, &fieldTree{})
+		s.fields.merge(&s.fields.fieldStats, &later.fields.fieldStats)
+	}
 	byLine := func(a, b string) int { return later.values[a].line - later.values[b].line }
 	for _, text := range slices.SortedFunc(maps.Keys(later.values), byLine) {
 		v := later.values[text]

@@ -22,6 +22,9 @@ func (c *Counter) resolveType(column int, separator string) (columnType, error) 
 	found, err := c.narrowestType(column, separator)
 	if stats.wrongFamily.count > 0 {
 		found.name = "text"
+		if p.Type.Array {
+			found.name = "text[]"
+		}
 		found.misfits = stats.wrongFamily
 	}
 	if p.test == asGuess {

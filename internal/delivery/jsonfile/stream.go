@@ -14,52 +14,30 @@ import (
 )
 
 // eachRow calls f with each row, which is valid JSON, and the line that it starts on.
-func eachRow(ctx context.Context, file format.File, f func(row []byte, line int) error) error {
-	isArray := bytes.HasPrefix(bytes.TrimSpace(file.Text.Head), []byte("["))
-	lines := &lineCounter{Reader: file.Text, line: 1}
+// Records are the keys that lead to the rows, in an envelope.
+func eachRow(ctx context.Context, file format.File, text io.Reader, records []string, f func(row []byte, line int) error) error {
+	isArray := records != nil || bytes.HasPrefix(bytes.TrimSpace(file.Text.Head), []byte("["))
+	lines := &lineCounter{Reader: text, line: 1}
 	decoder := json.NewDecoder(lines)
-	readError := func(err error) error { return file.ReadError(lines.lineAt(nextValueOffset(decoder)), err) }
-	if isArray {
-		if _, err := decoder.Token(); err != nil {
-			return readError(err)
-		}
+	around := envelope{file, decoder, lines, records}
+	if err := around.open(isArray); err != nil {
+		return err
 	}
 	var row json.RawMessage
 	for decoder.More() {
 		err := cmp.Or(decoder.Decode(&row), ctx.Err())
-		if errors.Is(err, io.EOF) { // after a comma
+		if errors.Is(err, io.EOF) && records == nil { // after a comma
 			return nil
 		}
 		if err != nil {
-			return readError(err)
+			return around.fail(err)
 		}
 		line := lines.lineAt(decoder.InputOffset() - int64(len(row)))
 		if err := f(textfile.ToUTF8(row), line); err != nil {
 			return err
 		}
 	}
-	if err := readEnd(decoder, isArray); err != nil {
-		return readError(err)
-	}
-	return nil
-}
-
-// readEnd checks what follows the last row.
-func readEnd(decoder *json.Decoder, isArray bool) error {
-	if isArray {
-		_, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return io.ErrUnexpectedEOF
-		}
-		if err != nil {
-			return err
-		}
-	}
-	_, err := decoder.Token()
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return cmp.Or(err, errors.New("there is more after the array"))
+	return around.close(isArray)
 }
 
 // nextValueOffset returns where the value starts that the decoder stopped at.

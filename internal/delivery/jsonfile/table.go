@@ -1,6 +1,7 @@
 package jsonfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type table struct {
 	byName      map[string]int
 	objectPaths map[string]bool // those that have held an object, and are not expected whole
 
+	maps map[string]bool // whether each object has data for keys, once it has had a key
+
 	// The row that is being read.
 	tokens tokens
 	line   int
@@ -39,21 +42,22 @@ func newTable(file format.File, counter *cells.Counter) *table {
 		byPath:      map[string]int{},
 		byName:      map[string]int{},
 		objectPaths: map[string]bool{},
+		maps:        map[string]bool{},
 	}
 	if file.Expected != nil {
 		for _, c := range file.Expected.Columns { // in the expected order, since keys have none
-			t.addPath(c.Name)
+			t.addPath(c.Name, false)
 		}
 	}
 	return t
 }
 
 // expectedName returns the expected table's spelling of a path, if it has that column.
-func (t *table) expectedName(path string) (name string, ok bool) {
+func (t *table) expectedName(path string, isNested bool) (name string, ok bool) {
 	if t.file.Expected == nil {
 		return path, false
 	}
-	i := t.file.Expected.Find(path)
+	i := cells.FindExpected(t.file.Expected, path, isNested)
 	if i < 0 {
 		return path, false
 	}
@@ -61,12 +65,12 @@ func (t *table) expectedName(path string) (name string, ok bool) {
 }
 
 // addPath returns the column of a path that is seen for the first time.
-func (t *table) addPath(path string) (column int) {
-	name, _ := t.expectedName(path)
+func (t *table) addPath(path string, isNested bool) (column int) {
+	name, _ := t.expectedName(path, isNested)
 	column, exists := t.byName[name]
 	if !exists {
 		column = len(t.row)
-		t.counter.AddColumn(name)
+		t.counter.AddColumn(name, isNested)
 		t.batch.AddColumn()
 		t.row = append(t.row, nil)
 		t.kinds = append(t.kinds, cells.Null)
@@ -109,11 +113,11 @@ func (t *table) readObject(prefix string, depth int) error {
 			return t.file.ReadError(t.line, err)
 		}
 		path := prefix + string(key)
-		if t.tokens.PeekKind() == '{' && !t.expectsWhole(path) {
+		if t.tokens.PeekKind() == '{' && !t.expectsWhole(path) && !t.isMap(path) {
 			t.objectPaths[path] = true
 			err = t.readObject(path+".", depth+1)
 		} else {
-			err = t.readCell(path)
+			err = t.readCell(path, depth > 1)
 		}
 		if err != nil {
 			return err
@@ -133,14 +137,28 @@ func (t *table) expectsWhole(path string) bool {
 	if t.objectPaths[path] {
 		return false
 	}
-	_, expected := t.expectedName(path)
+	_, expected := t.expectedName(path, false)
 	return expected
 }
 
-func (t *table) readCell(path string) (err error) {
+var firstKey = regexp.MustCompile(`^[\s:]*\{\s*"([^"]*)"`)
+
+// isMap goes by the first key that the object at a path ever has. One whose fields are expected is none.
+func (t *table) isMap(path string) bool {
+	isMap, known := t.maps[path]
+	if known {
+		return isMap
+	}
+	if key := firstKey.FindSubmatch(t.tokens.row[t.tokens.InputOffset():]); key != nil {
+		t.maps[path] = cells.IsDataKey(key[1]) && (t.file.Expected == nil || !t.file.Expected.Has(path))
+	}
+	return t.maps[path]
+}
+
+func (t *table) readCell(path string, isNested bool) (err error) {
 	column, seen := t.byPath[path]
 	if !seen {
-		column = t.addPath(path)
+		column = t.addPath(path, isNested)
 	}
 	if !seen && len(t.row) > cells.MaxColumns {
 		return t.file.Errorf(t.line, "there are more than %s keys", words.Number(cells.MaxColumns)).

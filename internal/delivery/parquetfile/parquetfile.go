@@ -6,6 +6,7 @@ package parquetfile
 import (
 	"bytes"
 	"context"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
@@ -55,6 +56,7 @@ func declare(counter *cells.Counter, columns []column) error {
 	}
 	for i, plan := range counter.Columns() {
 		columns[i].kind = plan.Declare(columns[i].typ)
+		plan.DeclareFields(columns[i].within.Fields, strings.Contains(columns[i].name, "."))
 	}
 	return nil
 }

@@ -17,8 +17,9 @@ type column struct {
 	name   string
 	typ    manifests.Type
 	kind   cells.Kind
-	nested bool // a list, a map, or a group that is expected whole; its values are not read
-	leaf   int  // the stored column, unless it is nested
+	nested bool             // a list, a map, or a group that is expected whole; its values are not read
+	within manifests.Column // has the fields of one that is nested
+	leaf   int              // the stored column, unless it is nested
 }
 
 func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
@@ -34,8 +35,44 @@ func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
 		case !isListed:
 			columns = append(columns, column{name: name, typ: manifests.ParseType("jsonb", manifests.Postgres), nested: true})
 		}
+		if below, isField := pathBelow(s, stored.ColumnPath(), len(path)); nested && isField {
+			columns[len(columns)-1].within.AddField(manifests.Field{Path: below, Type: manifests.ParseType(typeName(stored),
+				manifests.Postgres)})
+		}
 	}
 	return columns
+}
+
+// pathBelow leads from a nested column, so many nodes down, to one of its leaves. What is in a map is no field.
+func pathBelow(s *schema.Schema, leafPath []string, depth int) (path manifests.Path, isField bool) {
+	node, wrappers := schema.Node(s.Root()), 0
+	for i, name := range leafPath {
+		parent := node.(*schema.GroupNode)
+		node = parent.Field(parent.FieldIndexByName(name))
+		if _, isMap := node.LogicalType().(schema.MapLogicalType); isMap {
+			return nil, false
+		}
+		if i >= depth && wrappers == 0 {
+			path = append(path, name)
+		}
+		wrappers = max(wrappers-1, 0)
+		if _, isList := node.LogicalType().(schema.ListLogicalType); isList {
+			wrappers = listWrappers(node.(*schema.GroupNode))
+		}
+		if node.RepetitionType() == parquet.Repetitions.Repeated {
+			path = append(path, manifests.Element)
+		}
+	}
+	return path, true
+}
+
+// listWrappers counts the nodes under a list that have no name in the data: two or, from older writers, only the repeated one.
+func listWrappers(list *schema.GroupNode) int {
+	repeated, isGroup := list.Field(0).(*schema.GroupNode)
+	if isGroup && repeated.NumFields() == 1 && repeated.Name() != "array" && !strings.HasSuffix(repeated.Name(), "_tuple") {
+		return 2
+	}
+	return 1
 }
 
 // columnPath cuts a leaf's path at the first node that is one column with all that is under it.

@@ -13,7 +13,7 @@ func compare(r Reading) []manifests.Change {
 	if r.Before == nil {
 		return nil
 	}
-	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	before, after := r.withEarlierFields(r.withoutOwned(*r.Before)), r.withoutOwned(r.Delivery.Table)
 	if r.Basis == locate.Baseline {
 		return Diff(before, after)
 	}
@@ -38,7 +38,7 @@ func (r Reading) withFreshHints(changes []manifests.Change, arrived manifests.Ta
 		}
 	}
 	for i, c := range changes {
-		if c.Kind == manifests.Dropped && r.wasStaged(c.Column) {
+		if c.Kind == manifests.Dropped && r.wasStaged(c.Column) && r.Before.Find(c.Column) >= 0 {
 			changes[i].RenamedTo = hints[c.Column]
 		}
 	}
@@ -100,4 +100,16 @@ func (r Reading) leavesToDefault(c manifests.Column) bool {
 	}
 	alone := manifests.Table{Dialect: r.Target.Table.Dialect, Columns: []manifests.Column{c}}
 	return manifests.Pair(alone, r.Delivery.Table)[0] < 0
+}
+
+// withEarlierFields takes the fields from the last delivery. A target does not declare those of JSON, and shares a composite type with its stage.
+func (r Reading) withEarlierFields(before manifests.Table) manifests.Table {
+	if r.Memory.Baseline == nil || r.Basis == locate.Baseline {
+		return before
+	}
+	return refined(before, *r.Memory.Baseline, func(known *manifests.Column, earlier manifests.Column) {
+		if earlier.Fields != nil {
+			known.Fields = earlier.Fields
+		}
+	})
 }

@@ -21,6 +21,7 @@ func damageByLoader(r Reading) []string {
 	isLive := r.Basis == locate.LiveTarget
 	for i, c := range r.Changes {
 		switch {
+		case c.Column != "" && before.Find(c.Column) < 0 && after.Find(c.Column) < 0: // a field, which loads with its column
 		case isLive && c.Kind == manifests.Dropped && isRequired(before.Columns[before.Find(c.Column)]):
 			damage[i] = "the target requires it, and has no default"
 		case isLive && c.Kind.ChangesType() && c.Kind != manifests.Narrowed && c.From.Rounds(c.To):

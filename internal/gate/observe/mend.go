@@ -11,6 +11,7 @@ import (
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse"
@@ -77,7 +78,39 @@ func (o Observer) mend(ctx context.Context, r Reading, usage grader.Usage, d Del
 			return d, err
 		}
 	}
+	for _, arriving := range slices.Sorted(maps.Keys(renames)) {
+		if err := m.renameKey(ctx, arriving, renames[arriving]); err != nil {
+			return d, err
+		}
+	}
 	return d, nil
+}
+
+// renameKey puts a key within a live column back under its old name, if any row has the new one.
+func (m mender) renameKey(ctx context.Context, arriving, target string) error {
+	i := m.stage.Find(manifests.TopOf(arriving))
+	if m.Source == nil || m.file != nil || i < 0 || !holdsJSON(m.stage.Columns[i].Type) || !m.Source.SeesFields() {
+		return nil
+	}
+	column := m.stage.Columns[i].Name
+	from, isKey := manifests.PathIn(arriving, column)
+	to, staysInside := manifests.PathIn(target, column)
+	if !isKey {
+		return nil
+	}
+	if !staysInside || !slices.Equal(from[:len(from)-1], to[:len(to)-1]) || slices.Contains(from, manifests.Element) {
+		return problem.At(m.policy.Place("feeds", m.Name, "renames"), "%s cannot be renamed to %s", arriving, target).
+			Try("a key can be renamed only within its own object, and not in an array; use a cast of %s for any other move", column)
+	}
+	found, err := m.Source.CountFields(ctx, m.stage, []rows.Field{{Column: column, Path: from}})
+	if err != nil || found.Fields[0].Present == 0 && found.Rows < warehouse.SampleRows {
+		return err
+	}
+	m.stage = m.Source.MoveKey(m.stage, column, from, to)
+	if found.Fields[0].Present > 0 {
+		m.mappings = append(m.mappings, mapping{column: column + to.String(), arrivesAs: column + from.String()})
+	}
+	return nil
 }
 
 // spelled returns the side before's column that a name means or, with none, the name as the engine would fold it.

@@ -30,6 +30,7 @@ var rowChecks = []rowCheck{
 	filledColumn,
 	knownValues,
 	withinLimits,
+	readFields,
 }
 
 // An answer is a reading whose rows were looked at.

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/feedgate/feedgate/grader"
@@ -14,7 +16,12 @@ import (
 func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
 	seen.update(always, r.refreshBaseline)
 	damage := damageByLoader(r)
+	lost := map[string][]manifests.Change{}
 	for i, c := range r.Changes {
+		if parent := r.lostParent(c); parent != "" {
+			lost[parent] = append(lost[parent], c)
+			continue
+		}
 		cause := seen.observe(observeChange(r, usage, c, damage[i]))
 		if c.Kind == manifests.Dropped && r.Basis == locate.LiveTarget { // so that it is never taken for a column that fills itself
 			seen.updateColumn(cause, c.Column, func(*ledger.ColumnMemory) {})
@@ -24,9 +31,12 @@ func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
 		}
 		seen.update(cause, func(m *ledger.Memory) { acceptChange(m, c, r.Delivery.Table) })
 	}
+	for _, parent := range slices.Sorted(maps.Keys(lost)) {
+		seen.add(seeLostParent(r, usage, parent, lost[parent]))
+	}
 	known, _ := r.Known()
 	for _, c := range r.Memory.Dropped {
-		if r.Delivery.Table.Find(c.Name) < 0 && known.Find(c.Name) < 0 {
+		if !r.Delivery.Table.Has(c.Name) && !known.Has(c.Name) {
 			seen.Echoes = append(seen.Echoes, usage.Observe(manifests.Change{Kind: manifests.Dropped, Column: c.Name, From: c.Type}))
 		}
 	}
@@ -57,10 +67,10 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 func (r Reading) withFit(o grader.Observation) grader.Observation {
 	o.FitsTarget = o.Kind == manifests.Narrowed && r.Basis == locate.LiveTarget
 	o.WithinLimit = r.isWithinLimit(o.Column)
-	if r.Delivery.file != nil {
+	if r.Delivery.file != nil && r.Delivery.file.Columns[o.Column] != nil {
 		o = withTally(o, r.Delivery.file.Columns[o.Column].Misfits)
 	}
-	if r.Plan != nil && r.Basis == locate.LiveTarget && !o.FitsTarget {
+	if r.Plan != nil && r.Basis == locate.LiveTarget && !o.FitsTarget && r.Before.Find(o.Column) >= 0 {
 		fit := r.Plan.Fits[o.Column]
 		o.Convertible = fit.Survives
 		o.Converted = fit.Converted || !r.Plan.Loads() // then the rows went in as the target has them
@@ -74,6 +84,7 @@ func (r Reading) refreshBaseline(m *ledger.Memory) {
 	arrived := r.Delivery.Table
 	if r.Basis != locate.Baseline || m.Baseline == nil {
 		start, _ := r.Known()
+		start = r.withEarlierFields(start)
 		start.Columns = slices.DeleteFunc(slices.Clone(start.Columns), r.fillsItself)
 		m.Baseline = &start
 	}
@@ -81,7 +92,7 @@ func (r Reading) refreshBaseline(m *ledger.Memory) {
 		m.Baseline = new(m.Baseline.Apply(manifests.Change{Kind: manifests.Reordered}, arrived))
 	}
 	m.Baseline = new(refined(*m.Baseline, arrived, learn))
-	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return arrived.Find(c.Name) >= 0 })
+	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return arrived.Has(c.Name) })
 }
 
 // refined returns the baseline with each column refined by the one that arrived.
@@ -102,6 +113,25 @@ func learn(known *manifests.Column, arrived manifests.Column) {
 		known.Type = arrived.Type
 	}
 	completeType(known, arrived)
+	known.Fields = learnFields(known.Fields, arrived.Fields)
+}
+
+// learnFields takes the latest rates, and a type for a field that was always null.
+func learnFields(known, arrived []manifests.Field) []manifests.Field {
+	if known == nil {
+		return arrived
+	}
+	known = slices.Clone(known)
+	for _, f := range arrived {
+		switch i := slices.IndexFunc(known, func(k manifests.Field) bool { return slices.Equal(k.Path, f.Path) }); {
+		case i >= 0:
+			known[i].Rate, known[i].Type = f.Rate, cmp.Or(known[i].Type, f.Type)
+		case len(f.Path) > 0 && slices.Contains(f.Path, manifests.Element) &&
+			f.Rate > 0: // as the first elements of an array are no finding
+			known = append(known, f)
+		}
+	}
+	return known
 }
 
 // completeType gives a type the parameters that an earlier release did not read.

@@ -4,6 +4,7 @@ var mysql = Dialect{
 	Name: "mysql",
 
 	QuoteMark:             "`",
+	ArrowsTakeJSONPath:    true,
 	ColumnNamesIgnoreCase: true,
 	LongestName:           64,
 	BackslashEscapes:      true,

@@ -4,6 +4,7 @@ var sqlite = Dialect{
 	Name: "sqlite",
 
 	QuoteMark:             `"`,
+	ArrowsTakeJSONPath:    true,
 	ColumnNamesIgnoreCase: true,
 	TableNamesIgnoreCase:  true,
 	LongestName:           255,

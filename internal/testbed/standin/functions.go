@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"regexp"
 	"slices"
 	"sync/atomic"
@@ -28,7 +29,7 @@ func (h *hashAgg) Final(*sqlite.FunctionContext)                               {
 var lastNumber atomic.Int64
 
 func registerFunctions() {
-	for name, f := range map[string]func([]driver.Value) driver.Value{
+	functions := map[string]func([]driver.Value) driver.Value{
 		"TO_VARCHAR":       func(a []driver.Value) driver.Value { return fmt.Sprint(a[0]) },
 		"SHORT_TEXT":       func(a []driver.Value) driver.Value { return fmt.Sprintf("%.2s", fmt.Sprint(a[0])) },
 		"MD5":              func(a []driver.Value) driver.Value { return fmt.Sprintf("%x", md5.Sum(fmt.Append(nil, a[0]))) },
@@ -40,7 +41,9 @@ func registerFunctions() {
 		},
 		"ST_ASWKB":  func(a []driver.Value) driver.Value { return a[0] },
 		"DATE_PART": func(a []driver.Value) driver.Value { return a[1] },
-	} {
+	}
+	maps.Copy(functions, variantFunctions)
+	for name, f := range functions {
 		nullIfAnyIs := func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 			if slices.ContainsFunc(args, func(v driver.Value) bool { return v == nil }) {
 				return nil, nil

@@ -18,7 +18,7 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		IDType:        "varbinary(1020)",
 		AddColumn:     "ADD COLUMN",
 		TableOptions:  " ENGINE=InnoDB",
-		Matches:       func(text, pattern string) string { return text + " REGEXP " + literal(`(?-i)^(`+pattern+`)\z`) },
+		Matches:       matches,
 		Fingerprint:   "SHA2(CAST(%s AS BINARY), 256)",
 		ShowWarnings:  "SHOW WARNINGS",
 		UpdateJoins:   true,

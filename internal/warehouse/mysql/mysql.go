@@ -92,6 +92,7 @@ func (engine) Syntax() warehouse.Syntax {
 		MayLackMD5:   true,
 		Exact:        "CAST(%s AS BINARY)",
 		DistinctKeys: sqltext.CountDistinct,
+		JSON:         jsonSyntax,
 		Begin:        "START TRANSACTION",
 		DDLCommits:   true,
 	}

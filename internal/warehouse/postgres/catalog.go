@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"encoding/json"
+
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -8,7 +10,8 @@ import (
 const userSchemas = `n.nspname NOT IN ('pg_catalog', 'information_schema') AND n.nspname !~ '^pg_(toast|temp)'`
 
 // catalogQuery reads pg_attribute, since information_schema hides ungranted columns and materialized views.
-// A domain counts as its base type. The first row is the search path.
+// A domain counts as its base type, and a composite type, whose number is a user's, has its attributes.
+// The first row is the search path.
 const catalogQuery = `
 WITH RECURSIVE domains AS (
     SELECT oid, typbasetype AS base, typtypmod AS modifier, typnotnull AS required, typdefault IS NOT NULL AS filled
@@ -25,7 +28,10 @@ SELECT '', n.nspname, c.relname, c.relkind IN ('v', 'm'), a.attname,
        array_position(k.conkey, a.attnum),
        CASE WHEN a.attgenerated <> ''
             THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,
-       a.attnum
+       a.attnum,
+       (SELECT json_agg(json_build_array(f.attname, format_type(f.atttypid, f.atttypmod)) ORDER BY f.attnum)
+        FROM pg_type t JOIN pg_attribute f ON f.attrelid = t.typrelid AND f.attnum > 0 AND NOT f.attisdropped
+        WHERE a.atttypid >= 16384 AND t.oid = a.atttypid)
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -34,13 +40,14 @@ LEFT JOIN pg_collation o ON o.oid = a.attcollation
 LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
 WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ` + userSchemas + `
 UNION ALL
-SELECT '', '', '', false, s, '', false, false, 0, '', i FROM unnest(current_schemas(false)) WITH ORDINALITY p (s, i)
+SELECT '', '', '', false, s, '', false, false, 0, '', i, NULL FROM unnest(current_schemas(false)) WITH ORDINALITY p (s, i)
 ORDER BY 2, 3, 11`
 
 func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalog, error) {
 	b := warehouse.NewCatalogBuilder(s.Dialect)
 	err := s.Each(catalogQuery, func(r warehouse.Row) {
-		c, _ := warehouse.ReadCatalogColumn(r)
+		c, rest := warehouse.ReadCatalogColumn(r)
+		c.Fields = attributes(rest[1])
 		if c.Table.Table == "" {
 			b.SearchPath = append(b.SearchPath, manifests.NameOf(c.Name).Quoted(s.Dialect))
 		} else {
@@ -48,6 +55,18 @@ func (engine) Catalog(s warehouse.Session, _ []manifests.Name) (warehouse.Catalo
 		}
 	})
 	return b.Finish(), err
+}
+
+func attributes(list string) (fields []manifests.Field) {
+	var pairs [][2]string
+	if list == "" || json.Unmarshal([]byte(list), &pairs) != nil {
+		return nil
+	}
+	fields = []manifests.Field{{}}
+	for _, pair := range pairs {
+		fields = append(fields, manifests.Field{Path: manifests.Path{pair[0]}, Type: manifests.ParseType(pair[1], manifests.Postgres)})
+	}
+	return fields
 }
 
 // definitionsQuery leaves out what belongs to extensions, and the trigger functions that no trigger runs.

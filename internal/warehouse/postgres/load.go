@@ -14,7 +14,7 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		LongTextType:     "text",
 		IDType:           "varchar(255)",
 		AddColumn:        "ADD COLUMN",
-		Matches:          func(text, pattern string) string { return text + ` COLLATE "C" ~ ` + literal("^("+pattern+")$") },
+		Matches:          matches,
 		Fingerprint:      `CAST(%s AS text) COLLATE "C"`,
 		OverrideIdentity: " OVERRIDING SYSTEM VALUE",
 	}

@@ -59,6 +59,7 @@ func (engine) Syntax() warehouse.Syntax {
 		DistinctKeys: func(columns []string) string {
 			return "count(DISTINCT (" + sqltext.List(columns) + ")) FILTER (WHERE " + sqltext.NoneNull(columns) + ")"
 		},
+		JSON:  jsonSyntax,
 		Begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
 	}
 }

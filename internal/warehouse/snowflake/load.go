@@ -14,7 +14,7 @@ func (engine) LoadSyntax() warehouse.LoadSyntax {
 		LongTextType:  "varchar",
 		IDType:        "varchar(255)",
 		AddColumn:     "ADD COLUMN IF NOT EXISTS", // since workers cannot lock each other out of DDL
-		Matches:       func(text, pattern string) string { return "REGEXP_LIKE(" + text + ", " + literal(pattern) + ")" },
+		Matches:       matches,
 		Fingerprint:   "HASH(%s)",
 		ClaimByMerge:  true,
 	}

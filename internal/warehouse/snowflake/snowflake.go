@@ -67,6 +67,7 @@ func (engine) Syntax() warehouse.Syntax {
 		Text:         "TO_VARCHAR(%s)",
 		MD5:          "MD5(%s)",
 		DistinctKeys: sqltext.CountDistinct,
+		JSON:         jsonSyntax,
 		Begin:        "BEGIN",
 		DDLCommits:   true,
 	}

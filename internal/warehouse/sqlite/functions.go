@@ -13,10 +13,11 @@ import (
 	"github.com/feedgate/feedgate/internal/rows"
 )
 
-// registerFunctions gives SQLite the hashes that the other engines have.
+// registerFunctions gives SQLite the hashes and the patterns that the other engines have.
 var registerFunctions = sync.OnceFunc(func() {
 	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_md5", 1, md5Hex)
 	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_hash", 1, format1Hash)
+	sqlitedriver.MustRegisterDeterministicScalarFunction("feedgate_matches", 2, matches)
 	sqlitedriver.MustRegisterFunction("feedgate_checksum", &sqlitedriver.FunctionImpl{
 		NArgs: 1, Deterministic: true,
 		MakeAggregate: func(sqlitedriver.FunctionContext) (sqlitedriver.AggregateFunction, error) { return new(hashSum), nil },

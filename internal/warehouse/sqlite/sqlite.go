@@ -53,6 +53,7 @@ func (engine) Syntax() warehouse.Syntax {
 		Text:         "CAST(%s AS TEXT)",
 		MD5:          "feedgate_md5(%s)",
 		DistinctKeys: distinctKeys,
+		JSON:         jsonSyntax,
 		Begin:        "BEGIN EXCLUSIVE", // so that the only wait for readers comes first, and not at the commit
 	}
 }
