@@ -12,11 +12,12 @@ type Field struct {
 	Path    manifests.Path // empty for the column itself
 	Roles   Roles
 	Cast    string // the type that its values are cast to, if any
+	OfJSON  bool   // that cast is of the JSON and not its text, so that PostgreSQL refuses a string
 	Shallow bool   // only whether it is there counts, and nothing below it
 }
 
 func (f Field) isSame(o Field) bool {
-	return f.Cast == o.Cast && f.Shallow == o.Shallow && slices.Equal(f.Path, o.Path)
+	return f.Cast == o.Cast && f.OfJSON == o.OfJSON && f.Shallow == o.Shallow && slices.Equal(f.Path, o.Path)
 }
 
 // fields is never empty.

@@ -17,6 +17,7 @@ type move struct {
 	yields  bool             // its result is the value at its one path, or with none the value itself
 	shallow bool
 	cast    string
+	isJSON  bool // it yields PostgreSQL's JSON, and not text
 }
 
 var unchanged = move{yields: true}
@@ -42,6 +43,7 @@ func (w *walker) follow(start int, n *pg.Node) {
 		for j, path := range m.paths {
 			next := h
 			next.part.steps += stepsOf(path...)
+			next.part.isJSON = m.isJSON
 			if j == 0 {
 				w.hits[i] = next
 			} else {
@@ -68,7 +70,9 @@ func (w *walker) moveOf(n *pg.Node) move {
 	case *pg.Node_AIndirection:
 		return w.subscripts(e.AIndirection)
 	case *pg.Node_AExpr:
-		return w.moveOfOperator(e.AExpr)
+		m, operator := w.moveOfOperator(e.AExpr), lastName(e.AExpr.Name)
+		m.isJSON = (operator == "->" || operator == "#>") && !w.dialect.ArrowsTakeJSONPath
+		return m
 	case *pg.Node_FuncCall:
 		return w.moveOfCall(strings.ToLower(lastName(e.FuncCall.Funcname)), e.FuncCall.Args)
 	}

@@ -77,7 +77,7 @@ func (o opening) at(p part, seal bool) []use {
 	hits := slices.Clone(o.hits)
 	for i, h := range hits {
 		if !h.sealed {
-			hits[i].part = part{h.part.steps + p.steps, p.cast, p.shallow}
+			hits[i].part = part{steps: h.part.steps + p.steps, cast: p.cast, shallow: p.shallow}
 		}
 		hits[i].passing = p.cast == ""
 	}

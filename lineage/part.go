@@ -13,6 +13,7 @@ type part struct {
 	steps   string // each after a stepMark
 	cast    string
 	shallow bool
+	isJSON  bool // the last step did not make text of it
 }
 
 // stepMark is in no statement.
@@ -44,7 +45,7 @@ func (u use) into(h hit) use {
 		u.sealed = true
 		return u
 	}
-	p = part{p.steps + h.part.steps, h.part.cast, h.part.shallow}
+	p = part{p.steps + h.part.steps, h.part.cast, h.part.shallow, h.part.isJSON || p.isJSON && h.part.steps == ""}
 	if p.steps != "" || p.shallow {
 		u.part = unique.Make(p)
 	}
@@ -68,6 +69,7 @@ func (r *read) addPart(u use, role Roles, passing bool) {
 	}
 	if p := u.part.Value(); p.steps != "" {
 		f := Field{Path: strings.Split(p.steps, stepMark)[1:], Roles: role, Cast: p.cast, Shallow: p.shallow || passing}
+		f.OfJSON = p.isJSON && p.cast != ""
 		if i := slices.IndexFunc(r.fields, f.isSame); i >= 0 {
 			r.fields[i].Roles |= role
 		} else {

@@ -24,7 +24,10 @@ func (c Column) field(path Path) int {
 
 // fieldChanges says nothing of what lies below a field that has come or gone. The column itself is the field with no path.
 func fieldChanges(old, now Column) (changes []Change) {
-	if old.Fields == nil || now.Fields == nil {
+	isOnlyRated := func(c Column) bool {
+		return len(c.Fields) == 1 && c.Fields[0].Type.Family == "" && c.Fields[0].Rate > 0
+	}
+	if old.Fields == nil || now.Fields == nil || isOnlyRated(old) || isOnlyRated(now) {
 		return nil
 	}
 	for _, f := range old.Fields {
@@ -124,7 +127,7 @@ func (t Table) applyToField(c Change, after Table) {
 		}
 		isElsewhere := func(f Field) bool { return len(f.Path) < len(path) || !slices.Equal(f.Path[:len(path)], path) }
 		kept := slices.DeleteFunc(slices.Clone(column.Fields), func(f Field) bool { return !isElsewhere(f) })
-		t.Columns[i].Fields = append(kept, slices.DeleteFunc(slices.Clone(after.Columns[j].Fields), isElsewhere)...)
+		t.Columns[i].Fields = slices.Concat(kept, slices.DeleteFunc(slices.Clone(after.Columns[j].Fields), isElsewhere))
 	}
 }
 

@@ -30,6 +30,7 @@ type manifestColumn struct {
 	Format   string   `toml:"format,omitempty"`
 
 	Nested bool            `toml:"nested,omitempty"`
+	Rate   float64         `toml:"rate,omitzero"`
 	Fields []manifestField `toml:"fields,omitempty"`
 }
 
@@ -103,6 +104,9 @@ func ParseManifest(file string, data []byte, d Dialect) (Table, error) {
 
 func (c manifestColumn) addNesting(to *Column, placeOf func(text string) string) error {
 	to.Nested = c.Nested
+	if c.Rate > 0 {
+		to.AddField(Field{Rate: c.Rate})
+	}
 	for _, f := range c.Fields {
 		path, isWithin := PathIn(f.Name, c.Name)
 		if !isWithin {
@@ -171,6 +175,9 @@ func (t Table) Manifest() ([]byte, error) {
 		m.Dialect = cmp.Or(m.Dialect, c.Type.dialect)
 		column := manifestColumn{Name: c.Name, Type: cmp.Or(c.Type.String(), unknownType), Format: c.Format}
 		column.Nested, column.Fields = c.Nested, manifestFields(c)
+		if len(c.Fields) > 0 && c.Fields[0].Rate < 1 {
+			column.Rate = c.Fields[0].Rate
+		}
 		if c.NotNull {
 			column.Nullable = new(false)
 		}

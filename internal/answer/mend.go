@@ -104,10 +104,17 @@ func spellRename(f *ledger.Feed, m ledger.Mend) (ledger.Mend, error) {
 		m.ArrivesAs = added.Column
 	case strings.EqualFold(drop.RenamedTo, m.ArrivesAs):
 		m.ArrivesAs = drop.RenamedTo
+	case areSiblings(drop.Column, m.ArrivesAs): // a table's new keys are no findings, so the next check is what tells
 	case f.Baseline == nil || f.Baseline.Find(m.ArrivesAs) < 0:
 		return m, problem.New("no column %q has arrived in %s", m.ArrivesAs, f.Name).Try("%s", problem.Suggest(m.ArrivesAs, names))
 	}
 	return m, nil
+}
+
+// areSiblings reports whether two names are of different keys in one object.
+func areSiblings(a, b string) bool {
+	dot := strings.LastIndexByte(a, '.') + 1
+	return dot > 0 && a != b && len(b) > dot && strings.HasPrefix(b, a[:dot]) && !strings.Contains(b[dot:], ".")
 }
 
 func spellConversion(f *ledger.Feed, m ledger.Mend) (ledger.Mend, error) {

@@ -27,7 +27,7 @@ func TestAnEnvelopeIsReadAsItsRecords(t *testing.T) {
 		{"", `{"orders": [], "next": null}`, "0 rows"},
 		{"", `{"orders": [` + long + `], "next": null}`, "300001 rows"},
 		{"", `{"orders": [` + long + `], "errors": [{}]}`, "several lists of objects: orders and errors"},
-		{"", `{"orders": [` + row + `], "errors": [{}]}`, "no row has any expected key"},
+		{"", `{"orders": [` + row + `], "errors": [{}]}`, "several lists of objects: orders and errors"},
 		{"", `{"orders": [` + row, "cut off"},
 		{"", `{"orders": [` + row + `,`, "cut off"},
 		{"", `{"orders": [` + row + `], "next"`, "cut off"},

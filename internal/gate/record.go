@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
@@ -89,9 +90,16 @@ func accept(state *ledger.Feed, r observe.Result, v *FeedVerdict, t Terms, now t
 	state.Accept(reported, now)
 }
 
-// comparedParts leaves out the volumes: one more or fewer does not put another worker's comparison out of date.
+// comparedParts leaves out the volumes, and what is counted of fields: one load more
+// or fewer does not put another worker's comparison out of date.
 func comparedParts(m ledger.Memory) []byte {
-	m.Volumes = nil
+	m.Volumes, m.Columns = nil, maps.Clone(m.Columns)
+	for name, c := range m.Columns {
+		if c.Field != nil {
+			c.Field = &ledger.FieldMemory{Gone: c.Field.Gone, Misfits: c.Field.Misfits}
+			m.Columns[name] = c
+		}
+	}
 	text, _ := json.Marshal(m)
 	return text
 }

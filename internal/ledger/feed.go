@@ -72,9 +72,14 @@ type ColumnMemory struct {
 
 // FieldMemory is what earlier loads held in a field.
 type FieldMemory struct {
-	Rate    float64 `json:"rate"`              // the share of rows that had it, in the last load that had any
+	Rate    float64 `json:"rate"`              // the share of rows that had it, in recent loads that had any
 	Gone    bool    `json:"gone,omitempty"`    // its drop was accepted
 	Misfits bool    `json:"misfits,omitempty"` // the last load had values that fail a reader's cast
+
+	// These let loads that are too small to tell add up.
+	Run    int64  `json:"run,omitempty"`    // how many rows on end had it
+	Missed int64  `json:"missed,omitempty"` // and how many since then did not
+	Last   string `json:"last,omitempty"`   // the last delivery that they count
 }
 
 // A Volume is how much one accepted delivery had.

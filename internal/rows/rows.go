@@ -24,7 +24,7 @@ type Request struct {
 	Key     []string          // must be unique
 	Known   map[string][]Hash // the categorical columns, with the values already known
 	Tests   []Test
-	Fields  []Field // only of a table
+	Fields  []Field
 	Samples bool
 
 	Where  string // a SQL condition that rows must meet to count

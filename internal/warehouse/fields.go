@@ -4,38 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
-
-// castPatterns match what the engines' casts take, give or take rare spellings. A rare one that a feed has always had is no finding.
-var castPatterns = map[manifests.Family]string{
-	manifests.Integer:   ` *[-+]?[0-9]+ *`,
-	manifests.Decimal:   ` *[-+]?[0-9.]+([eE][-+]?[0-9]+)? *`,
-	manifests.Boolean:   `[tTfFyYnN01]|true|false|True|False|TRUE|FALSE|yes|no|on|off`,
-	manifests.Timestamp: `[0-9]{4}-[0-9]{2}-[0-9]{2}.*`,
-	manifests.UUID:      `[-{}0-9a-fA-F]{32,38}`,
-}
-
-// CastTested returns the family by whose pattern a cast to a type is tested, or "" if it is not.
-func CastTested(to manifests.Type) manifests.Family {
-	switch to.Family {
-	case manifests.Float:
-		return manifests.Decimal
-	case manifests.Date:
-		return manifests.Timestamp
-	}
-	if castPatterns[to.Family] == "" {
-		return ""
-	}
-	return to.Family
-}
 
 // SeesFields reports whether the gate can look within the engine's columns.
 func (d *DB) SeesFields() bool { return d.syntax.JSON != nil }
@@ -49,10 +29,13 @@ func (s *scanner) askFields(p *rows.Profile) {
 	for i, f := range s.req.Fields {
 		text, count := s.fieldText(f), &p.Fields[i]
 		s.count("count("+text+")", func(n int64) error { count.Present = n; return nil })
-		if f.Cast == "" {
+		if f.Cast.Pattern == "" {
 			continue
 		}
-		fails := "NOT (" + s.db.syntax.JSON.Matches(text, castPatterns[f.Cast]) + ")"
+		fails := "NOT (" + s.db.syntax.JSON.Matches(text, f.Cast.Pattern) + ")"
+		if isString := s.db.syntax.JSON.IsString; isString != nil && f.Cast.NoStrings {
+			fails += " OR " + isString(s.column(f.Column), typeOf(s.table.Table, f.Column), f.Path)
+		}
 		s.count(countIf(fails), func(n int64) error {
 			count.Misfits.Count = n
 			if n == 0 || !s.req.Samples {
@@ -115,4 +98,19 @@ func JSONPath(path manifests.Path) string {
 		quoted, _ := json.Marshal(step)
 		return "." + strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(quoted))
 	}), "")
+}
+
+// blameText names the columns of text that a scan read as JSON, if the server refused a value.
+func blameText(err error, table manifests.Table, fields []rows.Field) error {
+	var columns []string
+	for _, f := range fields {
+		if typeOf(table, f.Column).Family == manifests.Text && !slices.Contains(columns, f.Column) {
+			columns = append(columns, f.Column)
+		}
+	}
+	if refusal, ok := errors.AsType[serverError](err); !ok || refusal.kind != BadValue || columns == nil {
+		return err
+	}
+	return problem.New("reports read %s of %s as JSON, and would fail as the check did: %w", words.List(columns, 3), table.Name, err).
+		Try("mend the rows whose text is no JSON, and run again")
 }

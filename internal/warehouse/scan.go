@@ -14,10 +14,11 @@ import (
 
 // Scan answers a request in one pass over the table. Only what that pass finds is queried again, for samples.
 func (d *DB) Scan(ctx context.Context, stage Stage, req rows.Request) (rows.Profile, error) {
-	return within(ctx, d, d.queryTimeout, func(s Session) (rows.Profile, error) {
+	p, err := within(ctx, d, d.queryTimeout, func(s Session) (rows.Profile, error) {
 		scan := scanner{Session: s, table: stage, req: req}
 		return scan.run()
 	})
+	return p, blameText(err, stage.Table, req.Fields)
 }
 
 type scanner struct {

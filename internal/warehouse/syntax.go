@@ -26,6 +26,8 @@ type JSONSyntax struct {
 	Keys    func(value string, of manifests.Type, at manifests.Path) string       // of an object, as a JSON array in text
 	Move    func(value string, of manifests.Type, from, to manifests.Path) string // unless there is something there already
 	Matches func(text, pattern string) string
+
+	IsString func(value string, of manifests.Type, at manifests.Path) string // nil if a cast takes a string as it would its text
 }
 
 // LoadSyntax is how a [Loader] spells its DDL and its insert.

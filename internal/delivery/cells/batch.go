@@ -61,10 +61,10 @@ func (c *Counter) Count(b *Batch, cells [][]byte, kinds []Kind, line int) {
 			cells[i] = nil
 			continue
 		}
-		if kind == Nested {
-			stats.addNested(p, cell, line)
+		if p.looksWithin(kind) {
+			stats.addNested(p, cell, kind, line)
 		}
-		if p.test != asAnything && kind != Declared {
+		if p.test != asAnything {
 			stats.check(p, cell, kind, line)
 		}
 		if p.gathersValues() {

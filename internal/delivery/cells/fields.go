@@ -22,17 +22,26 @@ type fieldStats struct {
 	kinds uint8 // a bit for each [Kind]
 	steps []string
 	below map[string]*fieldStats
+
+	read    *readPath // nil unless reports follow a path to here
+	misfits tally     // the values that would fail their cast
 }
 
 // A fieldTree is those of one column.
 type fieldTree struct {
 	fieldStats
 	size    int
+	line    int // of the cell that is being read
 	decoder *jsontext.Decoder
 	buffer  bytes.Buffer
 }
 
-var dataKey = regexp.MustCompile(`^(\d+|\d{4}-\d\d(-\d\d.*)?|[0-9a-fA-F-]{24,}|\S+@\S+\.\S+|[a-zA-Z]{0,8}[-_:]?\d{4,})$`)
+func newFieldTree(p *Plan) *fieldTree { return &fieldTree{fieldStats: fieldStats{read: p.read}} }
+
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+var dataKey = regexp.MustCompile(`^(\d+|\d{4}-\d\d(-\d\d.*)?|[0-9a-fA-F-]{24,}|\S+@\S+\.\S+|` +
+	`[a-zA-Z]{0,8}[-_:]?\d{4,}|[a-zA-Z]{1,8}[-:]\d{2,}|[A-Z]{1,8}_?\d{3})$`)
 
 // IsDataKey reports whether a key looks like an id, a date or an address, so that its object is a map and has no fields.
 func IsDataKey(key []byte) bool { return bytes.ContainsAny(key, "0123456789@") && dataKey.Match(key) }
@@ -41,11 +50,11 @@ func (t *fieldTree) child(parent *fieldStats, step string) *fieldStats {
 	if parent == nil {
 		return nil
 	}
-	if parent.below[step] == nil && t.size < maxFields {
+	if parent.below[step] == nil && (t.size < maxFields || parent.read.next(step) != nil) {
 		if parent.below == nil {
 			parent.below = map[string]*fieldStats{}
 		}
-		parent.below[step], parent.steps = &fieldStats{}, append(parent.steps, step)
+		parent.below[step], parent.steps = &fieldStats{read: parent.read.next(step)}, append(parent.steps, step)
 		t.size++
 	}
 	return parent.below[step]
@@ -57,7 +66,7 @@ func (t *fieldTree) add(cell []byte, each func(element []byte, kind Kind)) {
 		t.decoder = new(jsontext.Decoder)
 	}
 	t.buffer = *bytes.NewBuffer(cell)
-	t.decoder.Reset(&t.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	t.decoder.Reset(&t.buffer, lenient...)
 	t.addValue(&t.fieldStats, each)
 }
 
@@ -71,11 +80,12 @@ func (t *fieldTree) addValue(at *fieldStats, each func([]byte, Kind)) {
 		at.kinds |= 1 << kind
 	}
 	if kind != Nested || at == nil || t.decoder.StackDepth() >= maxFieldDepth {
-		if value, _ := t.decoder.ReadValue(); each != nil && first != 'n' {
-			each(bytes.Trim(value, `"`), kind)
+		if value, _ := t.decoder.ReadValue(); first != 'n' {
+			t.test(at, bytes.Trim(value, `"`), kind, each)
 		}
 		return
 	}
+	t.test(at, []byte("{…}"), kind, nil)
 	if first == '{' && each != nil {
 		each([]byte("{…}"), Nested)
 		each = nil
@@ -87,6 +97,15 @@ func (t *fieldTree) addValue(at *fieldStats, each func([]byte, Kind)) {
 	_, _ = t.decoder.ReadToken()
 }
 
+func (t *fieldTree) test(at *fieldStats, value []byte, kind Kind, each func([]byte, Kind)) {
+	if at != nil && at.read.refuses(value, kind) {
+		at.misfits.add(value, t.line)
+	}
+	if each != nil {
+		each(value, kind)
+	}
+}
+
 // next moves past any key, and returns where the value that follows is counted.
 func (t *fieldTree) next(at *fieldStats, within jsontext.Kind) *fieldStats {
 	if within == '[' {
@@ -95,7 +114,7 @@ func (t *fieldTree) next(at *fieldStats, within jsontext.Kind) *fieldStats {
 	quoted, _ := t.decoder.ReadValue()
 	var scratch [64]byte
 	key, _ := jsontext.AppendUnquote(scratch[:0], quoted)
-	if known := at.below[string(key)]; known != nil || IsDataKey(key) {
+	if known := at.below[string(key)]; known != nil || IsDataKey(key) && at.read.next(string(key)) == nil {
 		return known
 	}
 	return t.child(at, string(key))
@@ -107,6 +126,7 @@ func (t *fieldTree) merge(at, later *fieldStats) {
 	}
 	at.count += later.count
 	at.kinds |= later.kinds
+	at.misfits.merge(later.misfits)
 	for _, step := range later.steps {
 		t.merge(t.child(at, step), later.below[step])
 	}
@@ -130,16 +150,23 @@ func (s *fieldStats) appendTo(fields []manifests.Field, path manifests.Path, par
 	rate := max(float64(s.count), 0.5) / float64(parents) // a key that was only ever null is rare, and not declared
 	fields = append(fields, manifests.Field{Path: path, Type: manifests.ParseType(name, manifests.Postgres), Rate: rate, Count: s.count})
 	for _, step := range s.steps {
-		fields = s.below[step].appendTo(fields, append(slices.Clip(path), step), s.count)
+		if !IsDataKey([]byte(step)) { // which is counted only because a report names it
+			fields = s.below[step].appendTo(fields, append(slices.Clip(path), step), s.count)
+		}
 	}
 	return fields
 }
 
 // addNested counts what is within a cell, and tests the elements of what is expected to be an array.
-func (s *columnStats) addNested(p *Plan, cell []byte, line int) {
-	if s.fields == nil {
-		s.fields = &fieldTree{}
+// Text counts if it is a document.
+func (s *columnStats) addNested(p *Plan, cell []byte, kind Kind, line int) {
+	if kind != Nested && (kindByStart[jsontext.Value(cell).Kind()] != Nested || !jsontext.Value(cell).IsValid(lenient...)) {
+		return
 	}
+	if s.fields == nil {
+		s.fields = newFieldTree(p)
+	}
+	s.fields.line = line
 	if p.elements == nil {
 		s.fields.add(cell, nil)
 		return
@@ -165,4 +192,17 @@ func mergeFields(ours, theirs []manifests.Field) []manifests.Field {
 		}
 	}
 	return ours
+}
+
+// fieldsOf also gives a key within an object its rate, so that a file may lack a rare one.
+func (c *Counter) fieldsOf(p *Plan, stats *columnStats) []manifests.Field {
+	fields := append(stats.fields.export(), p.declared...)
+	if !p.IsKey || c.total.rows == 0 || fields == nil && stats.fields != nil {
+		return fields
+	}
+	if fields == nil {
+		fields = []manifests.Field{{}}
+	}
+	fields[0].Rate = max(float64(c.total.rows-stats.nulls.count), 0.5) / float64(c.total.rows)
+	return fields
 }

@@ -20,18 +20,20 @@ const (
 	asGuess // no type is expected
 )
 
-// A Plan says what to find out about one column. Only Present changes once its rows are being counted.
+// A Plan says what to find out about one column. Only Present and IsKey change once its rows are being counted.
 type Plan struct {
 	manifests.Column
 	Expected bool // the expected table has it
 	Present  bool // the file has it; JSON tells only in the course of reading
+	IsKey    bool // of an object within the row, which JSON tells in the same way
 	nameless bool
 	renamed  bool
 
 	test        test
 	freeText    bool // there is nothing to find out but whether a cell is empty, NULL or \N
 	declared    []manifests.Field
-	elements    *Plan // of an array
+	elements    *Plan     // of an array
+	read        *readPath // nil unless reports follow a path into it
 	accepts     func([]byte) bool
 	wholeDigits int // the most before the point that are sure to fit
 	scale       int
@@ -61,7 +63,8 @@ func newPlan(name string, isNested bool, o Options) *Plan {
 		}
 	}
 	p.allValues = slices.ContainsFunc(o.Request.Tests, func(t rows.Test) bool { return p.isNamed(t.Column) })
-	p.freeText = p.test == asAnything && !p.gathersValues() && o.Nulls == nil
+	p.read = readPaths(o.Request.Fields, p.Name)
+	p.freeText = p.test == asAnything && p.read == nil && !p.gathersValues() && o.Nulls == nil
 	return p
 }
 
@@ -82,6 +85,8 @@ func FindExpected(t *manifests.Table, name string, isNested bool) int {
 func (p *Plan) isNamed(requested string) bool {
 	return requested == p.Name || !p.Expected && isSpelled(p.Name, requested)
 }
+
+func (p *Plan) looksWithin(kind Kind) bool { return kind == Nested || p.read != nil }
 
 func (p *Plan) gathersValues() bool { return p.known != nil || p.allValues }
 
@@ -142,6 +147,9 @@ func (p *Plan) DeclareFields(fields []manifests.Field, isNested bool) {
 	p.Nested = p.Nested || isNested && !p.Expected
 }
 
+// LeaveUnread says that the column's cells will all be [Unread], whatever needs them.
+func (p *Plan) LeaveUnread() { p.read = nil }
+
 func holdsStored(expected, stored manifests.Type) bool {
 	change := manifests.Compare(expected, stored)
 	if change == "" || change == manifests.Narrowed {
@@ -157,5 +165,5 @@ func holdsStored(expected, stored manifests.Type) bool {
 // NeedsValues reports whether a check needs more of a declared column than its count of NULLs.
 func (p *Plan) NeedsValues(kind Kind) bool {
 	isCategorical := len(p.known) > 0 || p.known != nil && kind == String
-	return p.test != asAnything || isCategorical || p.allValues || p.inKey
+	return p.test != asAnything || isCategorical || p.allValues || p.inKey || p.read != nil
 }

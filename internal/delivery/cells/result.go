@@ -44,7 +44,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 		column := p.Column
 		column.Type = c.preferAccepted(p, found.typ)
 		stats := &c.total.columns[i]
-		column.Fields = append(stats.fields.export(), p.declared...)
+		column.Fields = c.fieldsOf(p, stats)
 		r.Table.Columns = append(r.Table.Columns, column)
 		r.Profile.Columns[p.Name] = c.profile(p, stats)
 		r.Columns[p.Name] = &Column{
@@ -55,6 +55,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 			Values:   c.allValues(p, stats),
 		}
 	}
+	r.Profile.Fields = c.countFields()
 	r.Notes = c.notes
 	return r, nil
 }
@@ -123,6 +124,11 @@ func (r *Result) Merge(later *Result, expected *manifests.Table) {
 			r.Profile.Columns[c.Name] = later.Profile.Columns[c.Name]
 			r.Profile.Columns[c.Name].Nulls.Count += r.Profile.Rows
 		}
+	}
+	for i, count := range later.Profile.Fields {
+		r.Profile.Fields[i].Present += count.Present
+		r.Profile.Fields[i].Misfits.Add(count.Misfits)
+		r.Profile.Fields[i].Unseen = r.Profile.Fields[i].Unseen || count.Unseen
 	}
 	r.Profile.Rows += later.Profile.Rows
 	r.Profile.Duplicates.Add(later.Profile.Duplicates)

@@ -134,7 +134,7 @@ func (s *columnStats) merge(p *Plan, later *columnStats) {
 	s.numbers.merge(&later.numbers)
 	s.dates.merge(&later.dates)
 	if later.fields != nil {
-		s.fields = cmp.Or(s.fields, &fieldTree{})
+		s.fields = cmp.Or(s.fields, newFieldTree(p))
 		s.fields.merge(&s.fields.fieldStats, &later.fields.fieldStats)
 	}
 	byLine := func(a, b string) int { return later.values[a].line - later.values[b].line }

@@ -31,15 +31,20 @@ func findRecords(file format.File, counter *cells.Counter) (text io.Reader, reco
 	first := survey(io.TeeReader(io.LimitReader(file.Text, format.MaxRowBytes), &seen))
 	text = io.MultiReader(&seen, file.Text)
 	isExpected := func(key string) bool { return file.Expected != nil && file.Expected.Has(key) }
-	if first.lists == nil && file.Expected != nil && !slices.ContainsFunc(first.keys, isExpected) {
+	isRow := slices.ContainsFunc(first.keys, isExpected)
+	if first.lists == nil && !isRow {
 		first.lists = first.empty
 	}
 	switch {
-	case first.isFollowed, first.lists == nil, slices.ContainsFunc(first.lists, isExpected):
+	case first.isFollowed, first.lists == nil:
+		return text, nil, nil
+	case slices.ContainsFunc(first.lists, isExpected):
+		counter.Note("The document is read as one row, since the feed has had %s as a column. If it has the rows, name it under records.",
+			first.lists[slices.IndexFunc(first.lists, isExpected)])
 		return text, nil, nil
 	case len(first.lists) == 1:
 		return text, first.lists, nil
-	case seen.Len() >= format.MaxRowBytes:
+	case seen.Len() >= format.MaxRowBytes, file.Expected != nil && !isRow:
 		return nil, nil, severalLists(file, first.lists)
 	}
 	counter.Note("The document is read as one row, since it has the lists %s. If one has the rows, name it under records.",

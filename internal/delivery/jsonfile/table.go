@@ -167,7 +167,8 @@ func (t *table) readCell(path string, isNested bool) (err error) {
 	if t.kinds[column] != cells.Null {
 		return t.file.Errorf(t.line, "the row has the key %q twice", path).Try("remove one of them")
 	}
-	t.counter.Columns()[column].Present = true
+	plan := t.counter.Columns()[column]
+	plan.Present, plan.IsKey = true, isNested
 	t.row[column], t.kinds[column], err = t.tokens.cell()
 	if err != nil {
 		return t.file.ReadError(t.line, err)

@@ -57,6 +57,9 @@ func declare(counter *cells.Counter, columns []column) error {
 	for i, plan := range counter.Columns() {
 		columns[i].kind = plan.Declare(columns[i].typ)
 		plan.DeclareFields(columns[i].within.Fields, strings.Contains(columns[i].name, "."))
+		if columns[i].nested {
+			plan.LeaveUnread()
+		}
 	}
 	return nil
 }

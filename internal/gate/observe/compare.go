@@ -14,6 +14,7 @@ func compare(r Reading) []manifests.Change {
 		return nil
 	}
 	before, after := r.withEarlierFields(r.withoutOwned(*r.Before)), r.withoutOwned(r.Delivery.Table)
+	before.Columns = slices.DeleteFunc(before.Columns, r.happensToLack)
 	if r.Basis == locate.Baseline {
 		return Diff(before, after)
 	}
@@ -102,7 +103,8 @@ func (r Reading) leavesToDefault(c manifests.Column) bool {
 	return manifests.Pair(alone, r.Delivery.Table)[0] < 0
 }
 
-// withEarlierFields takes the fields from the last delivery. A target does not declare those of JSON, and shares a composite type with its stage.
+// withEarlierFields takes the fields from the last delivery.
+// A target does not declare those of JSON, and shares a composite type with its stage.
 func (r Reading) withEarlierFields(before manifests.Table) manifests.Table {
 	if r.Memory.Baseline == nil || r.Basis == locate.Baseline {
 		return before
@@ -112,4 +114,14 @@ func (r Reading) withEarlierFields(before manifests.Table) manifests.Table {
 			known.Fields = earlier.Fields
 		}
 	})
+}
+
+// happensToLack reports whether a column is a key within an object, and too rare for its absence from this file to be a drop.
+func (r Reading) happensToLack(c manifests.Column) bool {
+	if r.Delivery.file == nil || len(c.Fields) == 0 {
+		return false
+	}
+	rate := c.Fields[0].Rate
+	isRare := 0 < rate && rate < 1 && rate*float64(r.Delivery.Profile.Rows) < manifests.EnoughToMiss
+	return isRare && r.Delivery.Table.Find(c.Name) < 0
 }

@@ -116,7 +116,7 @@ func learn(known *manifests.Column, arrived manifests.Column) {
 	known.Fields = learnFields(known.Fields, arrived.Fields)
 }
 
-// learnFields takes the latest rates, and a type for a field that was always null.
+// learnFields follows the rates, and a type for a field that was always null.
 func learnFields(known, arrived []manifests.Field) []manifests.Field {
 	if known == nil {
 		return arrived
@@ -125,9 +125,8 @@ func learnFields(known, arrived []manifests.Field) []manifests.Field {
 	for _, f := range arrived {
 		switch i := slices.IndexFunc(known, func(k manifests.Field) bool { return slices.Equal(k.Path, f.Path) }); {
 		case i >= 0:
-			known[i].Rate, known[i].Type = f.Rate, cmp.Or(known[i].Type, f.Type)
-		case len(f.Path) > 0 && slices.Contains(f.Path, manifests.Element) &&
-			f.Rate > 0: // as the first elements of an array are no finding
+			known[i].Rate, known[i].Type = nextRate(known[i].Rate, f.Rate), cmp.Or(known[i].Type, f.Type)
+		case slices.Contains(f.Path, manifests.Element) && f.Rate > 0: // as the first elements of an array are no finding
 			known = append(known, f)
 		}
 	}

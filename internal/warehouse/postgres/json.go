@@ -25,6 +25,9 @@ var jsonSyntax = &warehouse.JSONSyntax{
 			document, keyList(from), keyList(to), sqltext.Cast(moved, typefit.Uncollated(of).String()), value)
 	},
 	Matches: matches,
+	IsString: func(value string, of manifests.Type, at manifests.Path) string {
+		return "jsonb_typeof(" + sqltext.Cast(asJSON(value, of), "jsonb") + " #> " + keyList(at) + ") = 'string'"
+	},
 }
 
 func matches(text, pattern string) string {

@@ -91,3 +91,21 @@ func decimals(t manifests.Type) string {
 	}
 	return fmt.Sprintf("-?%s([.][0-9]{0,%d}0*)?", whole, min(max(t.Scale, 0), mostRepeats))
 }
+
+// ReadersPattern matches what the engines' casts from text take, give or take rare spellings. It is empty if that is not tested.
+// Unlike [Pattern], it takes what a cast would round or cut.
+func ReadersPattern(to manifests.Type) string {
+	switch to.Family {
+	case manifests.Integer:
+		return " *[+]?(" + integers(to) + ") *"
+	case manifests.Decimal, manifests.Float:
+		return ` *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *`
+	case manifests.Boolean:
+		return `[tTfFyYnN01]|true|false|True|False|TRUE|FALSE|yes|no|on|off`
+	case manifests.Date, manifests.Timestamp:
+		return day + `([ T]([01]?[0-9]|2[0-4]):[0-5][0-9].*)?`
+	case manifests.UUID:
+		return `[-{}0-9a-fA-F]{32,38}`
+	}
+	return ""
+}
