@@ -60,6 +60,7 @@ type Options struct {
 	Bypass          *Bypass
 
 	// Decided is given the verdict before the load starts. If it fails, the load does not run.
+	// Under take = "new", it and the load are called for each file.
 	Decided func(*Verdict) error
 }
 

@@ -12,8 +12,9 @@ import (
 
 // A Verdict is what the gate decided. As JSON, it is what the command prints.
 type Verdict struct {
-	Band  grader.Band // the worst of the feeds'
-	Feeds []FeedVerdict
+	Band  grader.Band   // the worst of the feeds'
+	Feeds []FeedVerdict // a feed that takes each new file has one for each
+	Part  bool          // it is on one new file, and Check returns the whole
 
 	whole *gate.Verdict
 }
@@ -24,15 +25,16 @@ type FeedVerdict struct {
 	Band              grader.Band
 	Held              bool // a bypass lets the load run all the same
 	Findings          []grader.Finding
-	Err               error // why the feed could not be checked
-	Appended          int64 // the rows that this call added to the target
+	Files             []string // those that were checked, which are the ones to load
+	Err               error    // why the feed could not be checked
+	Appended          int64    // the rows that this call added to the target
 	Updated, Rejected int64
 }
 
 func newVerdict(whole *gate.Verdict) *Verdict {
-	v := &Verdict{Band: whole.Band, whole: whole}
+	v := &Verdict{Band: whole.Band, Part: whole.Part, whole: whole}
 	for _, f := range whole.Feeds {
-		feed := FeedVerdict{Feed: f.Feed, Band: f.Band, Held: f.Action == gate.Hold, Findings: f.Findings, Err: f.Err}
+		feed := FeedVerdict{Feed: f.Feed, Band: f.Band, Held: f.Action == gate.Hold, Findings: f.Findings, Files: f.Files, Err: f.Err}
 		if f.Appended != nil && !f.Appended.Already && !whole.DryRun {
 			feed.Appended, feed.Updated, feed.Rejected = f.Appended.Rows, f.Appended.Updated, f.Appended.Rejected
 		}

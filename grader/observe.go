@@ -28,6 +28,7 @@ const (
 	Repeated       manifests.Kind = "repeated"  // the last load's rows, under a new id
 	ReusedID       manifests.Kind = "reused_id" // an earlier load's id, on other rows
 	LoadFailed     manifests.Kind = "load_failed"
+	LoadUncertain  manifests.Kind = "load_uncertain" // a file's load was started, and never heard to end
 	AlreadyLoaded  manifests.Kind = "already_loaded" // arriving keys are in the target
 	Mapped         manifests.Kind = "mapped"         // a rename or a cast has applied
 	Rejected       manifests.Kind = "rejected"       // some rows go to the table of rejects
@@ -97,7 +98,7 @@ func (u Usage) Observe(c manifests.Change) Observation {
 	case manifests.Revealed:
 		o.Readers = u.brokenByShape()
 	case manifests.TableDropped, PartitionsDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed,
-		RowCount, AlreadyLoaded, Rejected, TooManyRejects, ParentHeld:
+		RowCount, AlreadyLoaded, Rejected, TooManyRejects, ParentHeld, LoadUncertain:
 		o.Readers = u.Before.Readers
 	case NewValue:
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })

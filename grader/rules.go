@@ -247,6 +247,11 @@ var rules = []Rule{{
 	Fix:   "Mend the cause, and run the load again.",
 	match: kind(LoadFailed),
 }, {
+	ID: "load-uncertain", Default: Stop,
+	When:  "Under `take = \"new\"`, the load command was started on a file, and never heard to end.",
+	Fix:   "Look in the target for the file's rows. If they are there, run `clear --discard`. If they are not, `clear` loads it again.",
+	match: kind(LoadUncertain),
+}, {
 	ID: "parent-held", Default: Stop,
 	When:  "A feed that this one comes `after` is held, or has failed. It sends no page of its own.",
 	Fix:   "Mend that feed, and run this one again.",

@@ -45,7 +45,10 @@ func underscored(name string) string {
 
 // mentionedIn reports whether a statement that could not be parsed may name f.
 func (f *field) mentionedIn(m script.Mentions) bool {
-	return m.Has(f.name) || f.loose && (m.Has(underscored(f.name)) || m.Has(strings.ReplaceAll(f.name, "_", " ")))
+	if m.Has(f.name) || !f.loose {
+		return m.Has(f.name)
+	}
+	return m.Has(underscored(f.name)) || m.Has(strings.ReplaceAll(f.name, "_", " ")) || m.Has(words.Snake(f.name))
 }
 
 // computed reports whether no column's own values come through f, as with a sum.

@@ -16,6 +16,12 @@ import (
 // Resolve works out what each source reads. It uses all cores, and equal input gives an equal list.
 // A source in a dialect that it does not know is a gap.
 func Resolve(c Catalog, sources []Source) *List {
+	cat, docs := resolveAll(c, sources)
+	return assemble(cat, sources, docs)
+}
+
+// resolveAll returns each source's document.
+func resolveAll(c Catalog, sources []Source) (*catalog, []*document) {
 	cat := newCatalog(c)
 	docs, distinct := distinctDocuments(sources)
 	parallel.For(len(distinct), func(i int) { distinct[i].split(c) })
@@ -45,7 +51,7 @@ func Resolve(c Catalog, sources []Source) *List {
 	// Trees are short-lived and little else is, so the collector would run all the time. Memory that is never touched spaces it out.
 	defer runtime.KeepAlive(make([]byte, min(6*sizeOfSQL(reading), 24<<20)))
 	parallel.For(len(reading), func(i int) { reading[i].run(cat) })
-	return assemble(cat, sources, docs)
+	return cat, docs
 }
 
 func sizeOfSQL(jobs []*job) (bytes int) {

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sql/scan"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -178,7 +179,20 @@ func (r *resolver) answersTo(f *field, name string) bool {
 	return f.is(name) || r.same(f.name, name)
 }
 
-// columnOf tries, in turn, a known column, an absent one, Snowflake's $n, and the unknown columns of open relations.
+// respelled finds the columns of a file that a loader may have given a name: order_total for orderTotal, or for Order Total ($).
+func respelled(frames []frame, name string) (found []slot) {
+	for _, f := range frames {
+		for _, s := range f.slots {
+			if s.field.loose && words.SameLetters(s.field.name, name) {
+				found = addMatch(found, s, name)
+			}
+		}
+	}
+	return found
+}
+
+// columnOf tries, in turn, a known column, an absent one, Snowflake's $n,
+// and then a loader's spelling or the unknown columns of open relations.
 func (r *resolver) columnOf(frames []frame, name string, location int32) []slot {
 	for _, absent := range [...]bool{false, true} {
 		if found := r.known(frames, name, absent); found != nil {
@@ -191,7 +205,7 @@ func (r *resolver) columnOf(frames []frame, name string, location int32) []slot 
 			return []slot{{f, frames[0].items[0]}}
 		}
 	}
-	var found []slot
+	found := respelled(frames, name)
 	for _, f := range frames {
 		for _, it := range f.items {
 			if it.open {

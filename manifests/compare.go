@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (t Type) holds(o Type) bool {
 	if o.Array && !oneEngine && t.Family == JSON && !t.Array {
 		return !strings.HasPrefix(t.variant, "object")
 	}
-	if t.Array != o.Array || oneEngine && t.Family == Text && o.Family == Text && !sameCollation(t, o) {
+	if t.Array != o.Array || oneEngine && t.Family == Text && o.Family == Text && !t.holdsCollation(o) {
 		return false
 	}
 	switch t.Family {
@@ -53,12 +54,35 @@ func (t Type) holds(o Type) bool {
 	case Enum:
 		return o.Family == Enum && !slices.ContainsFunc(o.enumLabels(), func(l string) bool { return !slices.Contains(t.enumLabels(), l) })
 	}
-	return t.Family == o.Family && t.variant == o.variant
+	return t.Family == o.Family && t.variant == o.variant && t.holdsLabels(o)
 }
 
-// sameCollation takes a missing collation for the table's, where DDL need not show that.
-func sameCollation(a, b Type) bool {
-	return strings.EqualFold(a.Collation, b.Collation) || a.engine().CollationIsInherited && (a.Collation == "" || b.Collation == "")
+func (t Type) holdsLabels(o Type) bool {
+	ours := strings.Split(t.labels, "\x00")
+	isLacking := func(label string) bool { return !slices.Contains(ours, label) }
+	return t.labels == "" || o.labels == "" || !slices.ContainsFunc(strings.Split(o.labels, "\x00"), isLacking)
+}
+
+// holdsCollation takes a missing collation for the table's, where DDL need not show that.
+func (t Type) holdsCollation(o Type) bool {
+	if strings.EqualFold(t.Collation, o.Collation) || !t.engine().CollationIsInherited {
+		return strings.EqualFold(t.Collation, o.Collation)
+	}
+	letters, order := splitCollation(t.Collation)
+	otherLetters, otherOrder := splitCollation(o.Collation)
+	holdsLetters := letters == otherLetters || letters == "utf8mb4" && otherLetters == "utf8mb3"
+	// A character set alone stands for its default, which differs between releases, but ignores case in all.
+	mayBeDefault := (order == "" || otherOrder == "") && strings.HasSuffix(cmp.Or(order+otherOrder, "ci"), "ci")
+	return t.Collation == "" || o.Collation == "" || holdsLetters && (order == otherOrder || mayBeDefault)
+}
+
+// splitCollation parts one of MySQL's into its character set and the rest.
+func splitCollation(name string) (letters, order string) {
+	letters, order, _ = strings.Cut(strings.ToLower(name), "_")
+	if letters == "utf8" {
+		letters = "utf8mb3"
+	}
+	return letters, order
 }
 
 func (t Type) enumLabels() []string {

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,8 +32,9 @@ type contractObject struct {
 	Properties   []contractObject `yaml:"properties"`
 	Items        *contractObject  `yaml:"items"`
 	Options      struct {
-		Format   string `yaml:"format"`
-		Timezone *bool  `yaml:"timezone"`
+		Format    string `yaml:"format"`
+		MaxLength int    `yaml:"maxLength"`
+		Timezone  *bool  `yaml:"timezone"`
 	} `yaml:"logicalTypeOptions"`
 }
 
@@ -40,7 +42,8 @@ var logicalTypes = map[string]string{"string": "text", "integer": "bigint", "num
 	"date": "date", "timestamp": "timestamp", "time": "time", "object": "jsonb", "array": "jsonb"}
 
 // ParseContract reads the tables of an Open Data Contract Standard v3 file.
-// Physical types are in the dialect d. The file's name is for messages.
+// One that is listed without properties has no columns. Physical types are in the dialect d.
+// The file's name is for messages.
 func ParseContract(file string, data []byte, d Dialect) ([]Table, error) {
 	if err := dialect.Check(d); err != nil {
 		return nil, err
@@ -54,13 +57,14 @@ func ParseContract(file string, data []byte, d Dialect) ([]Table, error) {
 			Try("it needs apiVersion: v3.x, kind: DataContract and schema")
 	}
 	placeOf := func(string) string { return file }
+	hasProperties := func(o contractObject) bool { return len(o.Properties) > 0 }
 	var tables []Table
 	for _, object := range c.Schema {
 		t, err := object.table(d)
 		if err != nil {
 			return nil, problem.At(file, "%w", err)
 		}
-		if err := t.validate(placeOf); err != nil {
+		if err := t.validate(placeOf); err != nil && (len(t.Columns) > 0 || !slices.ContainsFunc(c.Schema, hasProperties)) {
 			return nil, err
 		}
 		tables = append(tables, t)
@@ -135,6 +139,9 @@ func (o contractObject) columns(prefix string, required bool, d Dialect) (all []
 		unknown := c.Type.Family == "" || c.Type.Family == Other
 		if unknown && logical != "" {
 			c.Type = ParseType(logical, Postgres) // whose numeric and text have no bounds
+		}
+		if c.Type.Family == Text && c.Type.Size == 0 && !c.Type.Array && p.Options.MaxLength > 0 {
+			c.Type = ParseType(fmt.Sprintf("varchar(%d)", p.Options.MaxLength), c.Type.dialect)
 		}
 		if c.Type.Family == Date || c.Type.Family == Timestamp {
 			c.Format = p.Options.Format

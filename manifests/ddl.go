@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,14 @@ type Script struct {
 type Schema struct {
 	Tables      []Table
 	Definitions []Definition
+	Renames     []Rename // made to the definitions since
+	Unmet       []Name   // the tables that it alters or drops if they exist, and had not created
+}
+
+// A Rename is that of a view's column or, with no From, of the view.
+type Rename struct {
+	View     Name
+	From, To string
 }
 
 // A Definition is a statement that makes a view, a routine, a trigger or the like, or a table from a query or from another.
@@ -42,28 +51,41 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 	if err := dialect.Check(d); err != nil {
 		return Schema{}, err
 	}
-	b := schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
-	b.composites = map[string]*Table{}
-	for _, file := range scripts {
-		b.path = nil
-		for _, entry := range searchPath {
-			if name, err := ParseName(entry, b.dialect); err == nil {
-				b.path = append(b.path, name.Parts())
-			}
-		}
-		if err := b.apply(file); err != nil {
-			return Schema{}, err
-		}
+	b, err := build(scripts, d, searchPath, homeParts{})
+	if differ := b.homes.differing(); differ != (homeParts{}) {
+		b, err = build(scripts, d, searchPath, differ)
+	}
+	if err != nil {
+		return Schema{}, err
 	}
 	if b.dropsUnknown && len(b.Tables) == 0 { // a dump may start by dropping tables, but goes on to create them
 		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).
 			Try("give the whole folder of migrations, or a dump")
 	}
 	b.addFields()
+	b.addLabels()
 	for _, d := range b.definitions {
 		b.Definitions = append(b.Definitions, d.Definition)
 	}
 	return b.Schema, nil
+}
+
+func build(scripts []Script, d Dialect, searchPath []string, named homeParts) (*schemaBuilder, error) {
+	b := &schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
+	b.composites, b.enums, b.collations = map[string]*Table{}, map[string][]string{}, map[Name]string{}
+	b.homes = homes{named: named, used: map[Name]bool{}}
+	for _, file := range scripts {
+		b.path, b.homes.current = nil, Name{}
+		for _, entry := range searchPath {
+			if name, err := ParseName(entry, b.dialect); err == nil {
+				b.path = append(b.path, name.Parts())
+			}
+		}
+		if err := b.apply(file); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
 }
 
 // A schemaBuilder holds the schema as it stands part-way through the scripts.
@@ -72,24 +94,34 @@ type schemaBuilder struct {
 	dialect    Dialect
 	path       [][]string
 	domains    map[string]Column
-	composites map[string]*Table // by their names in lower case
-	parents    map[Name][]Name   // of partitions and inheriting tables, which follow their parent's changes
-	tree       *parse.Tree       // the statement being applied
+	composites map[string]*Table   // by their names in lower case
+	enums      map[string][]string // the labels of each, likewise
+	collations map[Name]string     // that each table gives its new columns
+	homes      homes
+	parents    map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
+	tree       *parse.Tree     // the statement being applied
 
 	definitions  []definition
 	dropsUnknown bool
 }
 
-// downMarks start the half of a migration that undoes it, for goose, sql-migrate and dbmate.
-var downMarks = []string{"-- +goose Down", "-- +migrate Down", "-- migrate:down"}
+// downHalf matches the part of a migration that undoes it, for goose, sql-migrate and dbmate, up to any next migration.
+var downHalf = regexp.MustCompile(`(?is)` + migrationMark + `down\b.*?(` + migrationMark + `up\b[^\n]*|\z)`)
+
+const migrationMark = `--\s*(\+goose\s+|\+migrate\s+|migrate:)`
+
+// withoutDownHalves keeps the lines where they were.
+func withoutDownHalves(sql string) string {
+	if !strings.Contains(sql, "+goose") && !strings.Contains(sql, "migrate") { // which is far quicker on a large dump
+		return sql
+	}
+	return downHalf.ReplaceAllStringFunc(sql, func(half string) string { return strings.Repeat("\n", strings.Count(half, "\n")) })
+}
 
 func (b *schemaBuilder) apply(file Script) error {
-	sql := file.SQL
-	for _, mark := range downMarks {
-		sql, _, _ = strings.Cut(sql, mark)
-	}
-	for _, s := range script.Split(sql, dialect.Of(b.dialect)) {
-		err := b.shapeComposite(s)
+	for _, s := range script.Split(withoutDownHalves(file.SQL), dialect.Of(b.dialect)) {
+		b.followHome(s)
+		err := b.shapeType(s)
 		switch s.Class {
 		case script.Setting:
 			b.path = s.SearchPath(b.path)
@@ -112,6 +144,10 @@ func (b *schemaBuilder) apply(file Script) error {
 	return nil
 }
 
+// hasEnginesColumns matches the making of a table whose columns are the engine's own choice, as Snowflake's event tables are.
+var hasEnginesColumns = regexp.MustCompile(`(?is)^create\s+(or\s+replace\s+)?(event|external|iceberg)\s+table\s+` +
+	`(if\s+not\s+exists\s+)?[^\s(]+(\s*;?$|\s+(with\s+)?(location\b|\w+\s*=))`)
+
 // shape applies a statement that makes, changes or drops something.
 func (b *schemaBuilder) shape(s script.Statement, file string) error {
 	if s.On != nil { // it drops a trigger or the like, whose name is its own only within its table
@@ -120,6 +156,9 @@ func (b *schemaBuilder) shape(s script.Statement, file string) error {
 		return nil
 	}
 	tree, syntax := s.Parse()
+	if syntax != nil && hasEnginesColumns.MatchString(s.Text) {
+		return nil
+	}
 	if syntax != nil {
 		return syntax
 	}
@@ -170,11 +209,12 @@ func blockName(s script.Statement) string {
 }
 
 func (b *schemaBuilder) qualify(parts []string) Name {
+	written := len(parts)
 	if len(b.path) > 0 && len(parts) < 3 {
 		home := b.path[0]
 		parts = slices.Concat(home[:max(0, len(home)+1-len(parts))], parts)
 	}
-	return NameOf(parts...)
+	return b.homes.place(NameOf(parts...), written)
 }
 
 // find returns the position of a table, or -1.
@@ -264,6 +304,7 @@ func (b *schemaBuilder) drop(s *pg.DropStmt) {
 			b.Tables = slices.Delete(b.Tables, i, i+1)
 		} else {
 			b.dropsUnknown = true
+			b.Unmet = append(b.Unmet, b.qualify(parts))
 		}
 	}
 }

@@ -21,6 +21,9 @@ func (b *schemaBuilder) alter(s *pg.AlterTableStmt) error {
 		return nil
 	}
 	t, err := b.existing(s.Relation)
+	if err != nil {
+		b.Unmet = append(b.Unmet, b.qualify(parse.Relation(s.Relation)))
+	}
 	for _, node := range s.Cmds {
 		command := node.GetAlterTableCmd()
 		if err != nil {
@@ -55,6 +58,7 @@ func (b *schemaBuilder) alterColumns(t *Table, command *pg.AlterTableCmd) error 
 	switch command.Subtype {
 	case pg.AlterTableType_AT_AddColumn:
 		c, primary := b.column(command.Def.GetColumnDef())
+		b.inheritCollation(t, &c)
 		switch {
 		case t.position(c.Name) < 0:
 			t.Columns = append(t.Columns, c)
@@ -64,6 +68,8 @@ func (b *schemaBuilder) alterColumns(t *Table, command *pg.AlterTableCmd) error 
 		case !command.MissingOk:
 			return fmt.Errorf("table %s already has a column %q", t.Name, c.Name)
 		}
+	case pg.AlterTableType_AT_SetRelOptions:
+		b.setCollation(t, command.Def.GetList().GetItems())
 	case pg.AlterTableType_AT_AddConstraint:
 		if c := command.Def.GetConstraint(); c.Contype == pg.ConstrType_CONSTR_PRIMARY {
 			t.setKey(parse.Names(c.Keys))
@@ -96,6 +102,7 @@ func (b *schemaBuilder) alterColumn(t *Table, i int, command *pg.AlterTableCmd) 
 	case pg.AlterTableType_AT_AlterColumnType:
 		retyped, _ := b.column(command.Def.GetColumnDef())
 		c.Type = retyped.Type
+		b.inheritCollation(t, c)
 	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
 		keptByKey := dialect.Of(t.Dialect).KeysStayNotNull && slices.Contains(t.PrimaryKey, c.Name)
 		c.NotNull = command.Subtype == pg.AlterTableType_AT_SetNotNull || keptByKey
@@ -120,12 +127,17 @@ func (t *Table) renameColumn(i int, name string) {
 
 func (b *schemaBuilder) rename(s *pg.RenameStmt) error {
 	isTable := s.RenameType == pg.ObjectType_OBJECT_TABLE || s.RenameType == pg.ObjectType_OBJECT_FOREIGN_TABLE
-	if !isTable && s.RenameType != pg.ObjectType_OBJECT_COLUMN {
+	isView := s.RenameType == pg.ObjectType_OBJECT_VIEW || s.RenameType == pg.ObjectType_OBJECT_MATVIEW
+	if !isTable && !isView && s.RenameType != pg.ObjectType_OBJECT_COLUMN {
 		return nil
 	}
 	t, err := b.existing(s.Relation)
 	switch {
-	case err != nil && (s.MissingOk || b.isDefined(s.Relation)):
+	case err != nil && b.isDefined(s.Relation):
+		b.Renames = append(b.Renames, Rename{View: b.qualify(parse.Relation(s.Relation)), From: s.Subname, To: s.Newname})
+		return nil
+	case isView || err != nil && s.MissingOk:
+		b.Unmet = append(b.Unmet, b.qualify(parse.Relation(s.Relation)))
 		return nil
 	case err != nil:
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
-// shapeComposite follows CREATE TYPE and ALTER TYPE. It keeps each composite type as a table of its attributes.
-func (b *schemaBuilder) shapeComposite(s script.Statement) error {
+// shapeType follows CREATE TYPE and ALTER TYPE. It keeps each composite type as a table of its attributes.
+func (b *schemaBuilder) shapeType(s script.Statement) error {
 	if s.Verb != "create" && s.Verb != "alter" || !s.Mentions().Has("type") || b.dialect != Postgres {
 		return nil
 	}
@@ -20,6 +20,7 @@ func (b *schemaBuilder) shapeComposite(s script.Statement) error {
 		return nil
 	}
 	b.tree = tree
+	b.shapeEnum(tree.Root)
 	if created := tree.Root.GetCompositeTypeStmt(); created != nil {
 		t := &Table{Name: b.qualify(parse.Relation(created.Typevar)), Dialect: b.dialect}
 		b.composites[strings.ToLower(t.Name.Table)] = t
@@ -66,7 +67,7 @@ func (b *schemaBuilder) fieldsOf(path Path, typ Type) []Field {
 	if typ.Family != Other || len(path) > maxCompositeDepth {
 		return fields
 	}
-	composite := b.composites[typ.variant[strings.LastIndexByte(typ.variant, '.')+1:]]
+	composite := b.composites[typ.userName()]
 	if composite == nil {
 		return fields
 	}

@@ -32,6 +32,11 @@ func (b *schemaBuilder) create(s *pg.CreateStmt) error {
 	if err := b.addElements(&t, s.TableElts); err != nil {
 		return err
 	}
+	delete(b.collations, t.Name)
+	b.setCollation(&t, s.Options)
+	for i := range t.Columns {
+		b.inheritCollation(&t, &t.Columns[i])
+	}
 	if existing >= 0 {
 		b.Tables[existing] = t
 	} else {
@@ -163,4 +168,27 @@ func (b *schemaBuilder) typeSpelling(names []string, t *pg.TypeName) string {
 		s += "[]"
 	}
 	return s
+}
+
+// setCollation follows the options by which MySQL gives a whole table its collation.
+func (b *schemaBuilder) setCollation(t *Table, options []*pg.Node) {
+	for _, node := range options {
+		option := node.GetDefElem()
+		isConversion := option.GetDefname() == parse.ConversionOption
+		if !isConversion && option.GetDefname() != parse.CollationOption {
+			continue
+		}
+		b.collations[t.Name] = option.Arg.GetString_().GetSval()
+		for i, c := range t.Columns {
+			if isConversion && c.Type.Family == Text {
+				t.Columns[i].Type.Collation = b.collations[t.Name]
+			}
+		}
+	}
+}
+
+func (b *schemaBuilder) inheritCollation(t *Table, c *Column) {
+	if c.Type.Family == Text && c.Type.Collation == "" {
+		c.Type.Collation = b.collations[t.Name]
+	}
 }

@@ -42,6 +42,7 @@ func (b *schemaBuilder) undefine(isGone func(definition) bool) {
 // undefineName forgets what has a name, and what goes with it.
 func (b *schemaBuilder) undefineName(name Name) {
 	b.undefine(func(d definition) bool { return d.Name == name || d.on == name })
+	b.Renames = slices.DeleteFunc(b.Renames, func(r Rename) bool { return r.View == name })
 }
 
 func (b *schemaBuilder) isDefined(v *pg.RangeVar) bool {

@@ -42,6 +42,7 @@ type Type struct {
 	dialect  Dialect
 	spelling string
 	variant  string // tells apart types that agree in all the above, such as json and jsonb
+	labels   string // of an enum that is known by its name, if they are known too
 }
 
 // String returns the type as it was written, in lower case and with its collation.
@@ -78,5 +79,5 @@ func (t Type) engine() *dialect.Types { return &dialect.Of(t.dialect).Types }
 
 // meaning is equal for two types of one engine exactly when they are the same type.
 func (t Type) meaning() string {
-	return fmt.Sprint(t.Family, t.Size, t.Scale, t.Unsigned, t.Zoned, t.Array, t.Collation, t.variant)
+	return fmt.Sprint(t.Family, t.Size, t.Scale, t.Unsigned, t.Zoned, t.Array, t.Collation, t.variant) + t.labels
 }

@@ -16,6 +16,11 @@ func ParseType(s string, d Dialect) Type {
 	if s == "" {
 		return Type{}
 	}
+	if name, list, isEnum := strings.Cut(s, labelsMark); isEnum && strings.HasSuffix(list, ")") {
+		t := ParseType(name, d)
+		t.spelling, t.labels = t.spelling+labelsMark+list, strings.Join(slices.Sorted(slices.Values(labels(list))), "\x00")
+		return t
+	}
 	t := Type{dialect: dialect.OrDefault(d)}
 	s, t.Collation = cutCollation(s)
 	name, modifiers := cutModifiers(s)
@@ -40,6 +45,9 @@ func ParseType(s string, d Dialect) Type {
 	t.classify(strings.Join(words, " "), modifiers)
 	return t
 }
+
+// labelsMark stands between a PostgreSQL enum's name and its labels, as in tier as enum('a','b').
+const labelsMark = " as enum("
 
 // cutCollation splits `text collate "C"` into "text" and "C".
 func cutCollation(s string) (typ, collation string) {

@@ -167,45 +167,6 @@ func BenchmarkLog(b *testing.B) {
 	b.ReportMetric(whole.megabytes, "MB")
 }
 
-// BenchmarkCSV checks about 300 MB of the example's rows, beside DuckDB if that is on the path.
-func BenchmarkCSV(b *testing.B) {
-	s := newBench(b)
-	example := filepath.Join(root, "testdata", "example")
-	clean, _ := os.ReadFile(filepath.Join(example, "deliveries", "clean.csv"))
-	lines := slices.Collect(strings.Lines(string(clean)))
-	s.write("policy.toml", fmt.Sprintf("[lineage]\nsearch_path = ['raw', 'public']\nsql = ['%s/reports']\nschema = ['%[1]s/ddl']\n"+
-		"[feeds.f]\nsource = { file = 'f.csv' }\nmanifest = '%[1]s/manifests/registration.toml'", example))
-	check := func(rows int) cost {
-		s.stream("f.csv", rows, func(w io.Writer, i int) {
-			if i == 0 {
-				_, _ = io.WriteString(w, lines[0])
-			}
-			_, rest, _ := strings.Cut(lines[1+i%(len(lines)-1)], ",")
-			_, _ = fmt.Fprint(w, 100_000+i%(rows-1), ",", rest) // so the last key is the first again
-		})
-		defer s.printed("repeats in 1 row")
-		return s.measure(5, 1, "./feedgate", "check", "--dry-run")
-	}
-	tenth, whole := check(90_000), check(900_000)
-	b.ReportMetric(whole.seconds/tenth.seconds, "time×10")
-	b.ReportMetric(whole.megabytes, "MB")
-
-	manifest, _ := os.ReadFile(filepath.Join(example, "manifests", "registration.toml"))
-	table, _ := manifests.ParseManifest("", manifest, "")
-	var types []string
-	for _, c := range table.Columns {
-		types = append(types, fmt.Sprintf("'%s': '%s'", c.Name, c.Type))
-	}
-	from := " FROM read_csv('f.csv', header = true, auto_detect = false, quote = '\"', columns = {" + strings.Join(types, ", ") + "})"
-	duckdb := testbed.Program(b, "duckdb")
-	// The first has DuckDB convert every column, as the gate does. The second lets it skip all but the key.
-	allColumns := s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id), count(COLUMNS(*))"+from)
-	keyOnly := s.measure(5, 0, duckdb, "-c", "SELECT count(DISTINCT badge_id)"+from)
-	b.ReportMetric(whole.seconds/allColumns.seconds, "time/duckdb")
-	b.ReportMetric(whole.seconds/keyOnly.seconds, "time/duckdb-key-only")
-	s.printed("899999")
-}
-
 // countQueries returns a URL that counts the gate's statements, which it signs.
 func countQueries(t testing.TB, url string) (string, *atomic.Int64) {
 	var n atomic.Int64
@@ -316,24 +277,4 @@ func BenchmarkPaths(b *testing.B) {
 	b.ReportMetric(s.measure(3, 0, "./feedgate", "check", "--dry-run").seconds/byHand.seconds, "time/query")
 	s.write("report.sql", "SELECT n FROM target")
 	b.ReportMetric(s.measure(3, 0, "./feedgate", "check", "--dry-run").seconds/byHand.seconds, "no-paths/query")
-}
-
-func BenchmarkEnvelope(b *testing.B) {
-	s := newBench(b)
-	s.write("policy.toml", "[feeds.f]\nsource = { file = 'f.json' }")
-	const rows = 4_000_000
-	s.stream("f.json", rows, func(w io.Writer, i int) {
-		before, after := ",", ""
-		switch i {
-		case 0:
-			before = `{"page": 1, "orders": [`
-		case rows - 1:
-			after = `], "next": null}`
-		}
-		_, _ = fmt.Fprintf(w, `%s{"id": %d, "addr": {"city": "Leeds", "zip": "LS1"}, "items": [{"sku": "A", "qty": 2}], "note": `+
-			`"%0160d"}%s`,
-			before, i, i, after)
-	})
-	b.ReportMetric(s.measure(1, 0, "./feedgate", "check", "--dry-run", "--format", "json").megabytes, "MB")
-	s.printed(`"rows": 4000000`)
 }

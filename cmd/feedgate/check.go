@@ -1,16 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/render"
 )
 
 func (a *app) check() *cli.Command {
@@ -60,7 +63,10 @@ func (a *app) runCheck(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = g.Check(c.Context, o)
+	v, err := g.Check(c.Context, o)
+	if v != nil && a.decided != nil && a.decided.Part && wantsJSON(c) {
+		return cmp.Or(a.unlessShown(err), unwritten(render.JSON(a.stdout, v)))
+	}
 	return a.unlessShown(err)
 }
 
@@ -73,7 +79,28 @@ func (a *app) load(c *cli.Context) func(context.Context) error {
 	if wantsJSON(c) {
 		out = a.stderr
 	}
-	return func(ctx context.Context) error { return a.runCommand(ctx, "", a.loadCommand, out) }
+	return func(ctx context.Context) error { return a.runCommand(ctx, "", a.loadCommand, out, a.filesVariable()) }
+}
+
+// longestVariable is what Linux lets one have.
+const longestVariable = 128<<10 - 1
+
+// filesVariable tells the load command which files were checked.
+func (a *app) filesVariable() string {
+	var files []string
+	if a.decided != nil {
+		for _, f := range a.decided.Feeds {
+			files = append(files, f.Files...)
+		}
+	}
+	const name = "FEEDGATE_FILES="
+	variable := name + strings.Join(files, "\n")
+	if len(variable) > longestVariable || strings.Count(variable, "\n") >= max(len(files), 1) {
+		a.warn(problem.New("FEEDGATE_FILES is empty, since the names are too many or one has a line break").
+			Try(`take them from "files" in --format json`))
+		return name
+	}
+	return variable
 }
 
 func (a *app) bypassWithoutPolicy(ctx context.Context, o feedgate.CheckOptions, cause error) error {

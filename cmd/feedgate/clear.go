@@ -23,7 +23,7 @@ func (a *app) clear() *cli.Command {
 			&cli.StringSliceFlag{Name: "rename", Usage: "have append load a new column as the old one, given as `NEW=OLD`"},
 			&cli.StringSliceFlag{Name: "convert", Usage: "have append load `COLUMN` in the target's type, while every value survives"},
 			&cli.StringSliceFlag{Name: "forget", Usage: "end the renames and conversions of `COLUMN`"},
-			&cli.BoolFlag{Name: "discard", Usage: "drop the deliveries that keep_held has kept"},
+			&cli.BoolFlag{Name: "discard", Usage: "give up the kept deliveries or the held file, or take an uncertain load as done"},
 			&cli.StringFlag{Name: "load-id", Usage: "with --discard, only the delivery that has this `ID`"}),
 		Action: a.runClear,
 	}

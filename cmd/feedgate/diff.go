@@ -15,6 +15,7 @@ func (a *app) diff() *cli.Command {
 		Description: "feedgate diff schema.sql migration.sql --sql reports",
 		Flags: withFormats([]string{"markdown"}, append(lineageFlags(), failOnFlag(),
 			&cli.IntFlag{Name: "policy-version", Usage: "grade by the default bands of version `N`, in place of the policy's"},
+			&cli.BoolFlag{Name: "migration", Usage: "play NEW over OLD, even if it only creates tables"},
 			&cli.StringFlag{Name: "table", Usage: "the `NAME` of the table that a data file is"})...),
 		Action: a.runDiff,
 	}
@@ -24,7 +25,7 @@ func (a *app) runDiff(c *cli.Context) (err error) {
 	if c.NArg() != 2 {
 		return usageError(c, "diff takes two paths, OLD and NEW")
 	}
-	o := diff.Options{Old: c.Args().Get(0), New: c.Args().Get(1), Table: c.String("table")}
+	o := diff.Options{Old: c.Args().Get(0), New: c.Args().Get(1), Table: c.String("table"), Migration: c.Bool("migration")}
 	if o.FailOn, err = failOn(c); err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ const module = "github.com/feedgate/feedgate"
 
 // layers lists the packages from the bottom up. Each may import only those on earlier lines, and its own subpackages.
 var layers = strings.Split(`problem words parallel cache grants timing usual testdata
-secret textfile glob sql
-tomlfile quarantine csvlayout
+secret textfile glob scratch sql
+tomlfile csvlayout
 manifests
 lineage testbed
 grader
@@ -21,7 +21,9 @@ alerts rows querylog
 destination
 config
 readers delivery warehouse
+quarantine
 ledger
+arrivals
 oncall locate
 workspace starter
 references
@@ -48,7 +50,7 @@ func layerOf(name string) int {
 }
 
 func isForTests(importPath string) bool {
-	return slices.Contains([]string{"testbed", "enginetest", "workspacetest"}, path.Base(importPath))
+	return slices.Contains([]string{"testbed", "enginetest", "workspacetest", "storetest"}, path.Base(importPath))
 }
 
 func mayImport(from, to string) bool {

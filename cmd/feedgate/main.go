@@ -46,7 +46,8 @@ type app struct {
 	stdout, stderr io.Writer
 	now            func() time.Time
 
-	loadCommand []string // what followed "--"; empty but not nil if nothing did
+	decided     *feedgate.Verdict // the latest
+	loadCommand []string          // what followed "--"; empty but not nil if nothing did
 	exitCode    int
 }
 

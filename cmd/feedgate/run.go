@@ -17,9 +17,10 @@ import (
 const timeToStop = time.Second
 
 // runCommand runs a user's command itself, with no shell. Neither it nor its children outlive the gate.
-func (a *app) runCommand(ctx context.Context, dir string, command []string, stdout io.Writer) error {
+func (a *app) runCommand(ctx context.Context, dir string, command []string, stdout io.Writer, variables ...string) error {
 	c := exec.CommandContext(ctx, command[0], command[1:]...)
 	c.Dir, c.Stdin, c.Stdout, c.Stderr = dir, a.stdin, stdout, a.stderr
+	c.Env = append(c.Environ(), variables...)
 	// At a terminal it stays in the gate's group, or it could not ask for a password.
 	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: !hasTerminal()}
 	c.Cancel = func() error {

@@ -35,6 +35,7 @@ func (a *app) gateOptions(c *cli.Context) (o feedgate.Options, err error) {
 	}
 	o.Bypass, err = bypass(c)
 	o.Decided = func(v *feedgate.Verdict) error {
+		a.decided = v
 		err := unwritten(a.showVerdict(c, v))
 		if err != nil && o.Bypass != nil { // nothing stops a bypass
 			a.warn(err)
@@ -62,7 +63,7 @@ func (a *app) showVerdict(c *cli.Context, v *feedgate.Verdict) (err error) {
 	switch {
 	case !wantsJSON(c):
 		_, err = io.WriteString(a.stdout, v.String())
-	case c.Command.Name != "append": // whose JSON waits, to say what was appended
+	case c.Command.Name != "append" && !v.Part: // whose JSON waits, to be one document that says all
 		err = render.JSON(a.stdout, v)
 	}
 	return err

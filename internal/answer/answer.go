@@ -46,7 +46,7 @@ func run(ctx context.Context, w workspace.Workspace, patterns []string, by ledge
 		}
 		for i, state := range states {
 			if state.Hold == nil {
-				result.Feeds[i].Notes = append(result.Feeds[i].Notes, gate.MoveFilesOf(ctx, w, s.Ledger, state, nil)...)
+				result.Feeds[i].Notes = append(result.Feeds[i].Notes, gate.ReturnFiles(ctx, w, s.Ledger, state)...)
 			}
 		}
 		return nil

@@ -1,8 +1,11 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/gate"
@@ -10,13 +13,17 @@ import (
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/oncall"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/quarantine"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/internal/workspace"
 )
 
-// Discard gives up the kept deliveries, or those of one load id. It clears nothing.
+// Discard gives up the kept deliveries, or those of one load id, or the file that a run has ended at. It clears nothing.
 func Discard(ctx context.Context, w workspace.Workspace, patterns []string, by ledger.Signature, loadID string) (*Result, error) {
-	result, err := run(ctx, w, patterns, by, func(_ *oncall.Dispatcher, f *ledger.Feed) (answered Feed, _ error) {
+	result, err := run(ctx, w, patterns, by, func(d *oncall.Dispatcher, f *ledger.Feed) (answered Feed, _ error) {
+		if loadID == "" && (f.Started != nil || f.Stuck != nil) {
+			return discardFile(d, f, by)
+		}
 		for _, k := range f.Discard(loadID, by) {
 			answered.Notes = append(answered.Notes, fmt.Sprintf("Discarded load %s of %s, with %s.", k.LoadID, f.Name,
 				words.Count(k.Rows, "row")))
@@ -41,6 +48,20 @@ func Discard(ctx context.Context, w workspace.Workspace, patterns []string, by l
 		}
 		return nil
 	})
+}
+
+// discardFile records a file as if it were loaded. One in quarantine stays there.
+func discardFile(d *oncall.Dispatcher, f *ledger.Feed, by ledger.Signature) (Feed, error) {
+	file := *cmp.Or(f.Started, f.Stuck)
+	note := fmt.Sprintf("Discarded %s. It loads only if it comes again with other contents.", file.Name)
+	if f.Started != nil {
+		note = fmt.Sprintf("Took %s as loaded.", file.Name)
+	}
+	if closed := f.DiscardFile(file.Name, by); closed != nil {
+		d.Released(f, *closed)
+	}
+	f.Quarantined = slices.DeleteFunc(f.Quarantined, func(q quarantine.File) bool { return strings.HasSuffix(q.Home, "/"+file.Name) })
+	return Feed{Notes: []string{note}}, d.FinishFile(f, file)
 }
 
 // keptNotes are for a feed that is released: its stage would overtake what was kept.

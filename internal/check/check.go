@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/gate"
@@ -53,6 +54,7 @@ type job struct {
 	feeds  []string
 	finder *locate.Finder
 
+	due     *due         // the delivery, if the feed takes each new file
 	kept    *ledger.Kept // the delivery, if it is not the stage
 	earlier []string     // the feeds that a dry run has let through, whose rows are therefore still staged
 	stopped []string     // the feeds that the run has held or failed
@@ -72,7 +74,11 @@ func Run(ctx context.Context, w workspace.Workspace, o Options) (*gate.Verdict, 
 	if o.Append {
 		return appendEach(ctx, job{Options: o, Workspace: w}, w.Policy.InLoadOrder(feeds))
 	}
-	return job{Options: o, Workspace: w, feeds: w.Policy.InOrder(feeds)}.run(ctx)
+	j := job{Options: o, Workspace: w, feeds: w.Policy.InOrder(feeds)}
+	if slices.ContainsFunc(feeds, j.takesNew) {
+		return checkInTurn(ctx, j)
+	}
+	return j.run(ctx)
 }
 
 func (j job) run(ctx context.Context) (*gate.Verdict, error) {
@@ -90,7 +96,7 @@ func (j job) run(ctx context.Context) (*gate.Verdict, error) {
 	}
 	if j.terms().Writes() {
 		j.announceBypass(ctx, l, decision)
-		gate.MoveFiles(ctx, j.Workspace, l, decision)
+		gate.MoveFiles(ctx, j.Workspace, l, decision, j.terms())
 		finish := j.Deliver(ctx, round) // beside the load, so that a dead destination does not delay it
 		defer finish()
 		gate.KeepStages(ctx, j.Workspace, l, decision, func(v *gate.FeedVerdict) bool { return v.Action == gate.Hold && j.Bypass == nil })
@@ -122,8 +128,11 @@ func (j job) decide(ctx context.Context, l *ledger.Ledger) (gate.Decision, error
 			return gate.Decision{}, err
 		}
 		observed := j.observe(ctx, recalled)
-		if !j.terms().Writes() {
-			return gate.Preview(j.Workspace, observed, j.terms()), nil
+		if isAside := j.due != nil && j.due.Preview && j.due.more; isAside || !j.terms().Writes() {
+			// Of the files that a preview goes through, only the one that it ends at is the feed's standing.
+			if preview := gate.Preview(j.Workspace, observed, j.terms()); !j.terms().Writes() || preview.Verdict.ExitCode() == gate.ExitGo {
+				return preview, nil
+			}
 		}
 		return gate.Commit(ctx, j.Workspace, l, observed, j.terms())
 	})
@@ -162,9 +171,16 @@ func (j job) act(ctx context.Context, l *ledger.Ledger, decision gate.Decision) 
 	if decision.Verdict.ExitCode() != gate.ExitGo {
 		return decision.Verdict, nil
 	}
+	if err := j.checkUnchanged(ctx, decision); err != nil {
+		return decision.Verdict, err
+	}
+	if j.due != nil {
+		return decision.Verdict, j.loadNew(ctx, l, decision)
+	}
 	if err := j.load(ctx, l, decision); err != nil {
 		return decision.Verdict, j.announceFailure(ctx, l, decision, err)
 	}
+	j.recordBackfill(ctx, decision)
 	return decision.Verdict, j.record(ctx, l, decision)
 }
 

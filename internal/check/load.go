@@ -28,6 +28,7 @@ func (j job) load(ctx context.Context, l *ledger.Ledger, decision gate.Decision)
 	case j.Load != nil && !j.DryRun:
 		defer timing.Stage(j.Log, "load")()
 		err = j.Load(ctx)
+		j.warnIfChanged(ctx, decision)
 	}
 	return err
 }

@@ -5,16 +5,24 @@ import (
 	"context"
 	"slices"
 
+	"github.com/feedgate/feedgate/internal/arrivals"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/references"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // observe does all the reading. An error belongs to the feeds that it touches, and is in their results.
 func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed {
+	if j.due != nil && j.due.Absent && j.due.Uncertain == nil { // which needs no warehouse and no SQL
+		feed := observe.Feed{Name: j.feeds[0], Settings: j.Policy.Feeds[j.feeds[0]]}
+		feed.SQLName, _ = manifests.ParseName(recalled.States[feed.Name].Table, "")
+		reading := observe.Reading{Feed: feed, Files: j.due.Files, Delivery: observe.Delivery{Notes: j.due.Notes}}
+		return gate.Observed{Recalled: recalled, Results: []observe.Result{{Reading: reading, Err: j.due.err}}}
+	}
 	requests := make([]observe.Request, len(j.feeds))
 	for i, name := range j.feeds {
 		requests[i] = j.request(ctx, name, recalled.States[name])
@@ -60,8 +68,16 @@ func (j job) along(ctx context.Context, requests []observe.Request, recalled gat
 // request finds a feed's tables and files.
 func (j job) request(ctx context.Context, name string, state *ledger.Feed) observe.Request {
 	overrides := locate.Overrides{FromFile: j.Source != "", Manifest: j.Manifest}
-	feed, err := observe.Locate(ctx, j.finder, name, state.Memory, overrides)
+	memory := state.Memory
+	if j.due != nil && j.due.after != nil {
+		memory = *j.due.after
+	}
+	feed, err := observe.Locate(ctx, j.finder, name, memory, overrides)
 	r := observe.Request{Feed: feed, Err: err, LoadID: j.LoadID, LastDelivery: state.LastDelivery}
+	if j.due != nil {
+		r.Files, r.LoadID = j.due.Files, ""
+		_, _ = arrivals.At(j.finder.Stores, j.Policy, name, j.Source) // for its passwords
+	}
 	isMended := state.ByAppend && len(state.Mends) > 0 && feed.Settings.CanAppend()
 	isPreview := (feed.Settings.LoadedByAppend() || isMended) && !j.terms().Loads && j.Source == "" && !j.Backfill
 	if j.Append || isPreview {
@@ -74,17 +90,12 @@ func (j job) request(ctx context.Context, name string, state *ledger.Feed) obser
 			Try("if the ledger was lost, restore it; for a new feed, run once without --require-baseline")
 	case j.kept != nil:
 		r.Err = fromKept(&r, *j.kept)
-	case feed.Source == nil:
-		r.Files, r.Err = j.findFiles(ctx, feed, *state)
+	case feed.Source == nil && j.due == nil:
+		r.Files, r.Err = j.findFiles(ctx, name, state)
 	}
+	if err != nil && j.due == nil && (j.Source != "" || feed.Settings.Source.File != "") { // a trial's load needs them even so
+		r.Files, _ = j.findFiles(ctx, name, state)
+	}
+	r.Files = r.Files.Accepting(feed, state, j.finder.Dialect())
 	return r
-}
-
-func (j job) findFiles(ctx context.Context, feed observe.Feed, state ledger.Feed) (observe.Files, error) {
-	if j.Backfill { // what is in quarantine is today's
-		state.Quarantined = nil
-	}
-	files, err := observe.FindFiles(ctx, j.finder, feed, j.Source, &state)
-	files.CopyOf = j.CopyOf
-	return files, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/feedgate/feedgate/internal/gate"
 )
 
-// A series is the appends of one run so far. Each is checked, recorded and committed on its own.
+// A series is the appends, or the new files, of one run so far. Each is checked, recorded and committed on its own.
 type series struct {
 	job
 	verdicts []*gate.FeedVerdict
@@ -41,7 +41,7 @@ func appendEach(ctx context.Context, j job, feeds []string) (*gate.Verdict, erro
 	return gate.NewVerdict(slices.Clip(s.verdicts), j.terms()), s.err
 }
 
-// add takes in how one append ended, and reports whether its load went on.
+// add takes in how one of them ended, and reports whether its load went on.
 func (s *series) add(v *gate.Verdict, err error) bool {
 	if v != nil {
 		s.verdicts = append(s.verdicts, v.Feeds...)

@@ -20,7 +20,10 @@ func (p *Policy) checkFeed(name string) error {
 		checkChoice("load_by", f.LoadBy, "name", "position"),
 		checkChoice("release", f.Release, "fixed", "manual"),
 		checkChoice("mode", f.Mode, "append", "merge"),
+		checkChoice("quotes", f.Quotes, "doubled", "backslash", "none"),
+		checkChoice("take", f.Take, "all", "newest", "new"),
 		f.checkSourceAndTarget(),
+		f.checkMarker(),
 		f.checkMending(),
 		f.checkLayout(),
 		f.checkPlans(),
@@ -55,6 +58,14 @@ func (f Feed) checkSourceAndTarget() *mistake {
 	case f.LoadedByAppend() && !f.CanAppend():
 		return &mistake{"loader", "cannot be loaded by append, which needs a stage and a target on one connection, and no cursor",
 			`give it those, or write loader = "command"`}
+	}
+	return nil
+}
+
+func (f Feed) checkMarker() *mistake {
+	rest := strings.NewReplacer("{file}", "", "{stem}", "").Replace(f.Marker)
+	if f.Marker == "{file}" || strings.ContainsAny(rest, "{}*?") {
+		return &mistake{"marker", "has a marker that cannot be the name of another file", `write "{file}.done", "{stem}.ok" or "_SUCCESS"`}
 	}
 	return nil
 }

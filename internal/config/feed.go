@@ -36,6 +36,7 @@ type Feed struct {
 	After []string `toml:"after"`
 
 	FileOptions
+	Arrival
 	Quarantine string `toml:"quarantine"`
 
 	Watch string `toml:"-"` // if it is a watched table, or a watch
@@ -79,9 +80,20 @@ type Audit struct {
 	SourceTable  string `toml:"source_table"`
 }
 
+// Arrival says which of the files at a source are a delivery, and when.
+type Arrival struct {
+	Take   string   `toml:"take"`
+	Settle Duration `toml:"settle"`
+	Marker string   `toml:"marker"`
+}
+
+// TakesNew reports whether each file that is not yet loaded is a delivery of its own.
+func (f Feed) TakesNew() bool { return f.Take == "new" && f.Source.File != "" }
+
 // FileOptions pin what would otherwise be detected.
 type FileOptions struct {
 	Separator   string   `toml:"separator"`
+	Quotes      string   `toml:"quotes"`
 	Encoding    string   `toml:"encoding"`
 	Header      Switch   `toml:"header"`
 	HeaderRow   int      `toml:"header_row"`

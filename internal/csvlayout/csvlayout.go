@@ -5,16 +5,21 @@
 package csvlayout
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
 )
 
-const usualSeparators = ",;\t|"
+// HiveSeparator is Ctrl-A, which Hive and Athena write.
+const HiveSeparator = 0x01
+
+const usualSeparators = ",;\t|\x01\x1f"
 
 // A Search says where to look for a header, and how to tell it.
 type Search struct {
-	Separators  string // to try, in order of preference; by default comma, semicolon, tab and bar
+	Separators  string // to try, in order of preference; by default comma, semicolon, tab, bar, Ctrl-A and the unit separator
+	Quotes      Quotes // if that is known
 	ObeySepLine bool   // Excel's first line "sep=;" is no row, and names the default separator
 	Rows        int    // how many to look at
 	SkipEmpty   bool   // empty lines are not rows
@@ -25,9 +30,9 @@ type Search struct {
 
 // A Layout is how CSV text is laid out.
 type Layout struct {
-	Separator byte
-	Header    Row
-	Below     []Row // the rest of the rows that were looked at
+	Dialect
+	Header Row
+	Below  []Row // the rest of the rows that were looked at
 }
 
 var sepLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t]*\r?\n`)
@@ -43,19 +48,47 @@ func Sniff(head []byte, search Search) (best Layout, found bool) {
 		start.line++
 	}
 	bestScore := 0
-	for _, separator := range []byte(cmp.Or(separators, usualSeparators)) {
+	for _, d := range dialectsToTry(head, cmp.Or(separators, usualSeparators), search.Quotes) {
 		splitter := start
-		splitter.separator = separator
+		splitter.Dialect = d
 		rows := splitter.rows(search.Rows, search.SkipEmpty)
 		header, score := search.Header(rows)
 		if header < 0 || found && score <= bestScore {
 			continue
 		}
-		best = Layout{Separator: separator, Header: rows[header], Below: rows[header+1:]}
+		if !d.Spaced && rows[header].IsPadded() {
+			splitter = start
+			d.Spaced = true
+			splitter.Dialect = d
+			if spaced := splitter.rows(search.Rows, search.SkipEmpty); header < len(spaced) {
+				rows = spaced
+			}
+		}
+		best = Layout{Dialect: d, Header: rows[header], Below: rows[header+1:]}
 		bestScore = score
 		found = true
 	}
 	return best, found
+}
+
+// dialectsToTry has the usual way first, and each other only if the text shows a sign of it.
+func dialectsToTry(head []byte, separators string, quotes Quotes) (all []Dialect) {
+	for i, separator := range []byte(separators) {
+		if i > 0 && bytes.IndexByte(head, separator) < 0 {
+			continue
+		}
+		all = append(all, Dialect{Separator: separator, Quotes: quotes})
+		if bytes.Contains(head, []byte{separator, ' ', '"'}) {
+			all = append(all, Dialect{Separator: separator, Quotes: quotes, Spaced: true})
+		}
+		if quotes == "" && bytes.Contains(head, []byte(`\"`)) {
+			all = append(all, Dialect{Separator: separator, Quotes: Backslashed})
+		}
+		if quotes == "" && separator < ' ' && bytes.IndexByte(head, '"') >= 0 {
+			all = append(all, Dialect{Separator: separator, Quotes: NoQuotes})
+		}
+	}
+	return all
 }
 
 // FirstRow returns a [Search.Header] that takes the earliest row whose [Row.Names] pass a test.

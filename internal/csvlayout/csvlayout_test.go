@@ -43,7 +43,7 @@ func TestWholeRecordsNeverEndInsideQuotes(t *testing.T) {
 		{"\"a\n\"\"b\",c\n", "\"d\n\""},
 		{"5\" nail,b\n", "c"},
 	} {
-		if got := csvlayout.WholeRecords([]byte(c.whole+c.rest), ','); got != len(c.whole) {
+		if got := csvlayout.WholeRecords([]byte(c.whole+c.rest), csvlayout.Dialect{Separator: ','}); got != len(c.whole) {
 			t.Errorf("%q: got %d, want %d", c.whole+c.rest, got, len(c.whole))
 		}
 	}
@@ -61,7 +61,7 @@ func FuzzSplitter(f *testing.F) {
 		}
 		lines := strings.Split(data, "\n")
 		var got [][]string
-		for s := csvlayout.NewSplitter([]byte(data), ',', 0); s.More(); {
+		for s := csvlayout.NewSplitter([]byte(data), csvlayout.Dialect{Separator: ','}, 0); s.More(); {
 			isEmpty := lines[s.Line()] == ""
 			cells, err := s.Next()
 			if err != nil {
@@ -83,7 +83,7 @@ func BenchmarkSplit(b *testing.B) {
 	b.Run("Splitter", func(b *testing.B) {
 		b.SetBytes(int64(len(data)))
 		for b.Loop() {
-			for s := csvlayout.NewSplitter(data, ',', 1); s.More(); {
+			for s := csvlayout.NewSplitter(data, csvlayout.Dialect{Separator: ','}, 1); s.More(); {
 				_, _ = s.Next()
 			}
 		}

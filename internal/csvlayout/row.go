@@ -33,6 +33,15 @@ func (r Row) Filled() int {
 	return n
 }
 
+// IsCutShort reports whether the row is the last of some text, and has no line end.
+func (r Row) IsCutShort() bool { return r.text != nil && !bytes.HasSuffix(r.text, []byte("\n")) }
+
+// IsPadded reports whether a space follows each of the row's separators.
+func (r Row) IsPadded() bool {
+	separators := bytes.Count(r.text, []byte{r.separator})
+	return separators > 0 && separators == bytes.Count(r.text, []byte{r.separator, ' '})
+}
+
 // Names returns the cells as [NewReader] reads them, trimmed. Of a row that it refuses, they are those before the fault.
 func (r Row) Names() []string {
 	names, _ := NewReader(bytes.NewReader(r.text), r.separator).Read()
@@ -43,8 +52,8 @@ func (r Row) Names() []string {
 }
 
 // Rows returns all the rows of data, which starts on the given line of its file.
-func Rows(data []byte, separator byte, line int) []Row {
-	return NewSplitter(data, separator, line).rows(len(data), false)
+func Rows(data []byte, d Dialect, line int) []Row {
+	return NewSplitter(data, d, line).rows(len(data), false)
 }
 
 func (s *Splitter) rows(most int, skipEmpty bool) []Row {
@@ -60,7 +69,7 @@ func (s *Splitter) rows(most int, skipEmpty bool) []Row {
 }
 
 func (s *Splitter) row() Row {
-	row := Row{Line: s.line, Start: s.pos, separator: s.separator}
+	row := Row{Line: s.line, Start: s.pos, separator: s.Separator}
 	cells, err := s.Next()
 	if err != nil {
 		line, _, _ := bytes.Cut(s.data[row.Start:], []byte("\n"))

@@ -10,12 +10,12 @@ import (
 // A Splitter cuts CSV into records. It stands in for encoding/csv, which allocates for every
 // record and cannot start in the middle of a file. A quote counts only at the start of a cell.
 type Splitter struct {
-	data      []byte
-	separator byte
-	pos       int
-	line      int
-	cells     [][]byte
-	scratch   []byte // holds the cells whose doubled quotes had to be undone
+	data []byte
+	Dialect
+	pos     int
+	line    int
+	cells   [][]byte
+	scratch []byte // holds the cells whose doubled quotes had to be undone
 }
 
 var (
@@ -24,8 +24,8 @@ var (
 )
 
 // NewSplitter splits data, which starts on the given line of its file.
-func NewSplitter(data []byte, separator byte, line int) *Splitter {
-	return &Splitter{data: data, separator: separator, line: line}
+func NewSplitter(data []byte, d Dialect, line int) *Splitter {
+	return &Splitter{data: data, Dialect: d, line: line}
 }
 
 // More reports whether there is another record.
@@ -36,24 +36,20 @@ func (s *Splitter) Line() int { return s.line }
 
 // Next returns the next record's cells, which are good until the next call.
 func (s *Splitter) Next() ([][]byte, error) {
-	data, pos, separator := s.data, s.pos, s.separator // in registers, for speed
+	data, pos, separator := s.data, s.pos, s.Separator // in registers, for speed
 	cells := s.cells[:0]
 	s.scratch = s.scratch[:0]
 	for {
-		start := pos
 		var cell []byte
-		if pos < len(data) && data[pos] == '"' {
+		if pos < len(data) && (data[pos] == '"' || data[pos] == ' ') {
 			var err error
-			cell, pos, err = s.quotedCell(pos)
-			if err != nil {
+			if cell, pos, err = s.maybeQuoted(pos); err != nil {
 				return nil, err
 			}
 		} else {
+			start := pos
 			pos = cellEnd(data, pos, separator)
-			cell = data[start:pos]
-			if pos == len(data) || data[pos] == '\n' {
-				cell = bytes.TrimRight(cell, "\r\x1a") // and the end-of-file mark of old DOS tools
-			}
+			cell = plainCell(data, start, pos)
 		}
 		cells = append(cells, cell)
 		pos++
@@ -64,6 +60,13 @@ func (s *Splitter) Next() ([][]byte, error) {
 			return cells, nil
 		}
 	}
+}
+
+func plainCell(data []byte, start, end int) []byte {
+	if end == len(data) || data[end] == '\n' {
+		return bytes.TrimRight(data[start:end], "\r\x1a") // and the end-of-file mark of old DOS tools
+	}
+	return data[start:end]
 }
 
 // cellEnd finds the next separator or line break. It looks at eight bytes at once, which most cells end within.
@@ -84,48 +87,41 @@ func cellEnd(data []byte, pos int, separator byte) int {
 	return pos
 }
 
-// quotedCell reads the cell whose opening quote is at pos, and returns where its separator or line end is.
-func (s *Splitter) quotedCell(pos int) (cell []byte, end int, err error) {
-	closing, doubled := closingQuote(s.data, pos)
-	if closing < 0 {
-		return nil, 0, errOpenQuote
+// maybeQuoted reads a cell that starts with a quote or a space, and returns where its separator or line end is.
+func (s *Splitter) maybeQuoted(start int) (cell []byte, end int, err error) {
+	open := start
+	for s.Spaced && open+1 < len(s.data) && s.data[open] == ' ' {
+		open++
 	}
-	cell = s.data[pos+1 : closing]
+	q := quoted{end: notQuoted}
+	if s.data[open] == '"' {
+		q = s.scan(s.data, open)
+	}
+	switch q.end {
+	case notQuoted:
+		end = cellEnd(s.data, start, s.Separator)
+		return plainCell(s.data, start, end), end, nil
+	case neverCloses:
+		return nil, 0, errOpenQuote
+	case runsOn:
+		return nil, 0, errAfterQuote
+	}
+	cell = s.data[open+1 : q.closing]
 	for _, c := range cell {
 		if c == '\n' {
 			s.line++
 		}
 	}
-	if doubled {
+	if q.undo != nil {
 		from := len(s.scratch)
-		s.scratch = append(s.scratch, bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))...)
+		s.scratch = append(s.scratch, q.undo.Replace(string(cell))...)
 		cell = s.scratch[from:]
 	}
-	for end = closing + 1; end < len(s.data) && s.data[end] != s.separator && s.data[end] != '\n'; end++ {
-		if s.data[end] != '\r' && s.data[end] != ' ' {
-			return nil, 0, errAfterQuote
-		}
-	}
-	return cell, end, nil
-}
-
-// closingQuote finds the quote that closes the one at open, or returns -1.
-func closingQuote(data []byte, open int) (closing int, doubled bool) {
-	for pos := open + 1; ; doubled = true {
-		n := bytes.IndexByte(data[pos:], '"')
-		if n < 0 {
-			return -1, doubled
-		}
-		quote := pos + n
-		if quote+1 == len(data) || data[quote+1] != '"' {
-			return quote, doubled
-		}
-		pos = quote + 2
-	}
+	return cell, q.end, nil
 }
 
 // WholeRecords returns the length of the complete records at the start of data.
-func WholeRecords(data []byte, separator byte) int {
+func WholeRecords(data []byte, d Dialect) int {
 	whole := 0
 	for pos := 0; ; pos++ {
 		unquoted := bytes.IndexByte(data[pos:], '"')
@@ -142,12 +138,15 @@ func WholeRecords(data []byte, separator byte) int {
 		if pos == len(data) {
 			return whole
 		}
-		opensCell := pos == 0 || data[pos-1] == separator || data[pos-1] == '\n'
-		if opensCell {
-			pos, _ = closingQuote(data, pos)
+		if !d.startsCell(data, pos) {
+			continue
 		}
-		if pos < 0 {
+		switch q := d.scan(data, pos); q.end {
+		case neverCloses:
 			return whole
+		case notQuoted:
+		default:
+			pos = q.closing
 		}
 	}
 }

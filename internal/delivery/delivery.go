@@ -8,12 +8,10 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
-	"encoding/hex"
 	"io"
-	"path/filepath"
-
-	"github.com/zeebo/xxh3"
+	"path"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/delivery/cells"
@@ -35,6 +33,8 @@ type Options struct {
 	AllValues bool   // gather the values of every column, not only those requested
 	Name      string // shown in place of a lone file's path
 
+	NeedsSums bool // read all of each file for its sum, even where ranges of it would do
+
 	// Progress, if set, returns a writer that is given each byte as it is read.
 	Progress func(size int64) io.WriteCloser
 }
@@ -55,7 +55,8 @@ func (o Options) forCells() cells.Options {
 // A Delivery is what the files held.
 type Delivery struct {
 	cells.Result
-	Layout Layout // of the first file
+	Layout Layout   // of the first file
+	Sums   []string // of each file's contents; empty for one of which only ranges were read
 }
 
 // A Column is what only a file can say about a column.
@@ -64,50 +65,71 @@ type Column = cells.Column
 // A Layout is how a file is laid out.
 type Layout = format.Layout
 
-// Find returns the locations of the files that a feed's source stands for, in order. A relative one is taken from dir.
-func Find(ctx context.Context, dir, pattern string) ([]string, error) {
-	return store.For(pattern).List(ctx, dir, pattern)
-}
-
-// Read reads files as the parts of one delivery.
-func Read(ctx context.Context, locations []string, o Options) (*Delivery, error) {
-	digest := xxh3.New()
-	reader := fileReader{options: o, seenKeys: &cells.KeySet{}, copyTo: digest}
+// Read reads files as the parts of one delivery. One that is no longer as its entry says is an error.
+func Read(ctx context.Context, stores *store.Stores, files []store.Entry, o Options) (*Delivery, error) {
+	digest := store.NewDigest()
+	reader := fileReader{options: o, stores: stores, seenKeys: &cells.KeySet{}, copyTo: io.Discard}
+	defer reader.seenKeys.Close()
+	if len(files) > 1 {
+		reader.copyTo = digest
+	}
 	if o.Progress != nil {
-		progress := o.Progress(totalSize(ctx, locations))
+		progress := o.Progress(totalSize(files))
 		defer progress.Close()
-		reader.copyTo = io.MultiWriter(digest, progress)
+		reader.copyTo = io.MultiWriter(reader.copyTo, progress)
 	}
 	var whole *Delivery
-	for _, location := range locations {
-		origin := cells.Origin{Name: location}
-		if len(locations) > 1 {
-			origin.Prefix = filepath.Base(location) + " "
+	for _, file := range files {
+		origin := cells.Origin{Name: file.Location}
+		if len(files) > 1 {
+			origin.Prefix = path.Base(file.Location) + " "
 		} else if o.Name != "" {
 			origin.Name = o.Name
 		}
-		part, err := reader.read(ctx, location, origin)
+		part, err := reader.readUnchanged(ctx, file, origin)
 		if err != nil {
 			return nil, err
+		}
+		if part.Sums[0] == "" {
+			_, _ = digest.WriteString(file.Version)
 		}
 		if whole == nil {
 			whole = part
 		} else {
 			whole.Merge(&part.Result, o.Table)
+			whole.Sums = append(whole.Sums, part.Sums...)
 		}
 	}
-	sum := digest.Sum128().Bytes()
-	whole.Profile.Digest = hex.EncodeToString(sum[:])
+	whole.Profile.Digest = digest.String()
+	if len(files) == 1 {
+		whole.Profile.Digest = cmp.Or(whole.Sums[0], digest.String())
+	}
 	whole.Profile.Empty = whole.Profile.Rows == 0
 	return whole, nil
 }
 
-// totalSize leaves out a file that cannot be reached, since reading it will say why.
-func totalSize(ctx context.Context, locations []string) (total int64) {
-	for _, location := range locations {
-		if size, err := store.For(location).Size(ctx, location); err == nil {
-			total += size
-		}
+func totalSize(files []store.Entry) (total int64) {
+	for _, file := range files {
+		total += file.Size
 	}
 	return total
+}
+
+// ReadText returns all of a file that holds text, such as DDL, with any compression undone.
+func ReadText(ctx context.Context, stores *store.Stores, file store.Entry) ([]byte, error) {
+	stored, err := stores.Open(ctx, file.Location)
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	in := newUnpacked(file, stored, io.Discard)
+	defer in.close()
+	var data []byte
+	if err = in.unpack(); err == nil {
+		data, err = io.ReadAll(in.stream)
+	}
+	if err != nil {
+		return nil, cmp.Or(stored.Err(), cells.Origin{Name: file.Location}.ReadError(0, err))
+	}
+	return data, nil
 }

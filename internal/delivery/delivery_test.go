@@ -1,12 +1,14 @@
 package delivery
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/klauspost/compress/zstd"
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -22,6 +25,7 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -39,6 +43,11 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func readFile(t testing.TB, path string, o Options) (*Delivery, error) {
+	var stores store.Stores
+	return Read(t.Context(), &stores, must(stores.Find(t.Context(), path)), o)
+}
+
 // outcome reads data against the orders table, and says what it found, or the error.
 func outcome(t testing.TB, data string, o config.FileOptions) string {
 	path := filepath.Join(t.TempDir(), "f")
@@ -46,7 +55,7 @@ func outcome(t testing.TB, data string, o config.FileOptions) string {
 		t.Fatal(err)
 	}
 	request := rows.Request{Key: []string{"id"}, Samples: true}
-	d, err := Read(t.Context(), []string{path}, Options{FileOptions: o, Name: "f", Table: &orders, Request: request})
+	d, err := readFile(t, path, Options{FileOptions: o, Name: "f", Table: &orders, Request: request})
 	if err != nil {
 		return err.Error()
 	}
@@ -68,6 +77,18 @@ func gzipped(s string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
 	must(io.WriteString(w, s))
+	_ = w.Close()
+	return b.String()
+}
+
+func zstded(s string) string { return string(must(zstd.NewWriter(nil)).EncodeAll([]byte(s), nil)) }
+
+func zipped(namesAndContents ...string) string {
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		must(io.WriteString(must(w.Create(pair[0])), pair[1]))
+	}
 	_ = w.Close()
 	return b.String()
 }
@@ -107,6 +128,15 @@ func TestEveryWayOfSavingIsNoChange(t *testing.T) {
 	for name, data := range map[string]string{
 		"plain":           clean,
 		"gzip":            gzipped(clean),
+		"zstd":            zstded(clean),
+		"zip":             zipped("d/", "", "d/a.csv", clean, "__MACOSX/d/._a.csv", "x"),
+		"Ctrl-A":          edit(",", "\x01"),
+		"backslashes":     edit("Leeds", `"\"a\", b"`, "Zürich", `"5\""`),
+		"quotes in tabs":  edit(",", "\t", "Leeds", `"a" b`),
+		"one open quote":  edit(",", "\t", "Zürich", `"a`),
+		"spaced":          edit(",", ", ", "Leeds", `"a, b"`),
+		"ruled":           edit("placed\n", "placed\n--,---------,-----,------\n"),
+		"zipped Excel":    zipped("a.xlsx", workbook(header, []any{1}, []any{2})),
 		"mark and CRLF":   "\ufeff" + edit("\n", "\r\n"),
 		"old Mac":         edit("\n", "\r"),
 		"tabs":            edit(",", "\t"),
@@ -168,7 +198,7 @@ func TestBadInputIsNeverAListOfDroppedColumns(t *testing.T) {
 		{clean + `3,"Le`, "f:4: a quoted cell never closes"},
 		{clean + clean, "f:4: the header is repeated"},
 		{clean + "1,a,b,c,d\n", "f:4: the row has 5 cells"},
-		{"id,ID,total\n1,2,3", "f:1: columns 1 and 2 are both named"},
+		{"id,id,total\n1,2,3", "f:1: columns 1 and 2 are both named"},
 		{"\x00\x01\x02\x03\x89PNG\x00\x00", "binary file"},
 		{"<!DOCTYPE html><html>502</html>", "f:1: this is an HTML or XML page"},
 		{"Access denied\n", "f:1: no row at the top names any expected column"},
@@ -176,7 +206,14 @@ func TestBadInputIsNeverAListOfDroppedColumns(t *testing.T) {
 		{`{"id": 1}` + "\n" + `{"id": `, "f:2: the file is cut off"},
 		{gzipped(clean)[:50], "cut off"},
 		{stored[:len(stored)-20], "cut off or damaged"},
-		{workbook(header)[:900], "cannot be read as an Excel workbook"},
+		{workbook(header)[:900], "a workbook, and it is cut off"},
+		{zipped("a.csv", clean, "b.csv", clean), "has 2 files, and only one can be the delivery: a.csv and b.csv"},
+		{gzipped(gzipped(gzipped(gzipped(clean)))), "packed more than 3 times"},
+		{zstded(clean + strings.Repeat("\n", 130<<20)), "unpacks to more than 250 times"},
+		{gzipped("--\n-- PostgreSQL database dump\n--\nSET x = 0;"), "this is SQL, not data"},
+		{"home_city,id,total\nYork,1,2\nTotal Energies,3", "f:3: the row has 2 cells"},
+		{"home_city,id,total\nYork,1,2\nTotal Ener", "f:3: the row has 1 cell"},
+		{"id,Home City,home_city\n1,2,3", `columns 2 and 3, "Home City" and "home_city"`},
 		{"id" + strings.Repeat(",x", cells.MaxColumns), "more than 10,000 columns"},
 		{strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100), "nested more than 64 deep"},
 		{clean + `1,"` + strings.Repeat("x", 3*format.MaxRowBytes), "longer than 16 MiB"},

@@ -1,53 +1,90 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/delivery/store"
+	"github.com/feedgate/feedgate/internal/problem"
 )
 
 // A fileReader reads the files of one delivery, in turn.
 type fileReader struct {
 	options  Options
+	stores   *store.Stores
 	seenKeys *cells.KeySet
 	copyTo   io.Writer // is given each byte as it is stored
 }
 
-func (r fileReader) read(ctx context.Context, location string, origin cells.Origin) (*Delivery, error) {
-	stored, err := store.For(location).Open(ctx, location)
+// ChangedError is for a file that is not the one that was checked.
+func ChangedError(location string) error {
+	return problem.At(location, "the file changed while it was being checked, so it may still be arriving").
+		Try("run again; to wait for such a file, give the feed a settle or a marker")
+}
+
+// readUnchanged puts a change before any other fault, since a file that is half written looks damaged.
+func (r fileReader) readUnchanged(ctx context.Context, file store.Entry, origin cells.Origin) (*Delivery, error) {
+	d, readErr := r.read(ctx, file, origin)
+	sum := ""
+	if readErr == nil {
+		sum = d.Sums[0]
+	}
+	if errors.Is(readErr, store.ErrSilent) {
+		return nil, readErr
+	}
+	unchanged, err := r.stores.IsUnchanged(ctx, file, sum)
+	if err == nil && !unchanged {
+		return nil, ChangedError(file.Location)
+	}
+	return d, cmp.Or(readErr, err)
+}
+
+func (r fileReader) read(ctx context.Context, entry store.Entry, origin cells.Origin) (*Delivery, error) {
+	stored, err := r.stores.Open(ctx, entry.Location)
 	if err != nil {
 		return nil, err
 	}
 	defer stored.Close()
-	in, err := unpack(stored, r.copyTo)
-	if err != nil {
-		return nil, origin.ReadError(0, err)
-	}
+	sum := store.NewDigest()
+	in := newUnpacked(entry, stored, io.MultiWriter(sum, r.copyTo))
 	defer in.close()
-
 	file := format.File{Origin: origin, Pinned: r.options.FileOptions, Expected: r.options.Table}
+	byRanges := store.IsRemote(entry.Location) && !r.options.NeedsSums && in.takeRanges()
+	d, err := r.readFormat(ctx, in, file)
+	switch {
+	case stored.Err() != nil || err != nil:
+		return nil, cmp.Or(stored.Err(), err)
+	case byRanges:
+		d.Sums = []string{""}
+	case entry.Version != "" && in.raw.count != entry.Size:
+		return nil, origin.Errorf(0, "the store gave %d bytes of %d", in.raw.count, entry.Size).Try("run again")
+	default:
+		d.Sums = []string{sum.String()}
+	}
+	return d, nil
+}
+
+func (r fileReader) readFormat(ctx context.Context, in *unpacked, file format.File) (_ *Delivery, err error) {
+	if err := in.unpack(); err != nil {
+		return nil, file.ReadError(0, err)
+	}
+	file.InnerName = in.name
 	if binary := formatOf(binaryContent, in.head()); binary != nil {
 		file.Unit = "row"
-		file.Bytes, err = in.ranges()
-		if err != nil {
-			return nil, origin.ReadError(0, err)
+		if file.Bytes, err = in.ranges(); err != nil {
+			return nil, file.ReadError(0, err)
 		}
 		return r.count(ctx, binary, file)
 	}
-
 	file.Unit = "line"
-	file.Text, err = openText(in.stream, origin, r.options.Encoding)
-	if err != nil {
+	if file.Text, err = openText(in.stream, file.Origin, r.options.FileOptions); err != nil {
 		return nil, err
 	}
-	text := formatOf(textContent, file.Text.Head)
-	if text == nil {
-		return nil, origin.Errorf(1, "the file is in no known format").Try("docs/files.md lists the formats")
-	}
-	return r.count(ctx, text, file)
+	return r.count(ctx, formatOf(textContent, file.Text.Head), file)
 }
 
 func (r fileReader) count(ctx context.Context, f format.Format, file format.File) (*Delivery, error) {

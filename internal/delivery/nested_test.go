@@ -46,7 +46,7 @@ func changesBetween(t *testing.T, before, after string) string {
 	read := func(data string, expected *manifests.Table) manifests.Table {
 		path := filepath.Join(t.TempDir(), "f.jsonl")
 		testbed.Check(t, os.WriteFile(path, []byte(data), 0o600))
-		return must(Read(t.Context(), []string{path}, Options{Table: expected})).Table
+		return must(readFile(t, path, Options{Table: expected})).Table
 	}
 	first := read(before, nil)
 	first.Name = manifests.NameOf("f")

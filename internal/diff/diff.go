@@ -5,7 +5,6 @@ package diff
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
@@ -22,9 +21,10 @@ import (
 
 // Options are the choices for one diff.
 type Options struct {
-	Old, New string
-	Table    string
-	FailOn   grader.Band // Stop if None
+	Old, New  string
+	Table     string
+	Migration bool        // New is to be played over Old, whatever it looks like
+	FailOn    grader.Band // Stop if None
 }
 
 // Run observes and grades each table.
@@ -48,7 +48,7 @@ func Run(ctx context.Context, w workspace.Workspace, o Options) (*gate.Verdict, 
 func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.Result, error) {
 	finder := locate.ForFeeds(w.Policy, w.Log)
 	defer finder.Close()
-	s, err := readSides(finder, o)
+	s, err := readSides(ctx, finder, o)
 	if err != nil {
 		return nil, err
 	}
@@ -67,13 +67,19 @@ func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.R
 
 type sides struct{ old, next locate.Side }
 
-func readSides(finder *locate.Finder, o Options) (s sides, err error) {
-	if s.old, err = finder.ReadSide(o.Old, nil); err != nil {
+func readSides(ctx context.Context, finder *locate.Finder, o Options) (s sides, err error) {
+	if s.old, err = finder.ReadSide(ctx, o.Old, nil); err != nil {
 		return s, err
 	}
-	s.next, err = finder.ReadSide(o.New, nil)
-	if errors.Is(err, manifests.ErrNoTable) && s.old.Scripts != nil { // a migration, to be played over the old schema
-		s.next, err = finder.ReadSide(o.New, s.old.Scripts)
+	if !o.Migration {
+		s.next, err = finder.ReadSide(ctx, o.New, nil)
+		if s.old.Scripts == nil || !s.isMigration(err, finder.Dialect()) {
+			return s, err
+		}
+	}
+	s.next, err = finder.ReadSide(ctx, o.New, s.old.Scripts)
+	if err == nil && (s.old.Scripts == nil || s.next.Scripts == nil) {
+		err = problem.New("a migration is SQL, and is played over SQL").Try("give DDL as both OLD and NEW, or leave out --migration")
 	}
 	return s, err
 }

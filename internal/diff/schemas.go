@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -17,7 +18,11 @@ func observeAll(ctx context.Context, observer observe.Observer, s sides) ([]obse
 	unpaired := slices.Clone(s.next.Tables)
 	for _, before := range s.old.Tables {
 		after := before
-		if j := findPartner(before, unpaired); j >= 0 {
+		j, err := findPartner(before, unpaired)
+		if err != nil {
+			return nil, err
+		}
+		if j >= 0 {
 			after = unpaired[j]
 			unpaired = slices.Delete(unpaired, j, j+1)
 		} else {
@@ -29,6 +34,12 @@ func observeAll(ctx context.Context, observer observe.Observer, s sides) ([]obse
 		cameOrWent[len(requests)] = manifests.TableAdded
 		requests = append(requests, observe.Request{Feed: feedFor(p, added.Name, nil), Given: &added})
 	}
+	for _, view := range viewsThatLose(s, observer.Finder, requests) {
+		if view.isGone {
+			cameOrWent[len(requests)] = manifests.TableDropped
+		}
+		requests = append(requests, observe.Request{Feed: feedFor(p, view.before.Name, &view.before), Given: &view.after})
+	}
 	results, err := observeEach(ctx, observer, requests...)
 	if err != nil {
 		return nil, err
@@ -37,16 +48,23 @@ func observeAll(ctx context.Context, observer observe.Observer, s sides) ([]obse
 		r := &results[i]
 		r.Observations = append(r.Observations, r.Usage.Observe(manifests.Change{Kind: kind}))
 	}
+	noteIfMigration(s, results, cameOrWent)
 	return results, nil
 }
 
-// findPartner returns the table of the same name, or else one whose name is less fully given. It returns -1 for none.
-func findPartner(before manifests.Table, tables []manifests.Table) int {
+// findPartner returns the table of the same name, or else the one whose name is more or less fully given. It returns -1 for none.
+func findPartner(before manifests.Table, tables []manifests.Table) (int, error) {
 	if i := slices.IndexFunc(tables, func(t manifests.Table) bool { return t.Name == before.Name }); i >= 0 {
-		return i
+		return i, nil
 	}
-	return slices.IndexFunc(tables, func(t manifests.Table) bool {
+	mayBe := func(t manifests.Table) bool {
 		ignoresCase := dialect.Of(before.Dialect).TableNamesIgnoreCase || t.Dialect == ""
 		return t.Name.Matches(before.Name) && (ignoresCase || t.Name.Table == before.Name.Table)
-	})
+	}
+	i := slices.IndexFunc(tables, mayBe)
+	if rival := slices.IndexFunc(tables[i+1:], mayBe); rival >= 0 {
+		return i, problem.New("%s of OLD may be either %s or %s of NEW", before.Name, tables[i].Name, tables[i+1+rival].Name).
+			Try("say where OLD's tables are with --search-path, or pick one with --table")
+	}
+	return i, nil
 }

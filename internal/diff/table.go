@@ -2,10 +2,10 @@ package diff
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/feedgate/feedgate/internal/arrivals"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/manifests"
@@ -40,12 +40,12 @@ func observeOne(ctx context.Context, observer observe.Observer, s sides, table s
 	if err != nil {
 		return nil, err
 	}
-	return observeEach(ctx, observer, observe.Request{Feed: feed, Files: observe.Files{Paths: s.next.Files}, Given: after})
+	return observeEach(ctx, observer, observe.Request{Feed: feed, Files: observe.FilesAt(s.next.Files...), Given: after})
 }
 
 // withFirstDelivery returns the feed as it would be after a first inspection of some files.
-func withFirstDelivery(ctx context.Context, observer observe.Observer, feed observe.Feed, files []string) (observe.Feed, error) {
-	first := observe.Request{Feed: feed, Files: observe.Files{Paths: files}}
+func withFirstDelivery(ctx context.Context, observer observe.Observer, feed observe.Feed, files []store.Entry) (observe.Feed, error) {
+	first := observe.Request{Feed: feed, Files: observe.FilesAt(files...)}
 	first.Settings.PrimaryKey = nil
 	results, err := observeEach(ctx, observer, first)
 	if err != nil {
@@ -78,7 +78,7 @@ func (s sides) tableName(finder *locate.Finder, given string) (manifests.Name, e
 	if s.old.Files == nil {
 		file = s.next.Path
 	}
-	stem, _, _ := strings.Cut(filepath.Base(file), ".")
+	stem := arrivals.Stem(file)
 	if s.old.Tables == nil && s.next.Tables == nil {
 		return manifests.NameOf(stem).In(path, finder.Dialect()), nil
 	}

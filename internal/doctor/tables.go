@@ -2,12 +2,18 @@ package doctor
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 
+	"github.com/feedgate/feedgate/internal/arrivals"
+	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/quarantine"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
@@ -80,16 +86,28 @@ func (e *exam) stage(ctx context.Context, subject string, feed observe.Feed) {
 	}
 }
 
-// files takes a missing file for one that has yet to arrive.
+// files takes a missing file for one that has yet to arrive. A store that refuses is a failure.
 func (e *exam) files(ctx context.Context, subject string, feed observe.Feed) {
-	files, err := observe.FindFiles(ctx, e.finder, feed, "", &ledger.Feed{})
-	if err != nil {
+	place, err := arrivals.At(e.finder.Stores, e.Policy, feed.Name, "")
+	var parts []arrivals.File
+	if err == nil {
+		place.Arrival = config.Arrival{}
+		parts, _, err = place.Delivery(ctx, &ledger.Feed{}, e.Now())
+	}
+	if errors.Is(err, store.ErrNoFile) || errors.Is(err, fs.ErrNotExist) {
 		t := failure(subject+", source", err)
 		t.Status = Note
 		e.add(t)
-		return
+	} else {
+		e.outcome(subject+", source", err, words.Count(len(parts), "file")+" found")
 	}
-	e.outcome(subject+", source", nil, words.Count(len(files.Paths), "file")+" found")
+	if feed.Settings.Quarantine != "" {
+		err := place.QuarantineErr
+		if err == nil {
+			_, err = quarantine.FreeName(ctx, e.finder.Stores, place.Quarantine, "doctor", nil)
+		}
+		e.outcome(subject+", quarantine", err, "reached, though not written to")
+	}
 }
 
 // target asks for append's grants. Unless the policy says that append loads the feed, their lack is only noted.

@@ -12,6 +12,9 @@ import (
 
 // behindParents adds to a result the feeds that it comes after and that have stopped. Those of the same run come before it.
 func (o Observed) behindParents(p *config.Policy, r observe.Result, earlier []*FeedVerdict) observe.Result {
+	if r.Files.Absent {
+		return r
+	}
 	for _, parent := range r.Settings.After {
 		why := o.whyStopped(p, parent, earlier)
 		if isKept := r.Append != nil && r.Append.Kept.Digest != ""; why == "" && isKept && o.hasKeptToLoad(parent) {

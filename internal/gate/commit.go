@@ -97,15 +97,13 @@ func commitFeed(w workspace.Workspace, d *oncall.Dispatcher, r observe.Result, s
 		state.ByAppend = t.Appends
 	}
 	state.TargetLost = errors.Is(r.Err, locate.ErrTargetLost)
-	if r.IsPreview() && r.Err == nil && awaitsLoad(state) {
-		v := Grade(w.Policy, r, state, t, now)
-		if v.Action != Hold { // only the append itself may end a hold or a clearance
-			state.LastCheck = now
-			d.Checked(state, nil)
-			return v
-		}
+	if v := passBesideHold(w, d, r, state, t); v != nil {
+		return v
 	}
 	v, closed := advance(w.Policy, r, state, t, now)
+	if r.Files.New && v.Action == Hold && r.Files.Parts[0].Sum != "" && !isAhead(r, state) {
+		state.Stuck = new(r.Files.Parts[0].Record(now))
+	}
 	if r.Err != nil {
 		if t.Bypass == nil {
 			d.Failed(state, r.Err)
@@ -118,9 +116,27 @@ func commitFeed(w workspace.Workspace, d *oncall.Dispatcher, r observe.Result, s
 	if t.Bypass == nil || v.Action != Hold { // the bypass is announced instead
 		d.Checked(state, closed)
 	}
-	if err := planMoves(w.Policy, r, state, t); err != nil {
-		w.Warn(err)
+	planReturns(r, state, state.Hold == nil || t.Bypass != nil)
+	return v
+}
+
+// passBesideHold returns the verdict on a delivery that passes, if it may not end the feed's hold or clearance.
+// Only the load of what they are for may do that.
+func passBesideHold(w workspace.Workspace, d *oncall.Dispatcher, r observe.Result, state *ledger.Feed, t Terms) *FeedVerdict {
+	if r.Err != nil || r.Files.Absent || !awaitsLoad(state) || !r.IsPreview() && !isAhead(r, state) {
+		return nil
 	}
+	v := Grade(w.Policy, r, state, t, w.Now())
+	if v.Action == Hold {
+		state.Stuck = nil // this delivery takes the hold over
+		return nil
+	}
+	if !r.IsPreview() {
+		advance(w.Policy, r, state, t, w.Now()) // for its own Warnings
+		planReturns(r, state, true)
+	}
+	state.LastCheck = w.Now()
+	d.Checked(state, nil)
 	return v
 }
 

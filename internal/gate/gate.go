@@ -26,9 +26,9 @@ type Terms struct {
 // Writes reports whether the run may change the ledger, send alerts and move files.
 func (t Terms) Writes() bool { return !t.DryRun && !t.Backfill }
 
-// onlyLooksAt reports whether the run stands for no load: the feed is append's, or its last load failed and has yet to be run again.
+// onlyLooksAt reports whether the run stands for no load: it is a preview, nothing has arrived, or a failed load has yet to run again.
 func (t Terms) onlyLooksAt(r observe.Result, state *ledger.Feed) bool {
-	return r.IsPreview() || !t.Loads && state.LoadFailure != nil
+	return r.IsPreview() || r.Files.Absent || !t.Loads && state.LoadFailure != nil
 }
 
 // HoldAt is the least band that holds a load. It is None where nothing does.

@@ -16,12 +16,17 @@ import (
 // Grade returns the verdict on a delivery, given the feed's state. It changes nothing.
 func Grade(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, now time.Time) *FeedVerdict {
 	state = state.Scratch()
-	if t.Backfill { // today's holds are not this file's
-		state.Hold = nil
+	if t.Backfill || isAhead(r, state) { // today's holds are not this file's
+		state.Hold, state.Stuck = nil, nil
 		state.Findings = state.Where(func(f *ledger.Finding) bool { return f.State == ledger.Accepted || f.State == ledger.Cleared })
 	}
 	v, _ := advance(p, r, state, t, now)
 	return v
+}
+
+// isAhead reports whether a new file is another than the one that the feed's hold, or its clearance, is for.
+func isAhead(r observe.Result, state *ledger.Feed) bool {
+	return r.Files.New && state.Stuck != nil && state.Stuck.Name != r.Files.Parts[0].Name && awaitsLoad(state)
 }
 
 // GradeAlone returns the verdict on a change that has no past, by the settings that it was observed with.
@@ -50,17 +55,22 @@ func Findings(p *config.Policy, feed string, seen observe.Seen, holdAt grader.Ba
 func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, now time.Time) (*FeedVerdict, *ledger.Hold) {
 	if r.Err != nil {
 		v := CannotCheck(r.Name, r.SQLName.String(), r.Err, r.Settings.Enforce.On())
-		v.LastCleanLoad = lastCleanLoad(state)
+		v.LastCleanLoad, v.Files = lastCleanLoad(state), r.Files.Homes()
 		return v, nil
 	}
 	check := Findings(p, r.Name, r.Seen, t.HoldAt(r.Settings.Enforce.On()), now)
 	check.Manual = r.Settings.ManualRelease()
 	check.Looking = !t.Loads
+	check.Partial = r.Files.Absent || isAhead(r, state)
 	check.Planned = clearedInAdvance(p, r, now)
 	closed := state.Observe(check)
 
 	v := describe(r)
 	v.LastCleanLoad = lastCleanLoad(state)
+	if r.Files.Absent && state.Hold == nil {
+		v.Idle = true
+		return v, closed
+	}
 	v.addFindings(state, check)
 	v.Action = actionFor(v.Band, state.Hold != nil)
 	if state.Hold != nil {
@@ -70,9 +80,12 @@ func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, no
 	if !t.Writes() {
 		v.Words.Command, v.Words.Mend = "", ""
 	}
+	if r.Files.New { // the verdict's own notes name the file
+		v.Words.Notes = nil
+	}
 	v.Mend = v.Words.Mend
 	v.Notes = append(v.Notes, standingNotes(r, state, closed, t)...)
-	if r.Before == nil {
+	if r.Before == nil && !r.Files.Absent {
 		v.Notes = append(v.Notes, firstInspectionNote(r, t.Writes() && v.Action != Hold && !r.IsPreview()))
 	}
 	return v, closed
@@ -127,12 +140,14 @@ func (v *FeedVerdict) addFindings(state *ledger.Feed, check ledger.Check) {
 // standingNotes say what the run does to a hold, and what it leaves for a load to do.
 func standingNotes(r observe.Result, state *ledger.Feed, closed *ledger.Hold, t Terms) (notes []string) {
 	switch {
+	case closed != nil && r.Files.Preview:
+		notes = append(notes, "The hold stays until the load runs.")
 	case closed != nil && r.IsPreview():
 		notes = append(notes, "The hold stays until append runs.")
 	case closed != nil:
 		notes = append(notes, "The hold is closed: "+oncall.Outcome(*closed)+".")
 	}
-	if r.IsPreview() && r.Plan.Standing == warehouse.Retry {
+	if r.IsPreview() && r.Plan != nil && r.Plan.Standing == warehouse.Retry {
 		notes = append(notes, "These rows are in the target already, as load "+r.Plan.Earlier+".")
 	}
 	if !t.Loads && !t.Backfill && state.LoadFailure != nil {

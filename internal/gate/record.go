@@ -31,7 +31,7 @@ func RecordLoad(ctx context.Context, w workspace.Workspace, l *ledger.Ledger, de
 }
 
 func recordFeed(d *oncall.Dispatcher, r observe.Result, v *FeedVerdict, t Terms, now time.Time) error {
-	nothingLoaded := r.IsPreview() || v.Appended != nil && v.Appended.Reused
+	nothingLoaded := r.IsPreview() || r.Files.Absent || v.Appended != nil && v.Appended.Reused
 	if nothingLoaded {
 		return nil
 	}
@@ -42,6 +42,11 @@ func recordFeed(d *oncall.Dispatcher, r observe.Result, v *FeedVerdict, t Terms,
 	if t.Loads {
 		d.Loaded(state)
 		noteArrival(d, r, state)
+	}
+	if r.Files.New {
+		if err := d.FinishFile(state, r.Files.Parts[0].Record(now)); err != nil {
+			return err
+		}
 	}
 	if t.Appends && r.Delivery.Profile != nil && !r.Delivery.Profile.Empty {
 		state.Unkeep(cmp.Or(r.Append.Kept.Digest, r.Delivery.Profile.Digest))

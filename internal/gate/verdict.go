@@ -31,6 +31,7 @@ type Verdict struct {
 	Feeds    []*FeedVerdict    `json:"feeds"`
 	DryRun   bool              `json:"dry_run,omitempty"`
 	Bypassed *ledger.Signature `json:"bypassed,omitempty"`
+	Part     bool              `json:"-"` // it is on one file, and the run may go on to others
 }
 
 // A FeedVerdict is one feed's part of a verdict.
@@ -45,7 +46,8 @@ type FeedVerdict struct {
 	Accepted      []grader.Finding `json:"accepted"`
 	Gaps          []lineage.Gap    `json:"gaps"`
 	Hold          string           `json:"hold,omitempty"`
-	Mend          string           `json:"mend,omitempty"` // the command that would load it with no harm to its readers
+	Mend          string           `json:"mend,omitempty"`  // the command that would load it with no harm to its readers
+	Files         []string         `json:"files,omitempty"` // those that were checked, where a load finds them
 	Rows          *int64           `json:"rows,omitempty"`
 	Notes         []string         `json:"notes,omitempty"`
 	Error         string           `json:"error,omitempty"`
@@ -101,7 +103,7 @@ func CannotCheck(feed, table string, cause error, enforced bool) *FeedVerdict {
 func describe(r observe.Result) *FeedVerdict {
 	v := newFeedVerdict(r.Name, r.SQLName.String())
 	v.ComparedWith = r.Basis
-	v.Notes = slices.Clone(r.Delivery.Notes)
+	v.Notes, v.Files = slices.Clone(r.Delivery.Notes), r.Files.Homes()
 	if r.Gaps != nil {
 		v.Gaps = r.Gaps
 	}

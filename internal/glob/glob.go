@@ -35,7 +35,7 @@ func Find(dir, pattern string, endings ...string) ([]File, error) {
 	switch {
 	case err == nil && !info.IsDir():
 		return []File{{path.Clean(base), onDisk(base)}}, nil
-	case err != nil && !strings.ContainsAny(base, "*?[{"):
+	case err != nil && !IsPattern(base):
 		return nil, problem.File(onDisk(base), err)
 	case err != nil:
 		base, rest = doublestar.SplitPattern(base)
@@ -45,23 +45,38 @@ func Find(dir, pattern string, endings ...string) ([]File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.File(onDisk(pattern), err)
 	}
-	order := make(map[string]string, len(names))
-	for _, name := range names {
-		order[name] = numberOrder(name) + name
-	}
-	slices.SortFunc(names, func(a, b string) int { return strings.Compare(order[a], order[b]) })
+	Sort(names, func(name string) string { return name })
 	var files []File
 	for _, name := range names {
-		hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(rest, ".") || strings.Contains(name, "/.")
-		if !hidden && (endings == nil || slices.Contains(endings, strings.ToLower(path.Ext(name)))) {
+		if !Hides(rest, name) && (endings == nil || slices.Contains(endings, strings.ToLower(path.Ext(name)))) {
 			files = append(files, File{path.Join(base, name), onDisk(path.Join(base, name))})
 		}
 	}
 	if len(files) == 0 {
-		return nil, problem.At(onDisk(pattern), "matches no %s", strings.TrimSpace(strings.Join(endings, " or ")+" file")).
+		return nil, problem.At(onDisk(pattern), "%w %s", ErrNoMatch, strings.TrimSpace(strings.Join(endings, " or ")+" file")).
 			Try("check the path; those in a policy are relative to the policy file")
 	}
 	return files, nil
+}
+
+// ErrNoMatch is in the error for a folder or a glob that has no file.
+var ErrNoMatch = errors.New("matches no")
+
+// IsPattern reports whether a path has a wildcard.
+func IsPattern(path string) bool { return strings.ContainsAny(path, "*?[{") }
+
+// Hides reports whether a name that a pattern matches is of a hidden file, which the pattern did not ask for.
+func Hides(pattern, name string) bool {
+	return strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") || strings.Contains(name, "/.")
+}
+
+// Sort puts things in the order of their names, with numbers compared as numbers.
+func Sort[T any](all []T, name func(T) string) {
+	order := make(map[string]string, len(all))
+	for _, each := range all {
+		order[name(each)] = numberOrder(name(each)) + name(each)
+	}
+	slices.SortStableFunc(all, func(a, b T) int { return strings.Compare(order[name(a)], order[name(b)]) })
 }
 
 // numberOrder makes V2 sort before V10, as migrations need.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"slices"
 	"time"
@@ -39,6 +40,8 @@ type Feed struct {
 	ByAppend    bool              `json:"by_append,omitempty"` // the last load that the gate was asked to run was its own
 	Kept        []Kept            `json:"kept,omitempty"`      // oldest first
 	Quarantined []quarantine.File `json:"quarantined,omitempty"`
+	Stuck       *File             `json:"stuck,omitempty"`   // under take = "new", the file that a run has ended at
+	Started     *File             `json:"started,omitempty"` // and the one whose load has not been heard to end
 	Schemas     []string          `json:"schemas,omitempty"` // of a watch: those that it has inspected
 
 	Findings    []*Finding `json:"-"` // those that have not ended, or still await a look
@@ -129,6 +132,20 @@ func (t *Tx) Feed(name string) (*Feed, error) {
 		r.stored, _ = json.Marshal(r)
 	}
 	return &f, err
+}
+
+// Change reads a feed, changes it and saves it, in one transaction.
+func (l *Ledger) Change(ctx context.Context, name string, change func(*Tx, *Feed) error) (f *Feed, err error) {
+	err = l.Update(ctx, func(tx *Tx) error {
+		if f, err = tx.Feed(name); err != nil {
+			return err
+		}
+		if err := change(tx, f); err != nil {
+			return err
+		}
+		return tx.Save(f)
+	})
+	return f, err
 }
 
 // Save writes a feed back.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/feedgate/feedgate/grader"
 )
 
 // A Hold is a spell in which a feed had held findings.
@@ -27,7 +29,7 @@ const (
 	ClearedByPerson Outcome = "cleared"
 	Mended          Outcome = "mended"    // a person gave append a rename or a conversion
 	Forgotten       Outcome = "forgotten" // and took it back
-	Discarded       Outcome = "discarded" // a kept delivery was given up
+	Discarded       Outcome = "discarded" // a kept delivery, or a file, was given up
 	FixedAtSource   Outcome = "fixed_at_source"
 	Undone          Outcome = "undone"         // the same for a watched table, which has no deliveries
 	Regraded        Outcome = "regraded"       // the change is still there, but the reports or the policy have moved
@@ -51,6 +53,9 @@ func (f *Feed) Clear(by Signature) *Hold {
 	for _, r := range f.Held() {
 		r.on(clears, by.At)
 		r.Clearance = &by
+		if r.Kind == grader.LoadUncertain {
+			f.Started = nil
+		}
 	}
 	return f.updateHold(ClearedByPerson, &by, by.At)
 }

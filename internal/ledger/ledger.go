@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3/database"
+	"github.com/zeebo/xxh3"
 
 	"github.com/feedgate/feedgate/internal/problem"
 )
@@ -22,6 +23,7 @@ type Ledger struct {
 	backend *backend
 	place   string // for messages; never a URL
 	scrub   func(error) string
+	path    string // of its file, if it is one
 }
 
 // A backend is what differs between the databases that can hold a ledger.
@@ -38,6 +40,8 @@ type backend struct {
 	snapshot sql.IsolationLevel
 	// isUnreachable, if set, tells a server that does not answer from one that is busy.
 	isUnreachable func(error) bool
+	// tryLock is [Ledger.TryLock].
+	tryLock func(ctx context.Context, l *Ledger, key int64) (unlock func(), err error)
 	// tryWriting is given a ledger that has not been opened.
 	tryWriting func(ctx context.Context, l *Ledger, location string) (grants []string, err error)
 }
@@ -85,6 +89,12 @@ func TryWriting(ctx context.Context, location string) (grants []string, err erro
 
 // Close closes the ledger.
 func (l *Ledger) Close() error { return l.db.Close() }
+
+// TryLock takes a lock that ends with the process, however that ends. It returns nil if another has it.
+func (l *Ledger) TryLock(ctx context.Context, name string) (unlock func(), err error) {
+	unlock, err = l.backend.tryLock(ctx, l, int64(xxh3.HashString(name)>>1))
+	return unlock, l.explain(err)
+}
 
 // ErrUnavailable is in every error that comes from the ledger's own database.
 var ErrUnavailable = errors.New("cannot be used")

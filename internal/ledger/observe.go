@@ -21,6 +21,8 @@ type Check struct {
 	HoldAt grader.Band
 	// Looking says that no load follows, so that what a stricter check has held stays held.
 	Looking bool
+	// Partial says that it was not of the delivery that the feed's findings are of, and so ends none of them.
+	Partial bool
 	// Manual keeps a held finding held until it is cleared, whether or not it is still seen.
 	Manual bool
 	// Planned holds the clearances given in advance, by finding ID.
@@ -49,7 +51,9 @@ func (f *Feed) Observe(c Check) *Hold {
 	if len(f.Unclearable()) > 0 || waitsForParent { // which may as well have been mended elsewhere
 		outcome = Unblocked
 	}
-	f.endUnseen(seen, c)
+	if !c.Partial {
+		f.endUnseen(seen, c)
+	}
 	for _, s := range seen {
 		released := f.findOrOpen(s, c).observe(s, c)
 		outcome = cmp.Or(released, outcome)

@@ -24,6 +24,7 @@ const lockKey int64 = 0x66656564_67617465 // "feedgate"
 var postgresBackend = backend{
 	open:        openPostgres,
 	tryWriting:  tryWritingTables,
+	tryLock:     tryAdvisoryLock,
 	migrations:  database.DialectPostgres,
 	countTables: `SELECT count(to_regclass($1))`,
 	// The server ends a long wait for the lock, so that the wait is not taken for a server that has stopped answering.
@@ -77,4 +78,23 @@ func tryWritingTables(ctx context.Context, l *Ledger, location string) (grants [
 		}, missingGrantsQuery)
 	})
 	return grants, err
+}
+
+// tryAdvisoryLock holds a transaction open, since a pooler would hand a session's lock to someone else.
+func tryAdvisoryLock(ctx context.Context, l *Ledger, key int64) (func(), error) {
+	tx, err := l.db.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	unlock := func() { _ = tx.Rollback() }
+	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
+	defer cancel()
+	var isOurs bool
+	err = tx.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock($1 # hashtext(current_schema())::bigint)
+		FROM set_config('idle_in_transaction_session_timeout', '0', true)`, key).Scan(&isOurs)
+	if !isOurs {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -17,6 +18,7 @@ import (
 var sqliteBackend = backend{
 	open:        openSQLite,
 	tryWriting:  tryWritingFile,
+	tryLock:     tryLockFile,
 	migrations:  database.DialectSQLite3,
 	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = $1`,
 }
@@ -40,6 +42,7 @@ func openSQLite(l *Ledger, o Options) error {
 		return l.explain(err)
 	}
 	l.db.SetMaxOpenConns(1)
+	l.path = path
 	return nil
 }
 
@@ -63,4 +66,20 @@ func tryWritingFile(_ context.Context, l *Ledger, location string) ([]string, er
 			return nil, l.explain(err)
 		}
 	}
+}
+
+func tryLockFile(_ context.Context, l *Ledger, key int64) (func(), error) {
+	f, err := os.OpenFile(fmt.Sprintf("%s-%x.lock", l.path, key), os.O_CREATE|os.O_RDONLY, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil {
+		return func() { _ = f.Close() }, nil
+	}
+	_ = f.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, nil
+	}
+	return nil, err
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
@@ -25,6 +26,7 @@ import (
 // A Finder holds the connections of one command.
 type Finder struct {
 	Policy *config.Policy
+	Stores *store.Stores
 
 	feeds, watches []string // those that the command is about; only their connections are opened
 	log            *slog.Logger
@@ -43,6 +45,7 @@ type Connection struct {
 func ForFeeds(p *config.Policy, log *slog.Logger, feeds ...string) *Finder {
 	return &Finder{
 		Policy:      p,
+		Stores:      &store.Stores{},
 		feeds:       feeds,
 		log:         log,
 		connections: map[string]*Connection{},
@@ -72,6 +75,7 @@ func (f *Finder) Close() {
 		}
 	}
 	clear(f.connections)
+	f.Stores.Close()
 }
 
 // Connection connects and reads the catalogue. A failure is remembered, so that many feeds wait for it once.

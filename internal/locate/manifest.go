@@ -33,10 +33,18 @@ func (f *Finder) manifest(name, override string, fromTable bool) (*manifests.Tab
 		return nil, err
 	}
 	if table := pickDeclared(tables, feed.Target.Table, feed.Source.Table, name); table != nil {
-		return table, nil
+		return described(table, path)
 	}
 	return nil, problem.At(path, "it has several tables, and none is that of feed %q", name).
 		Try("give the feed target = { table = %q }, or whichever it is", tables[0].Name)
+}
+
+// described refuses a table that a contract only lists.
+func described(t *manifests.Table, path string) (*manifests.Table, error) {
+	if len(t.Columns) == 0 {
+		return nil, problem.At(path, "%s has no columns", t.Name).Try("list them, each with a name and a type")
+	}
+	return t, nil
 }
 
 // pickDeclared returns the only table, or else the one that the earliest name matches.
@@ -69,6 +77,10 @@ func readManifest(path string, d manifests.Dialect) ([]manifests.Table, error) {
 	if err != nil {
 		return nil, problem.File(path, err)
 	}
+	return parseManifest(path, data, d)
+}
+
+func parseManifest(path string, data []byte, d manifests.Dialect) ([]manifests.Table, error) {
 	ending := strings.ToLower(filepath.Ext(path))
 	if ending == ".yaml" || ending == ".yml" || ending == ".json" {
 		return manifests.ParseContract(path, data, d)

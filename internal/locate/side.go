@@ -1,13 +1,18 @@
 package locate
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/feedgate/feedgate/internal/glob"
+	"github.com/feedgate/feedgate/internal/delivery"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/readers/files"
+	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -16,13 +21,18 @@ type Side struct {
 	Path string
 	manifests.Schema
 	Scripts []manifests.Script // if it is DDL
-	Files   []string           // if it is data, which has yet to be read
+	Files   []store.Entry      // if it is data, which has yet to be read
 }
 
-// ReadSide reads a file, a folder or a glob. DDL is played after the earlier scripts.
-func (f *Finder) ReadSide(path string, earlier []manifests.Script) (Side, error) {
-	side := Side{Path: path}
-	found, err := glob.Find(".", path)
+// ErrNoCreate is in the error for DDL that leaves no table.
+var ErrNoCreate = errors.New("it is empty, or has no CREATE TABLE")
+
+// ReadSide reads a file, a folder or a glob, in any store. DDL is played after the earlier scripts.
+func (f *Finder) ReadSide(ctx context.Context, written string, earlier []manifests.Script) (side Side, err error) {
+	if side.Path, err = f.Stores.Resolve(".", written); err != nil {
+		return side, err
+	}
+	found, err := f.Stores.Find(ctx, side.Path)
 	if err != nil {
 		return side, err
 	}
@@ -31,10 +41,14 @@ func (f *Finder) ReadSide(path string, earlier []manifests.Script) (Side, error)
 		return side, err
 	}
 	if ddl := only(found, IsDDL); len(ddl) > 0 {
-		return f.readDDL(path, ddl, earlier, searchPath)
+		return f.readDDL(ctx, side.Path, ddl, earlier, searchPath)
 	}
 	for _, file := range only(found, IsManifest) {
-		tables, err := readManifest(file.Path, f.Dialect())
+		data, err := delivery.ReadText(ctx, f.Stores, file)
+		if err != nil {
+			return side, err
+		}
+		tables, err := parseManifest(file.Location, data, f.Dialect())
 		if err != nil {
 			return side, err
 		}
@@ -44,25 +58,32 @@ func (f *Finder) ReadSide(path string, earlier []manifests.Script) (Side, error)
 		}
 	}
 	if side.Tables == nil {
-		for _, file := range found {
-			side.Files = append(side.Files, file.Path)
-		}
+		side.Files = found
 	}
 	return side, nil
 }
 
-func only(found []glob.File, wanted func(path string) bool) []glob.File {
-	return slices.DeleteFunc(slices.Clone(found), func(f glob.File) bool { return !wanted(f.Path) })
+func only(found []store.Entry, wanted func(path string) bool) []store.Entry {
+	return slices.DeleteFunc(slices.Clone(found), func(f store.Entry) bool { return !wanted(f.Location) })
 }
 
-func (f *Finder) readDDL(path string, found []glob.File, earlier []manifests.Script, searchPath []string) (side Side, err error) {
+func (f *Finder) readDDL(
+	ctx context.Context, path string, found []store.Entry, earlier []manifests.Script, searchPath []string,
+) (side Side, err error) {
 	side.Path = path
-	if side.Scripts, err = files.Scripts(found); err != nil {
-		return side, err
+	for _, file := range found {
+		if len(found) > 1 && files.IsUndo(file.Location) {
+			continue
+		}
+		data, err := delivery.ReadText(ctx, f.Stores, file)
+		if err != nil {
+			return side, err
+		}
+		side.Scripts = append(side.Scripts, manifests.Script{File: file.Location, SQL: textfile.Decode(data)})
 	}
 	side.Schema, err = manifests.ParseDDL(slices.Concat(earlier, side.Scripts), f.Dialect(), searchPath)
 	if err == nil && len(side.Tables) == 0 && earlier == nil {
-		err = problem.At(path, "it is empty, or has no CREATE TABLE").Try("give a dump, or the migrations from the first on")
+		err = problem.At(path, "%w", ErrNoCreate).Try("give a dump, or the migrations from the first on")
 	}
 	return side, err
 }
@@ -73,7 +94,7 @@ func (s Side) Pick(name manifests.Name, strict bool) (*manifests.Table, error) {
 	var alike []*manifests.Table
 	for i, t := range s.Tables {
 		if t.Name == name || len(s.Tables) == 1 && !strict {
-			return &s.Tables[i], nil
+			return described(&s.Tables[i], s.Path)
 		}
 		names = append(names, t.Name.String())
 		if t.Name.Matches(name) {
@@ -84,13 +105,15 @@ func (s Side) Pick(name manifests.Name, strict bool) (*manifests.Table, error) {
 	case s.Files != nil:
 		return nil, nil
 	case len(alike) == 1:
-		return alike[0], nil
+		return described(alike[0], s.Path)
 	}
 	return nil, problem.At(s.Path, "it has no one table named %s", name).
 		Try("say which with --table; %s", problem.Suggest(name.String(), names))
 }
 
-// IsDDL tells by its ending whether a file is SQL.
+var packedEnding = regexp.MustCompile(`\.(gz|zst|zip)$`)
+
+// IsDDL tells by its ending whether a file is SQL, packed or not.
 func IsDDL(path string) bool {
-	return slices.Contains(files.Endings, strings.ToLower(filepath.Ext(path)))
+	return slices.Contains(files.Endings, filepath.Ext(packedEnding.ReplaceAllString(strings.ToLower(path), "")))
 }

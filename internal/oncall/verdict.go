@@ -24,6 +24,9 @@ func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 		a.Landed = p.Feeds[f.Name].Cursor != ""
 		a.Hold = f.Hold.ID
 		a.Mend, a.Command = MendCommand(p, f, f.Held()), ClearCommand(p, f)
+		if f.Stuck != nil && f.Started == nil {
+			a.Notes = append(a.Notes, "The file is "+f.Stuck.Name+". Later ones wait until it is corrected, cleared or discarded.")
+		}
 	} else if a.Band >= grader.Warning {
 		a.Trial = a.Band == grader.Stop
 		a.Band = grader.Warning

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/arrivals"
 	"github.com/feedgate/feedgate/internal/gate"
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -83,7 +84,11 @@ func describe(ctx context.Context, observer observe.Observer, name string, memor
 	case feed.Source != nil:
 		return unread, feed.Source.Missing()
 	}
-	files, err := observe.FindFiles(ctx, observer.Finder, feed, "", &ledger.Feed{})
+	place, err := arrivals.At(observer.Finder.Stores, observer.Workspace.Policy, name, "")
+	if err != nil {
+		return unread, err
+	}
+	files, err := observe.FindFiles(ctx, place, &ledger.Feed{}, observer.Workspace.Now())
 	if err != nil {
 		return unread, err
 	}

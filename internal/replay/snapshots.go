@@ -48,7 +48,11 @@ func deliveryChanges(ctx context.Context, w workspace.Workspace, name string, se
 	feed := observe.Feed{Name: name, Settings: today.Settings, Tables: locate.Tables{SQLName: today.SQLName, Before: today.Before}}
 	feed.Settings.Parents = nil // today's parents say nothing of an old file
 	for i, file := range series {
-		results, _ := survey.Run(ctx, []observe.Request{{Feed: feed, Files: observe.Files{Paths: []string{file.path}}}})
+		entry, err := survey.Finder.Stores.Stat(ctx, file.path)
+		if err != nil {
+			return nil, err
+		}
+		results, _ := survey.Run(ctx, []observe.Request{{Feed: feed, Files: observe.FilesAt(entry)}})
 		r := results[0]
 		if r.Err != nil {
 			return nil, r.Err

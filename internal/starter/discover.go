@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/arrivals"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/delivery"
+	"github.com/feedgate/feedgate/internal/delivery/format"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
@@ -96,7 +99,7 @@ func (s *starter) targetOf(t manifests.Table) string {
 }
 
 func (s *starter) fromFile(ctx context.Context, finder *locate.Finder, file string) (feeds []feed, err error) {
-	side, err := finder.ReadSide(file, nil)
+	side, err := finder.ReadSide(ctx, file, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -109,23 +112,63 @@ func (s *starter) fromFile(ctx context.Context, finder *locate.Finder, file stri
 	if len(feeds) > 0 {
 		s.Result.Notes = append(s.Result.Notes, "DDL does not say where deliveries arrive: set each new feed's source.")
 	}
-	for _, data := range side.Files {
-		d, err := delivery.Read(ctx, []string{data}, delivery.Options{Dialect: finder.Dialect()})
+	for _, data := range latestOfEach(side.Files) {
+		f, err := s.fromData(ctx, finder, data)
 		if err != nil {
 			return nil, err
 		}
-		stem, _, _ := strings.Cut(filepath.Base(data), ".")
-		d.Table.Name = manifests.NameOf(unsafeInName.ReplaceAllString(stem, "_"))
-		for i, c := range d.Table.Columns {
-			d.Table.Columns[i].Name = words.Underscored(c.Name)
-			if format := d.Columns[c.Name].Format; mayBeMisread(format) {
-				d.Table.Columns[i].Format = format
-			}
-		}
-		s.Result.Notes = append(s.Result.Notes, d.Notes...)
-		feeds = append(feeds, feed{table: d.Table, source: config.Source{File: s.relative(data)}})
+		feeds = append(feeds, f)
 	}
 	return feeds, nil
+}
+
+// latestOfEach keeps one of the files that differ only in their date stamps.
+func latestOfEach(files []store.Entry) (kept []store.Entry) {
+	placeOf := map[string]int{}
+	for _, file := range files {
+		pattern, _ := arrivals.Pattern(file.Location)
+		if i, seen := placeOf[pattern]; seen {
+			kept[i] = file
+		} else {
+			placeOf[pattern], kept = len(kept), append(kept, file)
+		}
+	}
+	return kept
+}
+
+func (s *starter) fromData(ctx context.Context, finder *locate.Finder, data store.Entry) (feed, error) {
+	d, err := delivery.Read(ctx, finder.Stores, []store.Entry{data}, delivery.Options{Dialect: finder.Dialect()})
+	if err != nil {
+		return feed{}, err
+	}
+	d.Table.Name = manifests.NameOf(unsafeInName.ReplaceAllString(arrivals.Stem(data.Location), "_"))
+	for i, c := range d.Table.Columns {
+		d.Table.Columns[i].Name = words.Underscored(c.Name)
+		if spelling := d.Columns[c.Name].Format; mayBeMisread(spelling) {
+			d.Table.Columns[i].Format = spelling
+		}
+	}
+	s.Result.Notes = append(s.Result.Notes, d.Notes...)
+	f := feed{table: d.Table, headless: d.Layout.HeaderRow == format.NoHeader}
+	f.source.File, f.stamped = arrivals.Pattern(s.relative(data.Location))
+	if f.stamped {
+		f.source.File = s.apartFromOthers(ctx, finder.Stores, data, f.source.File)
+	}
+	if store.IsRemote(data.Location) {
+		s.Result.Notes = append(s.Result.Notes, "Any password or option in the URL was not stored; docs/deliveries.md says where they go.")
+	}
+	return f, nil
+}
+
+// apartFromOthers narrows a pattern such as stock_*.csv, if it would take stock_returns_2027-01-01.csv too.
+func (s *starter) apartFromOthers(ctx context.Context, stores *store.Stores, data store.Entry, written string) string {
+	pattern, _ := arrivals.Pattern(data.Location)
+	found, _ := stores.Find(ctx, pattern)
+	isOther := func(e store.Entry) bool { own, _ := arrivals.Pattern(e.Location); return own != pattern }
+	if at := strings.LastIndexByte(written, '*'); slices.ContainsFunc(found, isOther) {
+		return written[:at] + "[0-9]*[0-9Z]" + written[at+1:]
+	}
+	return written
 }
 
 // mayBeMisread reports whether a later file might not show its order of day and month, or its decimal comma.
@@ -135,6 +178,9 @@ func mayBeMisread(format string) bool {
 
 // relative rewrites a path from the command line as the policy must have it.
 func (s *starter) relative(name string) string {
+	if store.IsRemote(name) {
+		return name
+	}
 	dir, _ := filepath.Abs(filepath.Dir(s.Policy))
 	abs, _ := filepath.Abs(name)
 	if rel, err := filepath.Rel(dir, abs); err == nil && !filepath.IsAbs(name) {

@@ -49,6 +49,9 @@ type feed struct {
 	table  manifests.Table
 	source config.Source
 	target string
+
+	stamped  bool // its file has a date in its name
+	headless bool
 }
 
 type starter struct {

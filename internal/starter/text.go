@@ -74,6 +74,12 @@ func (s *starter) writeFeed(name string, f feed, manifest string) {
 	} else {
 		fmt.Fprintf(&s.text, "source = { connection = %s, table = %s }\n", quote(f.source.Connection), quote(f.source.Table))
 	}
+	if f.stamped {
+		s.text.WriteString("take = \"new\"  # check -- COMMAND loads each file once; or \"newest\"\n")
+	}
+	if f.headless {
+		s.text.WriteString("header = false  # name the columns in the manifest\n")
+	}
 	if f.target != "" {
 		fmt.Fprintf(&s.text, "target = { connection = %s, table = %s }\n", quote(f.source.Connection), quote(f.target))
 		fmt.Fprintf(&s.text, "loader = \"append\"  # or \"command\", if a program of yours moves the rows\n")

@@ -17,11 +17,12 @@ import (
 	"time"
 )
 
-// A process is a database server that lives as long as the test binary.
+// A process is a server that lives as long as the test binary.
 type process struct {
 	dir, port string
 	admin     *sql.DB
 	lifeline  io.Closer
+	keepsUser bool // it runs as the tests do, even if that is as root
 }
 
 var errNotInstalled = errors.New("is not installed")
@@ -68,7 +69,7 @@ const nobody = 65534
 func (p *process) command(name string, args ...string) *exec.Cmd {
 	c := exec.Command(name, args...)
 	c.Dir = p.dir
-	if os.Geteuid() == 0 {
+	if os.Geteuid() == 0 && !p.keepsUser {
 		c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	return c
@@ -77,8 +78,9 @@ func (p *process) command(name string, args ...string) *exec.Cmd {
 // A recipe says how a server is started. The first word of each command is a program's name.
 type recipe struct {
 	setUp, serve []string
-	signal       string // that ends it at once
-	driver, dsn  string // of the administrator
+	signal       string       // that ends it at once
+	driver, dsn  string       // of the administrator
+	ping         func() error // in their place, for what is no database
 }
 
 // start runs the set-up and then the server, under a shell that ends it when the test binary does, however that ends.
@@ -89,6 +91,9 @@ func start(release string, recipeFor func(*process) recipe) (*process, error) {
 	}
 	r := recipeFor(p)
 	for _, args := range [][]string{r.setUp, r.serve} {
+		if args[0] == "sh" {
+			continue
+		}
 		if args[0], err = find(release, args[0]); err != nil {
 			return nil, errors.Join(err, os.Remove(p.dir))
 		}
@@ -107,13 +112,17 @@ func start(release string, recipeFor func(*process) recipe) (*process, error) {
 	return p, p.awaitStart(r)
 }
 
-func newProcess() (*process, error) {
+func freePort() string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return "0"
 	}
 	defer listener.Close()
-	p := &process{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func newProcess() (p *process, err error) {
+	p = &process{port: freePort()}
 	p.dir, err = os.MkdirTemp("", "feedgate-test-")
 	if err == nil && os.Geteuid() == 0 {
 		err = os.Chown(p.dir, nobody, nobody)
@@ -122,10 +131,13 @@ func newProcess() (*process, error) {
 }
 
 func (p *process) awaitStart(r recipe) (err error) {
-	if p.admin, err = sql.Open(r.driver, r.dsn); err != nil {
-		return err
+	if r.ping == nil {
+		if p.admin, err = sql.Open(r.driver, r.dsn); err != nil {
+			return err
+		}
+		r.ping = p.admin.Ping
 	}
-	for deadline := time.Now().Add(2 * time.Minute); p.admin.Ping() != nil; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); r.ping() != nil; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			log, _ := os.ReadFile(filepath.Join(p.dir, "log"))
 			return fmt.Errorf("%s did not start:\n%s", r.serve[0], log)
@@ -135,17 +147,10 @@ func (p *process) awaitStart(r recipe) (err error) {
 }
 
 // newDatabase makes a database on a server that is started at the first call.
-func newDatabase(t testing.TB, started func() (*process, error)) (p *process, name string) {
+func newDatabase(t testing.TB, server func() (*process, error)) (p *process, name string) {
 	t.Helper()
-	SkipIfShort(t)
-	p, err := started()
-	if errors.Is(err, errNotInstalled) {
-		t.Skip(err)
-	}
-	name = UniqueName()
-	if err == nil {
-		_, err = p.admin.Exec("CREATE DATABASE " + name)
-	}
+	p, name = started(t, server), UniqueName()
+	_, err := p.admin.Exec("CREATE DATABASE " + name)
 	Check(t, err)
 	return p, name
 }

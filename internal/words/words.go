@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -103,6 +104,29 @@ func Shell(s string) string {
 
 // Underscored spells a header as most loaders do: trimmed, and with an underscore for each run of white space.
 func Underscored(name string) string { return strings.Join(strings.Fields(name), "_") }
+
+// SameLetters reports whether two names have the same letters and digits, in any case, and some.
+func SameLetters(a, b string) bool {
+	hasSome := false
+	for {
+		a, b = strings.TrimLeftFunc(a, isSign), strings.TrimLeftFunc(b, isSign)
+		x, xSize := utf8.DecodeRuneInString(a)
+		y, ySize := utf8.DecodeRuneInString(b)
+		if a == "" || b == "" || unicode.ToLower(x) != unicode.ToLower(y) {
+			return hasSome && a == b
+		}
+		a, b, hasSome = a[xSize:], b[ySize:], true
+	}
+}
+
+func isSign(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+var hump = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
+
+// Snake spells a name as loaders do: orderTotal becomes order_total.
+func Snake(name string) string {
+	return strings.ToLower(strings.Join(strings.FieldsFunc(hump.ReplaceAllString(name, "$1 $2"), isSign), "_"))
+}
 
 // Sentence gives a phrase, such as an error's hint, a capital and a full stop.
 func Sentence(s string) string {

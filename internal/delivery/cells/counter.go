@@ -6,6 +6,7 @@
 package cells
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,6 +37,7 @@ type Options struct {
 type Counter struct {
 	options Options
 	origin  Origin
+	find    func(name string) int // an expected column
 	plans   []*Plan
 	key     []int // the key's columns; -1 for one not yet seen
 
@@ -47,7 +49,9 @@ type Counter struct {
 
 // NewCounter returns a counter with no columns. The files of one delivery share seenKeys.
 func NewCounter(origin Origin, o Options, seenKeys *KeySet) *Counter {
-	return &Counter{options: o, origin: origin, seenKeys: seenKeys, key: slices.Repeat([]int{-1}, len(o.Request.Key))}
+	c := &Counter{options: o, origin: origin, seenKeys: seenKeys, key: slices.Repeat([]int{-1}, len(o.Request.Key))}
+	c.find = cmp.Or(o.Table, &manifests.Table{}).Finder()
+	return c
 }
 
 // Columns returns the plan of each column, in the order of a row's cells.
@@ -73,21 +77,32 @@ func (c *Counter) AddColumns(names []string, line int) error {
 		key := words.Underscored(strings.ToLower(name))
 		first, isRepeat := seen[key]
 		if isRepeat && key != "" && !c.expectsBoth(names[first], name) {
-			return c.origin.Errorf(line, "columns %d and %d are both named %q", first+1, i+1, names[first]).
-				Try("rename or remove one of them")
+			return c.repeatedName(names, first, i, line)
 		}
 		seen[key] = i
 	}
-	for i, name := range names {
-		nameless := name == ""
-		if nameless {
-			name = NameByPosition(i)
+	for _, name := range names {
+		if name == "" {
+			c.AddNameless()
+		} else {
+			c.AddColumn(name, false).Present = true
 		}
-		p := c.AddColumn(name, false)
-		p.Present = true
-		p.nameless = nameless
 	}
 	return nil
+}
+
+func (c *Counter) repeatedName(names []string, first, second, line int) error {
+	cause := fmt.Sprintf(" are both named %q", names[first])
+	if names[first] != names[second] {
+		cause = fmt.Sprintf(", %q and %q, would have one name once loaded", names[first], names[second])
+	}
+	return c.origin.Errorf(line, "columns %d and %d%s", first+1, second+1, cause).Try("rename or remove one of them")
+}
+
+// AddNameless adds a column that has no name in the header. It is left out of the result if it has no value either.
+func (c *Counter) AddNameless() {
+	p := c.AddColumn(NameByPosition(len(c.plans)), false)
+	p.Present, p.nameless = true, true
 }
 
 // NameByPosition names the column at an index, where the file does not.
@@ -95,18 +110,14 @@ func NameByPosition(index int) string { return "column_" + strconv.Itoa(index+1)
 
 // expectsBoth reports whether two names that look alike are different columns of the expected table.
 func (c *Counter) expectsBoth(a, b string) bool {
-	table := c.options.Table
-	if a == b || table == nil {
-		return false
-	}
-	i, j := table.Find(a), table.Find(b)
+	i, j := c.find(a), c.find(b)
 	return i >= 0 && j >= 0 && i != j
 }
 
 // AddColumn adds a column under the name that the file gives it. It is left out of the result until it is set Present.
 func (c *Counter) AddColumn(name string, isNested bool) *Plan {
 	inTable := c.renamed(name)
-	p := newPlan(inTable, isNested, c.options)
+	p := newPlan(inTable, c.Expected(inTable, isNested), isNested, c.options)
 	p.renamed = inTable != name
 	if i := slices.IndexFunc(c.options.Request.Key, p.isNamed); i >= 0 {
 		c.key[i] = len(c.plans)
@@ -136,4 +147,18 @@ func (c *Counter) renamed(name string) string {
 
 func isSpelled(name, as string) bool {
 	return manifests.Table{Columns: []manifests.Column{{Name: name}}}.Find(as) == 0
+}
+
+// Expected returns the expected column that a name means, or nil. The letter case of a nested key may count.
+func (c *Counter) Expected(name string, isNested bool) *manifests.Column {
+	i := c.find(name)
+	if i < 0 {
+		return nil
+	}
+	expected := c.options.Table.Columns[i : i+1]
+	arrived := manifests.Table{Columns: []manifests.Column{{Name: name, Nested: true}}}
+	if isNested && manifests.Pair(manifests.Table{Columns: expected}, arrived)[0] < 0 {
+		return nil
+	}
+	return &expected[0]
 }

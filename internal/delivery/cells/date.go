@@ -170,3 +170,9 @@ func (d *date) readZone(c *cursor) bool {
 }
 
 func isTime(cell []byte) bool { return new(date).readTime(&cursor{cell: cell}) }
+
+// IsDate reports whether text is a date or a timestamp, in any of the spellings that are read.
+func IsDate(text string) bool {
+	_, ok := parseDate([]byte(text))
+	return ok
+}

@@ -33,7 +33,7 @@ func (c *Counter) keepKey(keys *batchKeys, cells [][]byte, line int) {
 		case i >= len(cells) || cells[i] == nil:
 			key = append(key, nullPart...)
 		default:
-			key, hasValue = append(key, c.plans[i].canonical(cells[i])...), true
+			key, hasValue = append(key, c.plans[i].asKey(cells[i])...), true
 		}
 	}
 	keys.scratch = key

@@ -1,69 +1,58 @@
 package cells
 
 import (
-	"bytes"
-	"encoding/binary"
+	"cmp"
+	"syscall"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/feedgate/feedgate/internal/problem"
 )
 
-// A KeySet is an exact set of byte strings. It takes far less memory than a map, and holds
-// no pointers for the collector to follow. The zero value is empty.
+// A KeySet is an exact set of byte strings. It keeps eight bytes for each in memory, and past a point the strings themselves on disk.
+// The zero value is empty. It must be closed.
 type KeySet struct {
 	slots      []uint64 // 0, or the top of a key's hash above its place in the pages, plus one
-	pages      [][]byte // the keys, each after its length
+	pages      keyPages
 	count      int
+	err        error
 	prefetched uint64 // keeps the compiler from dropping the reads of prefetch
 }
 
-const (
-	placeBits = 40
-	pageBits  = 20 // a key longer than a page gets one to itself
-)
+const placeBits = 40
 
-func slotFor(hash uint64, page, offset int) uint64 {
-	return hash>>placeBits<<placeBits | uint64(page<<pageBits+offset+1)
+func slotFor(hash, place uint64) uint64 { return hash>>placeBits<<placeBits | (place + 1) }
+
+// Close frees the set.
+func (s *KeySet) Close() {
+	freeSlots(s.slots)
+	s.slots = nil
+	s.pages.close()
 }
 
-func (s *KeySet) keyAt(slot uint64) []byte {
-	place := slot&(1<<placeBits-1) - 1
-	key, _ := readWithLength(s.pages[place>>pageBits][place&(1<<pageBits-1):])
-	return key
-}
-
-// add reports whether the key is new.
+// add reports whether the key is new. After an error, every key is.
 func (s *KeySet) add(key []byte, hash uint64) bool {
-	if s.count*4 >= len(s.slots)*3 {
-		s.grow()
+	if s.err == nil && s.count*4 >= len(s.slots)*3 {
+		s.err = s.grow()
 	}
-	i := s.find(key, hash)
-	if s.slots[i] != 0 {
-		return false
+	if s.err != nil {
+		return true
 	}
-	last := len(s.pages) - 1
-	if last < 0 || len(s.pages[last])+len(key)+binary.MaxVarintLen32 > 1<<pageBits {
-		capacity := min(1<<pageBits, 4096<<min(len(s.pages), 8))
-		s.pages = append(s.pages, make([]byte, 0, capacity))
-		last++
+	mask := uint64(len(s.slots) - 1)
+	i := hash & mask
+	for ; s.slots[i] != 0 && s.err == nil; i = (i + 1) & mask {
+		if slot := s.slots[i]; slot>>placeBits == hash>>placeBits {
+			var isThere bool
+			if isThere, s.err = s.pages.has(slot&(1<<placeBits-1)-1, key); isThere {
+				return false
+			}
+		}
 	}
-	s.slots[i] = slotFor(hash, last, len(s.pages[last]))
-	s.pages[last] = appendWithLength(s.pages[last], key)
+	place, err := s.pages.add(key)
+	s.slots[i], s.err = slotFor(hash, place), cmp.Or(s.err, err)
 	s.count++
 	return true
-}
-
-// find returns the slot that holds the key, or the empty one where it belongs.
-func (s *KeySet) find(key []byte, hash uint64) uint64 {
-	mask := uint64(len(s.slots) - 1)
-	for i := hash & mask; ; i = (i + 1) & mask {
-		slot := s.slots[i]
-		if slot == 0 {
-			return i
-		}
-		if slot>>placeBits == hash>>placeBits && bytes.Equal(s.keyAt(slot), key) {
-			return i
-		}
-	}
 }
 
 const lookAhead = 64
@@ -75,19 +64,22 @@ func (s *KeySet) prefetch(hashes []uint64) {
 	}
 }
 
-// grow reads the keys in the order that they are stored, which is far quicker than following the old slots.
-func (s *KeySet) grow() {
-	s.slots = make([]uint64, max(1024, 2*len(s.slots)))
-	clear(s.slots) // fresh memory that is read before it is written is faulted in twice
-	mask := uint64(len(s.slots) - 1)
+// grow reads the keys in the order that they are stored, which is far quicker than following the old slots, and needs none of them.
+func (s *KeySet) grow() (err error) {
+	size := max(1024, 2*len(s.slots))
+	freeSlots(s.slots)
+	if s.slots, err = newSlots(size); err != nil {
+		return err
+	}
+	mask := uint64(size - 1)
 	var hashes, slots [lookAhead]uint64
-	for number, page := range s.pages {
+	return s.pages.each(func(page []byte, start uint64) {
 		for offset := 0; offset < len(page); {
 			gathered := 0
 			for ; gathered < lookAhead && offset < len(page); gathered++ {
 				key, size := readWithLength(page[offset:])
 				hashes[gathered] = xxh3.Hash(key)
-				slots[gathered] = slotFor(hashes[gathered], number, offset)
+				slots[gathered] = slotFor(hashes[gathered], start+uint64(offset))
 				offset += size
 			}
 			s.prefetch(hashes[:gathered])
@@ -99,5 +91,21 @@ func (s *KeySet) grow() {
 				s.slots[i] = slots[k]
 			}
 		}
+	})
+}
+
+// newSlots keeps them off the heap, where the collector would let as much garbage again gather beside them.
+func newSlots(n int) ([]uint64, error) {
+	memory, err := syscall.Mmap(-1, 0, 8*n, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err != nil {
+		return nil, problem.New("there is no memory for its keys: %w", err).Try("give the gate more, or deliver fewer rows at a time")
+	}
+	clear(memory) // fresh memory that is read before it is written is faulted in twice
+	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), n), nil
+}
+
+func freeSlots(slots []uint64) {
+	if slots != nil {
+		_ = syscall.Munmap(unsafe.Slice((*byte)(unsafe.Pointer(&slots[0])), 8*len(slots)))
 	}
 }

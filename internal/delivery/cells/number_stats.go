@@ -43,7 +43,7 @@ func (s *numberStats) add(p *Plan, cell []byte, kind Kind, line int) bool {
 	}
 	fraction := cell[digits+1:]
 	mayBeThousands := len(fraction) == 3 && digits <= 3
-	if cell[digits] != '.' || len(fraction) > p.scale || mayBeThousands || !AllDigits(fraction) {
+	if cell[digits] != '.' || len(fraction) > p.scale || p.scale == 0 || mayBeThousands || !AllDigits(fraction) {
 		return s.addParsed(p, cell, kind, line)
 	}
 	s.under[point].hasMark = s.under[point].hasMark || kind == Untyped
@@ -55,7 +55,7 @@ func (s *numberStats) add(p *Plan, cell []byte, kind Kind, line int) bool {
 func (s *numberStats) addParsed(p *Plan, cell []byte, kind Kind, line int) bool {
 	n, ok := parseNumber(cell)
 	if !ok {
-		return p.Type.Family == manifests.Float && isNotFinite(cell)
+		return p.holdsNotFinite(cell)
 	}
 	withPoint, withComma := &n.readings[point], &n.readings[comma]
 	switch {
@@ -74,9 +74,14 @@ func (s *numberStats) addParsed(p *Plan, cell []byte, kind Kind, line int) bool 
 	return true
 }
 
-func isNotFinite(cell []byte) bool {
+// holdsNotFinite reports whether a cell is NaN or an infinity, and of a type that can be that.
+func (p *Plan) holdsNotFinite(cell []byte) bool {
 	word := strings.ToLower(strings.TrimLeft(string(cell), "+-"))
-	return word == "nan" || word == "inf" || word == "infinity"
+	isInfinite := word == "inf" || word == "infinity"
+	if p.Type.Family == manifests.Decimal && p.engine.DecimalsHoldNaN {
+		return word == "nan" || isInfinite && p.Type.Size == 0
+	}
+	return p.Type.Family == manifests.Float && !p.engine.FloatsAreFinite && (word == "nan" || isInfinite)
 }
 
 func (s *readingStats) add(p *Plan, r reading, negative bool, cell []byte, kind Kind, line int) {
@@ -92,6 +97,9 @@ func (s *readingStats) add(p *Plan, r reading, negative bool, cell []byte, kind 
 	needsBits := r.signedBits(negative)
 	fits := r.scale <= p.scale && r.wholeDigits <= p.wholeDigits && p.test != asGuess
 	if p.Type.Family == manifests.Integer {
+		if r.hasMark && p.engine.IntegersTakeNoPoint {
+			r.scale = max(r.scale, 1)
+		}
 		signFits := !negative || !p.Type.Unsigned
 		fits = r.scale == 0 && needsBits <= p.signedBits() && signFits
 	}

@@ -24,6 +24,9 @@ func (o Origin) Errorf(line int, format string, args ...any) *problem.Error {
 
 // ReadError explains why reading stopped at a line.
 func (o Origin) ReadError(line int, err error) error {
+	if hint := problem.Hint(err); hint != "" {
+		return o.Errorf(line, "%w", err).Try("%s", hint)
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return o.Errorf(line, "the file is cut off").Try(AskAgain)
 	}

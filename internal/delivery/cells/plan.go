@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -29,6 +30,7 @@ type Plan struct {
 	nameless bool
 	renamed  bool
 
+	engine      *dialect.Types // of the target, which says nothing if that is not known
 	test        test
 	freeText    bool // there is nothing to find out but whether a cell is empty, NULL or \N
 	declared    []manifests.Field
@@ -45,13 +47,11 @@ type Plan struct {
 
 const unlimited = 1 << 30
 
-func newPlan(name string, isNested bool, o Options) *Plan {
+func newPlan(name string, expected *manifests.Column, isNested bool, o Options) *Plan {
 	p := &Plan{Column: manifests.Column{Name: name}, wholeDigits: unlimited, scale: unlimited}
-	if o.Table != nil {
-		if i := FindExpected(o.Table, name, isNested); i >= 0 {
-			p.Column = o.Table.Columns[i]
-			p.Expected = true
-		}
+	p.engine = &dialect.Types{}
+	if expected != nil {
+		p.Column, p.Expected, p.engine = *expected, true, &dialect.Of(o.Table.Dialect).Types
 	}
 	p.Nested = p.Nested || isNested && !p.Expected
 	p.chooseTest()
@@ -66,19 +66,6 @@ func newPlan(name string, isNested bool, o Options) *Plan {
 	p.read = readPaths(o.Request.Fields, p.Name)
 	p.freeText = p.test == asAnything && p.read == nil && !p.gathersValues() && o.Nulls == nil
 	return p
-}
-
-// FindExpected is [manifests.Table.Find], but the letter case of a nested key may count.
-func FindExpected(t *manifests.Table, name string, isNested bool) int {
-	i := t.Find(name)
-	if i < 0 || !isNested {
-		return i
-	}
-	arrived := manifests.Table{Columns: []manifests.Column{{Name: name, Nested: true}}}
-	if manifests.Pair(manifests.Table{Columns: t.Columns[i : i+1]}, arrived)[0] < 0 {
-		return -1
-	}
-	return i
 }
 
 // isNamed reports whether a request means this column. One that is not expected has the file's loose spelling.
@@ -96,7 +83,7 @@ func (p *Plan) chooseTest() {
 	case t.Family == "":
 		p.test = asGuess
 	case t.Array:
-		p.elements = &Plan{Column: p.Column, wholeDigits: unlimited, scale: unlimited}
+		p.elements = &Plan{Column: p.Column, engine: p.engine, wholeDigits: unlimited, scale: unlimited}
 		p.elements.Type.Array = false
 		p.elements.chooseTest()
 	case t.Family == manifests.Text && t.Size > 0:
@@ -113,6 +100,8 @@ func (p *Plan) chooseTest() {
 		p.test = asNumber
 	case t.Family == manifests.Date, t.Family == manifests.Timestamp:
 		p.test = asDate
+	case t.Family == manifests.Boolean && dialect.Of(t.Dialect()).Types.BooleanIsTinyint:
+		p.test, p.accepts = asBoolean, isTinyint
 	case t.Family == manifests.Boolean:
 		p.test = asBoolean
 	case t.Family == manifests.Time:

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,6 +29,9 @@ type Column struct {
 // Result says what the merged rows held. The name of the file's separator, if it has one, hints at its decimal mark.
 func (c *Counter) Result(separator string) (*Result, error) {
 	c.Merge(c.NewBatch()) // so that every column has its totals, even with no rows
+	if c.seenKeys.err != nil {
+		return nil, c.origin.ReadError(0, c.seenKeys.err)
+	}
 	r := &Result{
 		Profile: rows.Profile{Rows: c.total.rows, Duplicates: c.export(c.duplicates), Columns: map[string]*rows.Column{}},
 		Columns: map[string]*Column{},
@@ -111,12 +115,14 @@ func (c *Counter) allValues(p *Plan, stats *columnStats) map[string]rows.Tally {
 
 // Merge takes in a later file of the same delivery. An expected column that any file lacks is lacking.
 func (r *Result) Merge(later *Result, expected *manifests.Table) {
-	isExpected := func(c manifests.Column) bool { return expected != nil && expected.Find(c.Name) >= 0 }
+	findExpected, findLater := cmp.Or(expected, &manifests.Table{}).Finder(), later.Table.Finder()
+	isExpected := func(c manifests.Column) bool { return findExpected(c.Name) >= 0 }
 	r.Table.Columns = slices.DeleteFunc(r.Table.Columns, func(c manifests.Column) bool {
-		return later.Table.Find(c.Name) < 0 && isExpected(c)
+		return findLater(c.Name) < 0 && isExpected(c)
 	})
+	findOurs := r.Table.Finder()
 	for _, c := range later.Table.Columns {
-		if i := r.Table.Find(c.Name); i >= 0 {
+		if i := findOurs(c.Name); i >= 0 {
 			r.mergeColumn(&r.Table.Columns[i], later, c)
 		} else if !isExpected(c) {
 			r.Table.Columns = append(r.Table.Columns, c)

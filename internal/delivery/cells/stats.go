@@ -57,7 +57,7 @@ func (s *columnStats) check(p *Plan, cell []byte, kind Kind, line int) {
 		fits = s.dates.add(p, cell, kind, line)
 	case asBoolean:
 		_, isBoolean := parseBoolean(cell)
-		fits = isBoolean && kind != String
+		fits = (isBoolean || p.accepts != nil && p.accepts(cell)) && kind != String
 	case asOther:
 		fits = p.accepts(cell)
 	case asGuess:

@@ -3,6 +3,9 @@ package cells
 import (
 	"bytes"
 	"strconv"
+	"strings"
+
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // A Kind is what a format says about a cell, beyond its text.
@@ -30,8 +33,46 @@ func (p *Plan) canonical(cell []byte) []byte {
 		if value, ok := parseBoolean(cell); ok {
 			return strconv.AppendBool(nil, value)
 		}
+	case p.test == asOther && p.Type.Family == manifests.UUID && isUUID(cell):
+		return canonicalUUID(cell)
 	}
 	return cell
+}
+
+// asKey spells alike the values that the warehouse would take for one key.
+func (p *Plan) asKey(cell []byte) []byte {
+	switch {
+	case p.test == asNumber && p.scale > 0 && endsInFraction(cell):
+		return bytes.TrimSuffix(bytes.TrimRight(cell, "0"), []byte("."))
+	case strings.HasSuffix(p.Type.Collation, "_ci"), strings.EqualFold(p.Type.Collation, "nocase"):
+		return bytes.ToLower(cell)
+	}
+	return p.canonical(cell)
+}
+
+// endsInFraction leaves out three digits after the point, which may be thousands.
+func endsInFraction(cell []byte) bool {
+	_, fraction, found := bytes.Cut(cell, []byte("."))
+	return found && len(fraction) != 3 && AllDigits(fraction)
+}
+
+func canonicalUUID(cell []byte) []byte {
+	text := make([]byte, 0, 36)
+	for _, c := range cell {
+		if c == '-' || c == '{' || c == '}' {
+			continue
+		}
+		if n := len(text); n == 8 || n == 13 || n == 18 || n == 23 {
+			text = append(text, '-')
+		}
+		text = append(text, toLower(c))
+	}
+	return text
+}
+
+func isTinyint(cell []byte) bool {
+	_, err := strconv.ParseInt(string(cell), 10, 8)
+	return err == nil
 }
 
 func canonicalInteger(cell []byte) []byte {

@@ -35,12 +35,13 @@ func (r reader) countChunk(c *chunk) error {
 		text = r.withoutTrailer(text, c.line)
 	}
 	c.batch = r.counter.NewBatch()
-	records := csvlayout.NewSplitter(text, r.separator, c.line)
+	records := csvlayout.NewSplitter(text, r.dialect, c.line)
 	for records.More() {
 		line := records.Line()
 		row, err := records.Next()
 		if err != nil {
-			return r.file.Errorf(line, "%w", err).Try(cells.AskAgain + `; within quotes, a quote is written ""`)
+			return r.file.Errorf(line, "%w", err).
+				Try(cells.AskAgain + `; or, if its quotes are not doubled, set quotes = "backslash" or "none"`)
 		}
 		if err := r.grid.Count(c.batch, row, nil, line); err != nil {
 			return err
@@ -50,7 +51,7 @@ func (r reader) countChunk(c *chunk) error {
 }
 
 func (r reader) withoutTrailer(text []byte, line int) []byte {
-	kept := r.grid.DropTrailer(csvlayout.Rows(text, r.separator, line))
+	kept := r.grid.DropTrailer(csvlayout.Rows(text, r.dialect, line))
 	if len(kept) == 0 {
 		return nil
 	}

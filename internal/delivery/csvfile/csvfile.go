@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
@@ -14,7 +13,7 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery/grid"
 )
 
-var separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", '|': "bar"}
+var separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", '|': "bar", 0x01: "Ctrl-A", 0x1f: "unit separator"}
 
 // Format is CSV, with any separator.
 type Format struct{}
@@ -32,18 +31,21 @@ func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter
 	if err != nil {
 		return format.Layout{}, err
 	}
-	layout := format.Layout{Format: "CSV", HeaderRow: strconv.Itoa(top.Header.Line)}
+	layout := format.Layout{Format: "CSV", HeaderRow: shape.HeaderRow()}
 	if len(counter.Columns()) > 1 {
 		layout.Separator = cmp.Or(separatorNames[top.Separator], string(top.Separator))
 	}
 
 	dataStart := top.Header.End
-	if !file.Pinned.Header.On() {
+	switch {
+	case shape.IsHeadless():
 		dataStart = top.Header.Start
+	case len(top.Below) > 0 && grid.IsRule(top.Below[0]):
+		dataStart = top.Below[0].End
 	}
 	firstLine := 1 + countLines(file.Text.Head[:dataStart])
 	_, _ = file.Text.Discard(dataStart) // which is in the buffer
-	r := reader{file: file, counter: counter, grid: shape, separator: top.Separator}
+	r := reader{file: file, counter: counter, grid: shape, dialect: top.Dialect}
 	layout.Encoding, err = r.readRows(ctx, firstLine)
 	return layout, err
 }
@@ -51,6 +53,7 @@ func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter
 func sniff(file format.File) (csvlayout.Layout, error) {
 	top, found := csvlayout.Sniff(file.Text.Head, csvlayout.Search{
 		Separators:  strings.Replace(file.Pinned.Separator, "tab", "\t", 1),
+		Quotes:      csvlayout.Quotes(file.Pinned.Quotes),
 		ObeySepLine: true,
 		Rows:        grid.TopRows(file),
 		Header:      func(rows []csvlayout.Row) (index, score int) { return grid.FindHeader(file, rows) },

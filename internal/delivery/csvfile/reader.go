@@ -22,10 +22,10 @@ const (
 
 // A reader reads the rows of a file whose layout is known.
 type reader struct {
-	file      format.File
-	counter   *cells.Counter
-	grid      *grid.Grid
-	separator byte
+	file    format.File
+	counter *cells.Counter
+	grid    *grid.Grid
+	dialect csvlayout.Dialect
 }
 
 // readRows counts chunks on all cores, and merges them in the file's order. It returns the name of the encoding.
@@ -86,7 +86,7 @@ func (r reader) cutChunks(line int, spare bufferPool, send func(*chunk) bool) er
 			return r.file.ReadError(line+countLines(buffer), err)
 		}
 		if !c.last {
-			c.data = buffer[:csvlayout.WholeRecords(buffer[:len(buffer)-tailSize], r.separator)]
+			c.data = buffer[:csvlayout.WholeRecords(buffer[:len(buffer)-tailSize], r.dialect)]
 		}
 		rest = append(rest[:0], buffer[len(c.data):]...)
 		if len(rest) > format.MaxRowBytes {

@@ -1,26 +1,27 @@
-// Package excelfile reads deliveries that are Excel workbooks. Start with [Format]. It reads one sheet, and holds it in memory.
+// Package excelfile reads deliveries that are Excel workbooks. Start with [Format].
+//
+// It streams one sheet, and holds only the workbook's shared strings. The libraries give a cell's type and style only from a sheet
+// that is in memory, at many times the file's size.
 package excelfile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"io"
-	"strconv"
-
-	"github.com/xuri/excelize/v2"
+	"slices"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/delivery/grid"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 const (
 	zipMagic = "PK\x03\x04"
 	oleMagic = "\xD0\xCF\x11\xE0" // of .xls, and of a workbook with a password
 
-	maxUnzipped = 2 << 30
-	bottomRows  = 60 // among which a trailer may be
+	bottomRows = 60 // among which a trailer may be
 )
 
 // Format is .xlsx.
@@ -32,64 +33,79 @@ func (Format) Recognizes(head []byte) bool {
 }
 
 // Read counts the rows of the pinned sheet, or else of the first that is visible.
-func (Format) Read(_ context.Context, file format.File, counter *cells.Counter) (layout format.Layout, err error) {
-	defer file.RecoverDamaged("workbook", &err)
+func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter) (layout format.Layout, err error) {
 	book, err := openWorkbook(file)
 	if err != nil {
 		return layout, err
 	}
-	defer book.Close()
-	s, err := readSheet(file, book)
+	s, err := book.openSheet()
 	if err != nil {
 		return layout, err
 	}
-	index, _ := grid.FindHeader(file, s.rows[:min(len(s.rows), grid.TopRows(file))])
-	if index < 0 {
-		return layout, grid.NoHeaderError(file)
-	}
-	header := s.padded(s.rows[index])
-	shape, err := grid.New(file, counter, header, nil)
+	defer s.Close()
+	top, err := s.rows(nil, grid.TopRows(file))
 	if err != nil {
 		return layout, err
 	}
-	data := s.rows[index:]
-	if file.Pinned.Header.On() {
-		data = data[1:]
-	}
-	return format.Layout{Format: "Excel", HeaderRow: strconv.Itoa(header.Line)}, countRows(s, data, shape, counter)
-}
-
-func openWorkbook(file format.File) (*excelize.File, error) {
-	magic, _ := io.ReadAll(io.NewSectionReader(file.Bytes, 0, int64(len(oleMagic))))
-	if string(magic) == oleMagic {
-		return nil, file.Errorf(0, "this is an old or encrypted Excel workbook").Try("save it as .xlsx or CSV, without a password")
-	}
-	limit := min(format.MaxUnpacked(file.Bytes.Size()), maxUnzipped)
-	book, err := excelize.OpenReader(file.Bytes, excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+	shape, data, err := s.findHeader(top, counter)
 	if err != nil {
-		return nil, file.Errorf(0, "this is a zip file, and cannot be read as an Excel workbook: %w", err).
-			Try(cells.AskAgain + "; of archives, only gzip is read")
+		return layout, err
 	}
-	return book, nil
+	if others := book.otherSheets(s.name); others != nil && file.Expected == nil && file.Pinned.Sheet == "" {
+		counter.Note("the sheet %q was read, and not %s; sheet in the policy names another", s.name, words.List(others, 3))
+	}
+	return format.Layout{Format: "Excel", HeaderRow: shape.HeaderRow()}, s.countRows(ctx, data, shape, counter)
 }
 
-func countRows(s *sheet, data []csvlayout.Row, shape *grid.Grid, counter *cells.Counter) error {
-	for i := max(0, len(data)-bottomRows); i < len(data); i++ {
-		data[i] = s.padded(data[i])
-	}
-	batch := counter.NewBatch()
-	row := make([][]byte, s.width)
-	kinds := make([]cells.Kind, s.width)
-	for _, r := range shape.DropTrailer(data) {
-		for i, raw := range s.padded(r).Cells {
-			text, kind := s.cell(raw, i+1, r.Line)
-			row[i] = append(row[i][:0], text...)
-			kinds[i] = kind
+// countRows keeps the last rows back, until it is known whether they are the sheet's last.
+func (s *sheet) countRows(ctx context.Context, waiting []row, shape *grid.Grid, counter *cells.Counter) (err error) {
+	keptBack := bottomRows + *cmp.Or(s.book.file.Pinned.TrailerRows, new(0))
+	for ended := false; !ended; {
+		const step = 500
+		if waiting, err = s.rows(waiting, keptBack+step); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
 		}
-		if err := shape.Count(batch, row, kinds, r.Line); err != nil {
+		ready := len(waiting) - keptBack
+		if ended = len(waiting) < keptBack+step; ended {
+			ready = len(shape.DropTrailer(padded(waiting, shape.Width())))
+		}
+		if err := count(waiting[:ready], shape, counter); err != nil {
+			return err
+		}
+		waiting = slices.Delete(waiting, 0, ready)
+	}
+	return nil
+}
+
+func count(rows []row, shape *grid.Grid, counter *cells.Counter) error {
+	batch := counter.NewBatch()
+	var texts [][]byte
+	var kinds []cells.Kind
+	for _, r := range rows {
+		shape.Widen(batch, len(r.Cells))
+		for len(texts) < shape.Width() {
+			texts, kinds = append(texts, nil), append(kinds, cells.Untyped)
+		}
+		for i := range texts {
+			texts[i], kinds[i] = texts[i][:0], cells.Untyped
+			if i < len(r.Cells) {
+				texts[i], kinds[i] = append(texts[i], r.Cells[i]...), r.kinds[i]
+			}
+		}
+		if err := shape.Count(batch, texts, kinds, r.Line); err != nil {
 			return err
 		}
 	}
 	counter.Merge(batch)
 	return nil
+}
+
+// padded puts back the last empty cells of each row, which a sheet leaves out.
+func padded(rows []row, width int) []csvlayout.Row {
+	whole := make([]csvlayout.Row, len(rows))
+	for i, r := range rows {
+		whole[i] = r.Row
+		whole[i].Cells = slices.Concat(r.Cells, make([]string, max(width-len(r.Cells), 0)))
+	}
+	return whole
 }

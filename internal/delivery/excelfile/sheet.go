@@ -1,127 +1,147 @@
 package excelfile
 
 import (
-	"math"
-	"regexp"
-	"slices"
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"io"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
 	"github.com/feedgate/feedgate/internal/delivery/cells"
-	"github.com/feedgate/feedgate/internal/delivery/format"
-	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/delivery/grid"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A sheet is one worksheet, being read.
 type sheet struct {
-	book       *excelize.File
-	name       string
-	rows       []csvlayout.Row
-	width      int
-	from1904   bool
-	dateStyles map[int]bool // whether each style seen so far shows a date
+	io.Closer
+	book       *workbook
+	name, part string
+	decoder    *xml.Decoder
+	line       int
+	ended      bool
+	text       []byte // of the last cell
 }
 
-func readSheet(file format.File, book *excelize.File) (*sheet, error) {
-	name, err := chooseSheet(file, book)
-	if err != nil {
-		return nil, err
-	}
-	table, err := book.GetRows(name)
-	if err != nil {
-		return nil, file.ReadError(0, err)
-	}
-	s := &sheet{book: book, name: name, rows: make([]csvlayout.Row, len(table)), dateStyles: map[int]bool{}}
-	for i, row := range table {
-		s.rows[i] = csvlayout.Row{Cells: row, Line: i + 1}
-		s.width = max(s.width, len(row))
-	}
-	if s.width == 0 {
-		return nil, file.Errorf(1, "the sheet %q is empty", name).Try("name another with sheet in the policy")
-	}
-	properties, err := book.GetWorkbookProps()
-	s.from1904 = err == nil && properties.Date1904 != nil && *properties.Date1904
-	return s, nil
+// A row ends at its last cell that has a value.
+type row struct {
+	csvlayout.Row
+	kinds   []cells.Kind
+	serials map[int]string // of its dates, in the top rows
 }
 
-func chooseSheet(file format.File, book *excelize.File) (string, error) {
-	pinned := file.Pinned.Sheet
-	names := book.GetSheetList()
-	i := slices.IndexFunc(names, func(name string) bool {
-		visible, _ := book.GetSheetVisible(name)
-		return pinned == "" && visible || strings.EqualFold(name, pinned)
-	})
-	if i < 0 {
-		return "", file.Errorf(0, "the workbook has no sheet %q", pinned).Try("%s", problem.Suggest(pinned, names))
-	}
-	return names[i], nil
-}
-
-// padded puts back the last empty cells of a row, which a sheet leaves out.
-func (s *sheet) padded(r csvlayout.Row) csvlayout.Row {
-	r.Cells = append(r.Cells, make([]string, s.width-len(r.Cells))...)
-	return r
-}
-
-// cell reads a cell by its type. One stored as text is taken as CSV would be, since long ids can be stored no other way.
-func (s *sheet) cell(raw string, column, row int) (string, cells.Kind) {
-	n, err := strconv.ParseFloat(raw, 64)
-	if err != nil {
-		return raw, cells.Untyped
-	}
-	address, _ := excelize.CoordinatesToCellName(column, row)
-	cellType, _ := s.book.GetCellType(s.name, address)
-	if cellType == excelize.CellTypeBool {
-		return strconv.FormatBool(n != 0), cells.Boolean
-	}
-	if cellType != excelize.CellTypeUnset && cellType != excelize.CellTypeNumber {
-		return raw, cells.Untyped
-	}
-	style, _ := s.book.GetCellStyle(s.name, address)
-	if s.showsDate(style) {
-		if text, ok := s.date(n); ok {
-			return text, cells.Date
+// rows adds to those given until there are so many, or the sheet ends. One blank row stands for any that the sheet leaves out.
+func (s *sheet) rows(rows []row, most int) ([]row, error) {
+	for len(rows) < most && !s.ended {
+		token, err := s.decoder.RawToken()
+		switch t := token.(type) {
+		case xml.StartElement:
+			if t.Name.Local == "row" {
+				rows, err = s.readRow(rows, t)
+			}
+		case xml.EndElement:
+			s.ended = t.Name.Local == "sheetData" || t.Name.Local == "chartsheet" || t.Name.Local == "worksheet"
+		}
+		if err != nil {
+			return nil, s.book.damaged(s.line, err)
 		}
 	}
-	if cells.AllDigits([]byte(raw)) {
-		return raw, cells.Number
+	return rows, nil
+}
+
+func attribute(e xml.StartElement, name string) string {
+	for _, a := range e.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+func (s *sheet) readRow(rows []row, start xml.StartElement) ([]row, error) {
+	s.line++
+	if line, _ := strconv.Atoi(attribute(start, "r")); line > s.line {
+		rows, s.line = append(rows, row{Row: csvlayout.Row{Line: s.line}}), line
+	}
+	r := row{Row: csvlayout.Row{Line: s.line}}
+	for column := 0; ; {
+		token, err := s.decoder.RawToken()
+		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "row" {
+			return append(rows, r), nil
+		}
+		if cell, ok := token.(xml.StartElement); ok && cell.Name.Local == "c" {
+			given, _ := parseAddress(attribute(cell, "r"))
+			column = cmp.Or(given, column+1)
+			err = s.readCell(&r, column, cell)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// parseAddress reads one such as B7. Both count from 1.
+func parseAddress(address string) (column, line int) {
+	letters := strings.TrimRight(address, "0123456789")
+	for _, c := range letters[:min(len(letters), 4)] {
+		column = column*26 + int(c&0x1f)
+	}
+	line, _ = strconv.Atoi(address[len(letters):])
+	return column, line
+}
+
+func (s *sheet) readCell(r *row, column int, start xml.StartElement) (err error) {
+	if s.text, err = readText(s.decoder, s.text[:0], "c"); err != nil || len(s.text) == 0 {
+		return err
+	}
+	text, kind, err := s.value(attribute(start, "t"), attribute(start, "s"))
+	switch {
+	case err != nil || text == "":
+		return err
+	case column > cells.MaxColumns:
+		return s.book.file.Errorf(s.line, "the row has more than %s columns", words.Number(cells.MaxColumns)).Try("remove the stray cell")
+	case kind == cells.Date && s.line <= grid.TopRows(s.book.file):
+		if r.serials == nil {
+			r.serials = map[int]string{}
+		}
+		r.serials[column-1] = string(s.text)
+	}
+	for len(r.Cells) < column {
+		r.Cells, r.kinds = append(r.Cells, ""), append(r.kinds, cells.Untyped)
+	}
+	r.Cells[column-1], r.kinds[column-1] = text, kind
+	return nil
+}
+
+// value reads the last cell by its type. One stored as text is taken as CSV would be, since long ids can be stored no other way.
+func (s *sheet) value(cellType, style string) (string, cells.Kind, error) {
+	switch cellType {
+	case "s":
+		n, err := strconv.Atoi(string(bytes.TrimSpace(s.text)))
+		text, missing := s.book.strings.at(n)
+		return text, cells.Untyped, cmp.Or(err, missing)
+	case "b":
+		return strconv.FormatBool(s.text[0] != '0' && s.text[0] != 'f'), cells.Boolean, nil
+	case "", "n":
+		if n, err := strconv.ParseFloat(string(s.text), 64); err == nil {
+			text, kind := s.number(n, style)
+			return text, kind, nil
+		}
+	}
+	return unescaped(s.text), cells.Untyped, nil
+}
+
+func (s *sheet) number(n float64, style string) (string, cells.Kind) {
+	i, _ := strconv.ParseUint(cmp.Or(style, "0"), 10, 32)
+	switch {
+	case i < uint64(len(s.book.dateStyles)) && s.book.dateStyles[i] && 0 <= n && n < lastDay:
+		return s.book.date(n), cells.Date
+	case cells.AllDigits(s.text):
+		return string(s.text), cells.Number
 	}
 	// Excel keeps 15 digits, and stores the noise of binary fractions beyond them.
 	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64)
 	return strconv.FormatFloat(n, 'f', -1, 64), cells.Number
-}
-
-// date spells a count of days. Less than one is a time of day.
-func (s *sheet) date(days float64) (text string, ok bool) {
-	if 0 <= days && days < 1 {
-		seconds := int64(math.Round(days * 86400))
-		return time.Unix(seconds, 0).UTC().Format(time.TimeOnly), true
-	}
-	t, err := excelize.ExcelDateToTime(days, s.from1904)
-	return t.Round(time.Second).Format(time.DateTime), err == nil
-}
-
-func (s *sheet) showsDate(styleID int) bool {
-	isDate, seen := s.dateStyles[styleID]
-	if !seen {
-		style, err := s.book.GetStyle(styleID)
-		isDate = err == nil && isDateStyle(style)
-		s.dateStyles[styleID] = isDate
-	}
-	return isDate
-}
-
-var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|\\.`)
-
-func isDateStyle(style *excelize.Style) bool {
-	if style.CustomNumFmt != nil {
-		codes := formatLiterals.ReplaceAllString(*style.CustomNumFmt, "")
-		return strings.ContainsAny(strings.ToLower(codes), "ydhs")
-	}
-	n := style.NumFmt // one of the built-in formats
-	return 14 <= n && n <= 22 || 27 <= n && n <= 36 || 45 <= n && n <= 47 || 50 <= n && n <= 58
 }

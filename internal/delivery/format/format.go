@@ -24,8 +24,9 @@ type Format interface {
 // A File is one file of a delivery, already unpacked.
 type File struct {
 	cells.Origin
-	Pinned   config.FileOptions
-	Expected *manifests.Table // nil if nothing is known
+	InnerName string // which differs from its own within an archive
+	Pinned    config.FileOptions
+	Expected  *manifests.Table // nil if nothing is known
 
 	Text  *textfile.Reader  // for a text format, which must read it to its end
 	Bytes *io.SectionReader // for a binary format

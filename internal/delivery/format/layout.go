@@ -29,3 +29,6 @@ func (l Layout) Since(earlier Layout) (changes string, merged Layout) {
 	merged.HeaderRow = compare("header row", earlier.HeaderRow, l.HeaderRow)
 	return strings.Join(found, ", "), merged
 }
+
+// NoHeader is the header row of a file that was found to have none.
+const NoHeader = "none"

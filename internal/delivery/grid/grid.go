@@ -6,6 +6,7 @@ package grid
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
@@ -20,9 +21,11 @@ type Grid struct {
 	counter *cells.Counter
 
 	header       []string // as the file has it
-	namedWidth   int      // cells up to the last that has a name
-	hasExtraCell bool     // every row has one beyond the header
-	padded       bool     // the file puts spaces around its separators
+	headerLine   int
+	headless     bool
+	namedWidth   int  // cells up to the last that has a name
+	hasExtraCell bool // every row has one beyond the header
+	padded       bool // the file puts spaces around its separators
 }
 
 // New gives the counter the header's columns. In a file without a header, they are the expected ones in order.
@@ -31,13 +34,9 @@ func New(file format.File, counter *cells.Counter, header csvlayout.Row, below [
 		return nil, file.Errorf(header.Line, "the header has more than %s columns", words.Number(cells.MaxColumns)).
 			Try("check the separator")
 	}
-	g := &Grid{file: file, counter: counter, header: header.Cells}
-	if !file.Pinned.Header.On() {
-		var err error
-		g.header, err = namesByPosition(file, header)
-		if err != nil {
-			return nil, err
-		}
+	g := &Grid{file: file, counter: counter, header: header.Cells, headerLine: header.Line}
+	if err := g.nameIfHeadless(header, below); err != nil {
+		return nil, err
 	}
 	names := make([]string, len(g.header))
 	paddedNames := 0
@@ -55,6 +54,43 @@ func New(file format.File, counter *cells.Counter, header csvlayout.Row, below [
 	g.hasExtraCell = len(below) > 0 && !slices.ContainsFunc(below, lacksExtraCell)
 	return g, counter.AddColumns(names, header.Line)
 }
+
+func (g *Grid) nameIfHeadless(first csvlayout.Row, below []csvlayout.Row) (err error) {
+	isGuess := g.file.Pinned.Header.On() && g.file.Pinned.HeaderRow == 0
+	g.headless = !g.file.Pinned.Header.On() || isGuess && hasNoNames(g.file.Expected) && isRecord(first, below)
+	if !g.headless {
+		return nil
+	}
+	if isGuess {
+		g.counter.Note("%s %d is like the rows below it, so the file is taken to have no header; if it has, set header_row",
+			g.file.Unit, first.Line)
+	}
+	g.header, err = namesByPosition(g.file, first)
+	return err
+}
+
+// IsHeadless reports whether the row that was given as the header is the first of the data.
+func (g *Grid) IsHeadless() bool { return g.headless }
+
+// HeaderRow is as a [format.Layout] has it.
+func (g *Grid) HeaderRow() string {
+	if g.headless && g.file.Pinned.Header.On() {
+		return format.NoHeader
+	}
+	return strconv.Itoa(g.headerLine)
+}
+
+// Widen makes room for a row that is wider than those at the top, as one of a sheet may be.
+func (g *Grid) Widen(b *cells.Batch, width int) {
+	for len(g.header) < width {
+		g.counter.AddNameless()
+		b.AddColumn()
+		g.header = append(g.header, "")
+	}
+}
+
+// Width is how many cells a row has.
+func (g *Grid) Width() int { return len(g.header) }
 
 func namesByPosition(file format.File, first csvlayout.Row) ([]string, error) {
 	width := len(first.Cells)
@@ -109,7 +145,7 @@ func (g *Grid) fitsWidth(row [][]byte) bool {
 
 func (g *Grid) repeatsHeader(row [][]byte) bool {
 	startsAlike := bytes.HasSuffix(row[0], []byte(g.header[0])) // after a byte-order mark, perhaps
-	if !startsAlike || g.namedWidth <= 1 || !g.file.Pinned.Header.On() {
+	if !startsAlike || g.namedWidth <= 1 || g.headless {
 		return false
 	}
 	for i := 1; i < g.namedWidth; i++ {

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
 	"github.com/feedgate/feedgate/internal/delivery/cells"
@@ -24,16 +25,56 @@ func FindHeader(file format.File, rows []csvlayout.Row) (index, score int) {
 	case file.Pinned.HeaderRow > 0:
 		index = slices.IndexFunc(rows, func(r csvlayout.Row) bool { return r.Line == file.Pinned.HeaderRow })
 		if index >= 0 && file.Expected != nil {
-			names = expectedNames(file.Expected, rows[index])
+			names = expectedNames(file.Expected.Finder(), rows[index])
 		}
 	case !file.Pinned.Header.On():
 		index = slices.IndexFunc(rows, func(r csvlayout.Row) bool { return r.Filled() > 0 })
 	case file.Expected == nil:
-		index = firstWideRow(rows)
+		index = guessHeader(rows)
 	default:
 		index, names = rowWithMostNames(file.Expected, rows)
+		if first := guessHeader(rows); index < 0 && first >= 0 && hasNoNames(file.Expected) && isRecord(rows[first], rows[first+1:]) {
+			index = first
+		}
+	}
+	if index < 0 || isOneColumn(rows, index) {
+		return index, names * nameScore
 	}
 	return index, names*nameScore + regularity(rows)
+}
+
+// isOneColumn reports whether a separator only turns up in a few values, and so parts nothing.
+func isOneColumn(rows []csvlayout.Row, header int) bool {
+	whole, parted := 0, 0
+	for _, r := range rows[header:] {
+		switch {
+		case len(r.Cells) > 1:
+			parted++
+		case r.Filled() > 0:
+			whole++
+		}
+	}
+	isAmongValues := parted == 1 && header > 0 && rows[header-1].Filled() == 1 && (whole > 0 || header > 1)
+	return len(rows[header].Cells) == 1 || isAmongValues || header > 0 && whole > max(parted, maxTrailerRows)
+}
+
+// hasNoNames reports whether nothing is expected, or only columns that were named by their positions.
+func hasNoNames(expected *manifests.Table) bool {
+	if expected == nil {
+		return true
+	}
+	for i, c := range expected.Columns {
+		if c.Name != cells.NameByPosition(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsRule reports whether a row is the line of dashes that some clients draw under a header.
+func IsRule(r csvlayout.Row) bool {
+	line := strings.Join(r.Cells, " ")
+	return strings.Trim(line, "-=+ ") == "" && r.Filled() > 0 && (strings.Contains(line, "--") || strings.Contains(line, "=="))
 }
 
 // regularity is higher the more rows have one width, and then the greater that width is.
@@ -48,18 +89,11 @@ func regularity(rows []csvlayout.Row) (score int) {
 	return score
 }
 
-func firstWideRow(rows []csvlayout.Row) int {
-	widest := 0
-	for _, r := range rows {
-		widest = max(widest, r.Filled())
-	}
-	return slices.IndexFunc(rows, func(r csvlayout.Row) bool { return r.Filled() >= widest-1 && r.Filled()*2 > widest })
-}
-
 func rowWithMostNames(table *manifests.Table, rows []csvlayout.Row) (index, most int) {
 	index = -1
+	find := table.Finder()
 	for i := 0; i < len(rows) && most < len(table.Columns); i++ {
-		if names := expectedNames(table, rows[i]); names > most {
+		if names := expectedNames(find, rows[i]); names > most {
 			index, most = i, names
 		}
 	}
@@ -67,11 +101,11 @@ func rowWithMostNames(table *manifests.Table, rows []csvlayout.Row) (index, most
 }
 
 // expectedNames counts the table's columns that a row names.
-func expectedNames(table *manifests.Table, r csvlayout.Row) int {
+func expectedNames(find func(name string) int, r csvlayout.Row) int {
 	found := map[int]bool{}
 	for _, cell := range r.Cells[:min(len(r.Cells), cells.MaxColumns)] {
 		if cell != "" {
-			found[table.Find(cell)] = true
+			found[find(cell)] = true
 		}
 	}
 	delete(found, -1)

@@ -21,8 +21,9 @@ var linesName = regexp.MustCompile(`(?i)\.(jsonl|ndjson)(\.\w+)?$`)
 
 // findRecords returns the file's text from its start and, if it is an envelope, the keys that lead to its rows.
 func findRecords(file format.File, counter *cells.Counter) (text io.Reader, records []string, err error) {
+	isLines := linesName.MatchString(file.Name) || linesName.MatchString(file.InnerName)
 	switch {
-	case linesName.MatchString(file.Name), !bytes.HasPrefix(bytes.TrimSpace(file.Text.Head), []byte("{")):
+	case isLines, !bytes.HasPrefix(bytes.TrimSpace(file.Text.Head), []byte("{")):
 		return file.Text, nil, nil
 	case file.Pinned.Records != "":
 		return file.Text, strings.Split(file.Pinned.Records, "."), nil

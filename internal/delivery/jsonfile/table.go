@@ -54,14 +54,10 @@ func newTable(file format.File, counter *cells.Counter) *table {
 
 // expectedName returns the expected table's spelling of a path, if it has that column.
 func (t *table) expectedName(path string, isNested bool) (name string, ok bool) {
-	if t.file.Expected == nil {
-		return path, false
+	if c := t.counter.Expected(path, isNested); c != nil {
+		return c.Name, true
 	}
-	i := cells.FindExpected(t.file.Expected, path, isNested)
-	if i < 0 {
-		return path, false
-	}
-	return t.file.Expected.Columns[i].Name, true
+	return path, false
 }
 
 // addPath returns the column of a path that is seen for the first time.

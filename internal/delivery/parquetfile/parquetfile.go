@@ -15,18 +15,25 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery/format"
 )
 
+const magic = "PAR1"
+
 // Format is Parquet.
 type Format struct{}
 
 // Recognizes looks for Parquet's magic number.
-func (Format) Recognizes(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1")) }
+func (Format) Recognizes(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
 
 // Read counts the rows of each row group.
 func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter) (layout format.Layout, err error) {
 	defer file.RecoverDamaged("Parquet file", &err)
 	properties := parquet.NewReaderProperties(nil)
 	properties.BufferedStreamEnabled = true
-	reader, err := pqfile.NewParquetReader(file.Bytes, pqfile.WithReadProps(properties))
+	properties.BufferSize = 1 << 20 // as each filling may be a request to a store
+	footer, err := readFooter(file.Bytes)
+	var reader *pqfile.Reader
+	if err == nil {
+		reader, err = pqfile.NewParquetReader(file.Bytes, pqfile.WithReadProps(properties), pqfile.WithMetadata(footer))
+	}
 	if err != nil {
 		return layout, file.Errorf(0, "the Parquet file is cut off or damaged: %w", err).Try(cells.AskAgain)
 	}

@@ -24,9 +24,10 @@ type column struct {
 
 func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
 	var columns []column
+	find := cmp.Or(expected, &manifests.Table{}).Finder()
 	for leaf := range s.NumColumns() {
 		stored := s.Column(leaf)
-		path, nested := columnPath(s, stored.ColumnPath(), expected)
+		path, nested := columnPath(s, stored.ColumnPath(), find)
 		name := strings.Join(path, ".")
 		isListed := len(columns) > 0 && columns[len(columns)-1].name == name
 		switch {
@@ -49,7 +50,7 @@ func pathBelow(s *schema.Schema, leafPath []string, depth int) (path manifests.P
 	for i, name := range leafPath {
 		parent := node.(*schema.GroupNode)
 		node = parent.Field(parent.FieldIndexByName(name))
-		if _, isMap := node.LogicalType().(schema.MapLogicalType); isMap {
+		if isOpaque(node) {
 			return nil, false
 		}
 		if i >= depth && wrappers == 0 {
@@ -66,6 +67,15 @@ func pathBelow(s *schema.Schema, leafPath []string, depth int) (path manifests.P
 	return path, true
 }
 
+// isOpaque reports whether a node is a group whose leaves are no fields of the data.
+func isOpaque(node schema.Node) bool {
+	switch node.LogicalType().(type) {
+	case schema.MapLogicalType, schema.VariantLogicalType:
+		return true
+	}
+	return node.Type() == schema.Group && node.FieldID() == unknownMark
+}
+
 // listWrappers counts the nodes under a list that have no name in the data: two or, from older writers, only the repeated one.
 func listWrappers(list *schema.GroupNode) int {
 	repeated, isGroup := list.Field(0).(*schema.GroupNode)
@@ -76,15 +86,15 @@ func listWrappers(list *schema.GroupNode) int {
 }
 
 // columnPath cuts a leaf's path at the first node that is one column with all that is under it.
-func columnPath(s *schema.Schema, leafPath []string, expected *manifests.Table) (path []string, nested bool) {
+func columnPath(s *schema.Schema, leafPath []string, findExpected func(string) int) (path []string, nested bool) {
 	node := schema.Node(s.Root())
 	for depth, name := range leafPath {
 		parent := node.(*schema.GroupNode)
 		node = parent.Field(parent.FieldIndexByName(name))
 		path = leafPath[:depth+1]
 		isGroup := len(path) < len(leafPath)
-		expectedWhole := isGroup && expected != nil && expected.Find(strings.Join(path, ".")) >= 0
-		if expectedWhole || node.RepetitionType() == parquet.Repetitions.Repeated || node.LogicalType().IsNested() {
+		expectedWhole := isGroup && findExpected(strings.Join(path, ".")) >= 0
+		if expectedWhole || isOpaque(node) || node.RepetitionType() == parquet.Repetitions.Repeated || node.LogicalType().IsNested() {
 			return path, true
 		}
 	}
@@ -104,7 +114,12 @@ var (
 )
 
 func typeName(c *schema.Column) string {
+	if c.SchemaNode().FieldID() == unknownMark {
+		return ""
+	}
 	switch t := c.LogicalType().(type) {
+	case schema.Float16LogicalType:
+		return "real"
 	case schema.StringLogicalType, schema.EnumLogicalType:
 		return "text"
 	case schema.JSONLogicalType:
@@ -115,7 +130,7 @@ func typeName(c *schema.Column) string {
 		return "date"
 	case schema.TimeLogicalType:
 		return "time"
-	case schema.NullLogicalType:
+	case schema.NullLogicalType, schema.GeometryLogicalType, schema.GeographyLogicalType:
 		return ""
 	case schema.DecimalLogicalType:
 		return fmt.Sprintf("numeric(%d,%d)", t.Precision(), t.Scale())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/apache/arrow-go/v18/arrow/float16"
 	"github.com/apache/arrow-go/v18/parquet"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -34,6 +35,9 @@ func newCellReader(chunk pqfile.ColumnChunkReader) cellReader {
 	case *pqfile.ByteArrayColumnChunkReader:
 		return readAsText(column, r.ReadBatch, copied)
 	case *pqfile.FixedLenByteArrayColumnChunkReader:
+		if _, isHalf := column.LogicalType().(schema.Float16LogicalType); isHalf {
+			return readAsText(column, r.ReadBatch, asHalf)
+		}
 		return readAsText(column, r.ReadBatch, inHex)
 	}
 	return func(int) ([][]byte, error) {
@@ -45,6 +49,8 @@ func printed[T any](v T) []byte { return fmt.Append(nil, v) }
 
 // copied is never nil, since an empty string is not NULL.
 func copied(v parquet.ByteArray) []byte { return append([]byte{}, v...) }
+
+func asHalf(v parquet.FixedLenByteArray) []byte { return printed(float16.FromLEBytes(v).Float32()) }
 
 func inHex(v parquet.FixedLenByteArray) []byte { return fmt.Appendf(nil, "%x", []byte(v)) }
 

@@ -2,50 +2,90 @@ package observe
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 
+	"github.com/feedgate/feedgate/grader"
+	"github.com/feedgate/feedgate/internal/arrivals"
 	"github.com/feedgate/feedgate/internal/delivery"
+	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/ledger"
-	"github.com/feedgate/feedgate/internal/locate"
-	"github.com/feedgate/feedgate/internal/problem"
-	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
 // Files are the parts of a delivery that is not a table.
 type Files struct {
-	Paths       []string
-	CopyOf      string // what a lone temporary file stands for, such as "standard input"
-	Quarantined bool   // they were found there
+	Parts  []arrivals.File
+	CopyOf string // what a lone temporary file stands for, such as "standard input"
+	Notes  []string
+
+	// These are for a feed that takes each new file.
+	New       bool         // the one part is such a file
+	Preview   bool         // and is not to be loaded now
+	Absent    bool         // there is none to read
+	Uncertain *ledger.File // as this one's load was never heard to end
 
 	accepted map[string]manifests.Type // the types that accepted findings gave to columns
 }
 
-// FindFiles finds a feed's delivery: at source if that is given, and else where the policy says.
-// With nothing there, a retry means the files that the state has in quarantine.
-func FindFiles(ctx context.Context, finder *locate.Finder, feed Feed, source string, state *ledger.Feed) (Files, error) {
-	dir, pattern := ".", source
-	if source == "" {
-		expanded, err := secret.Expand(feed.Settings.Source.File)
-		if err != nil {
-			return Files{}, problem.At(finder.Policy.Place("feeds", feed.Name, "source"), "%w", err)
+// FilesAt returns the files at some locations, for a command that has found them by itself.
+func FilesAt(entries ...store.Entry) Files { return Files{Parts: arrivals.Given(entries)} }
+
+// FindFiles finds the delivery at a place. Of a feed that takes each new file, that is the newest.
+func FindFiles(ctx context.Context, place arrivals.Place, state *ledger.Feed, now time.Time) (files Files, err error) {
+	if place.Take == "new" {
+		place.Take = "newest"
+	}
+	files.Parts, files.Notes, err = place.Delivery(ctx, state, now)
+	return files, err
+}
+
+// Accepting returns the files with the types that the feed's findings have given to columns.
+func (f Files) Accepting(feed Feed, state *ledger.Feed, ofNewColumns manifests.Dialect) Files {
+	f.accepted = acceptedTypes(feed, state.Findings, ofNewColumns)
+	return f
+}
+
+// Homes are where a load finds the parts.
+func (f Files) Homes() (locations []string) {
+	for _, part := range f.Parts {
+		locations = append(locations, part.Home)
+	}
+	return locations
+}
+
+// read also gives each part its sum. A new file gets one even if it cannot be read, so that it can be discarded.
+func (f *Files) read(ctx context.Context, stores *store.Stores, o delivery.Options) (*delivery.Delivery, error) {
+	f.Parts = slices.Clone(f.Parts)
+	entries := make([]store.Entry, len(f.Parts))
+	for i, part := range f.Parts {
+		entries[i] = part.Entry
+	}
+	d, err := delivery.Read(ctx, stores, entries, o)
+	switch {
+	case err == nil:
+		for i, sum := range d.Sums {
+			f.Parts[i].Sum = sum
 		}
-		dir, pattern = finder.Policy.Dir(), expanded
+	case f.New && !errors.Is(err, store.ErrSilent):
+		f.Parts[0].Sum, _ = stores.Sum(ctx, entries[0].Location)
 	}
-	paths, err := delivery.Find(ctx, dir, pattern)
-	files := Files{Paths: paths, accepted: acceptedTypes(feed, state.Findings, finder.Dialect())}
-	if err == nil {
-		return files, nil
+	return d, err
+}
+
+func seeUncertain(r Reading, usage grader.Usage) (seen Seen) {
+	if file := r.Files.Uncertain; file != nil {
+		o := usage.Observe(manifests.Change{Kind: grader.LoadUncertain})
+		o.Delivery = fmt.Sprint(file.Name, " ", file.At.UnixNano())
+		o.Detail = "the load of " + file.Name + " was started, and never heard to end"
+		o.Fix = fmt.Sprintf("Look in the target for its rows. If they are there: feedgate clear %s --discard --by NAME --reason TEXT. "+
+			"If they are not, clear the hold, and it loads again.", words.Shell(r.Name))
+		seen.observe(o)
 	}
-	for _, q := range state.Quarantined {
-		if q.Matches(dir, pattern) {
-			files.Paths = append(files.Paths, q.Held)
-			files.Quarantined = true
-		}
-	}
-	if files.Quarantined {
-		return files, nil
-	}
-	return Files{}, err
+	return seen
 }
 
 func acceptedTypes(feed Feed, findings []*ledger.Finding, ofNewColumns manifests.Dialect) map[string]manifests.Type {

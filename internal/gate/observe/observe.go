@@ -93,6 +93,9 @@ func (o Observer) Run(ctx context.Context, requests []Request) ([]Result, *linea
 
 func (o Observer) see(ctx context.Context, r Reading, usage grader.Usage) (Seen, error) {
 	defer timing.Stage(o.Workspace.Log, "observe", slog.String("feed", r.Name))()
+	if r.Files.Absent {
+		return seeUncertain(r, usage), nil
+	}
 	seen := seeSchema(r, usage)
 	seen.add(seeMappings(r, usage))
 	if r.Plan != nil {

@@ -21,7 +21,9 @@ func kinds(t *testing.T, w workspace.Workspace, source string) (seen []string) {
 	testbed.Check(t, err)
 	request := observe.Request{Feed: feed}
 	if source != "" {
-		request.Files.Paths = []string{source}
+		found, err := finder.Stores.Find(t.Context(), source)
+		testbed.Check(t, err)
+		request.Files = observe.FilesAt(found...)
 	}
 	results, _ := observe.Observer{Workspace: w, Finder: finder}.Run(t.Context(), []observe.Request{request})
 	testbed.Check(t, results[0].Err)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/delivery"
@@ -20,15 +21,18 @@ func (o Observer) Read(ctx context.Context, request Request, usage grader.Usage)
 	switch {
 	case request.Given != nil:
 		r.Delivery, err = o.mend(ctx, r, usage, r.Delivery)
+	case r.Files.Absent:
+		r.Delivery.Notes = r.Files.Notes
+		return r, nil
 	case r.isFile():
-		r.Delivery, err = o.readFiles(ctx, r, usage)
+		r.Delivery, err = o.readFiles(ctx, &r, usage)
 	default:
 		r.Delivery, err = o.readTable(ctx, r, usage, request.LastDelivery)
 	}
 	if err != nil {
 		return r, err
 	}
-	if r.IsPreview() && r.LoadID == "" && r.Append.LastNamed.Digest == r.Delivery.Profile.Digest {
+	if r.Append != nil && r.IsPreview() && r.LoadID == "" && r.Append.LastNamed.Digest == r.Delivery.Profile.Digest {
 		r.LoadID = r.Append.LastNamed.LoadID
 	}
 	if r.LoadID != "" {
@@ -76,17 +80,21 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 	return d, nil
 }
 
-func (o Observer) readFiles(ctx context.Context, r Reading, usage grader.Usage) (Delivery, error) {
-	asked, err := question{r, usage, o, r.Before}.ask(ctx)
+func (o Observer) readFiles(ctx context.Context, r *Reading, usage grader.Usage) (Delivery, error) {
+	asked, err := question{*r, usage, o, r.Before}.ask(ctx)
 	if err != nil {
 		return Delivery{}, err
 	}
-	file, err := delivery.Read(ctx, r.Files.Paths, o.fileOptions(r, asked))
+	file, err := r.Files.read(ctx, o.Finder.Stores, o.fileOptions(*r, asked))
 	if err != nil {
 		return Delivery{}, err
 	}
-	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, Notes: file.Notes, file: file, asked: asked}
-	if d, err = o.mendAndCheckNames(ctx, r, usage, d); err != nil {
+	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, file: file, asked: asked}
+	d.Notes = slices.Concat(r.Files.Notes, file.Notes)
+	if r.Files.New { // two nights may have the same rows
+		d.ID += " " + strconv.Quote(r.Files.Parts[0].Name)
+	}
+	if d, err = o.mendAndCheckNames(ctx, *r, usage, d); err != nil {
 		return d, err
 	}
 	return d, testFile(ctx, file, asked.Tests)
@@ -113,6 +121,7 @@ func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
 		Request:     asked,
 		AllValues:   r.Before == nil && r.Settings.RowChecks.On(),
 		Name:        r.Files.CopyOf,
+		NeedsSums:   r.Settings.TakesNew() || r.Settings.Quarantine != "",
 	}
 	for name, c := range r.Memory.Columns {
 		options.Formats[name] = c.Format

@@ -42,10 +42,10 @@ func (r Request) Unread() Reading {
 	return reading
 }
 
-// IsPreview reports whether the reading is for an append that is not to run now.
-func (r Reading) IsPreview() bool { return r.Append != nil && r.Append.Preview }
+// IsPreview reports whether the reading is for an append, or the load of a new file, that is not to run now.
+func (r Reading) IsPreview() bool { return r.Append != nil && r.Append.Preview || r.Files.Preview }
 
-func (r Reading) isFile() bool { return r.Files.Paths != nil }
+func (r Reading) isFile() bool { return r.Files.Parts != nil }
 
 // Known is the table that SQL is resolved against, under the name that SQL uses: the side before or, with none, the delivery.
 func (r Reading) Known() (t manifests.Table, ok bool) {

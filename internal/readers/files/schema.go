@@ -21,7 +21,7 @@ func (Schema) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
 	if err != nil || len(files) == 0 {
 		return source.Found{}, err
 	}
-	scripts, err := Scripts(files)
+	scripts, err := readScripts(files)
 	if err != nil {
 		return source.Found{}, err
 	}
@@ -37,11 +37,11 @@ func (Schema) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
 	return found, err
 }
 
-// Scripts reads DDL files, leaving out the migrations that undo others.
-func Scripts(files []glob.File) ([]manifests.Script, error) {
+// readScripts reads DDL files, leaving out the migrations that undo others.
+func readScripts(files []glob.File) ([]manifests.Script, error) {
 	var scripts []manifests.Script
 	for _, f := range files {
-		if len(files) > 1 && isUndo(f.Name) {
+		if len(files) > 1 && IsUndo(f.Name) {
 			continue
 		}
 		sql, err := textfile.Read(f.Path)
@@ -53,6 +53,7 @@ func Scripts(files []glob.File) ([]manifests.Script, error) {
 	return scripts, nil
 }
 
-func isUndo(name string) bool {
+// IsUndo tells by its name whether a migration undoes another.
+func IsUndo(name string) bool {
 	return strings.HasSuffix(name, ".down.sql") || path.Base(name) == "down.sql"
 }

@@ -20,6 +20,7 @@ var mysql = Dialect{
 	KeysStayNotNull: true,
 
 	Types: Types{
+		FloatsAreFinite: true,
 		Names: synonyms(map[string]Type{
 			"serial":                       {Family: integer, Size: 64, Unsigned: true},
 			"numeric, decimal, dec, fixed": {Family: decimal, Size: 10},

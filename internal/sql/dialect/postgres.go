@@ -18,6 +18,8 @@ var postgres = Dialect{
 	PseudoColumns:          NameSet{Names: []string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}},
 
 	Types: Types{
+		IntegersTakeNoPoint: true,
+		DecimalsHoldNaN:     true,
 		Names: synonyms(map[string]Type{
 			"varbit, bit varying": {Family: binary, Variant: "bits"},
 		}),

@@ -29,6 +29,12 @@ type Types struct {
 	NumbersAreSigned64 bool
 	// NeverRounds says that a number is stored as it is given, whatever its column's type.
 	NeverRounds bool
+	// IntegersTakeNoPoint says that a load refuses 1.0 for an integer.
+	IntegersTakeNoPoint bool
+	// DecimalsHoldNaN says that a decimal can be NaN and, if it has no size, infinite.
+	DecimalsHoldNaN bool
+	// FloatsAreFinite says that a floating-point number can be neither.
+	FloatsAreFinite bool
 	// BooleanIsTinyint says that BOOLEAN is another name for TINYINT(1).
 	BooleanIsTinyint bool
 	// NeverPads says that CHAR(n) is the same as VARCHAR(n).

@@ -58,6 +58,16 @@ func (a *alteration) changeTable() {
 		a.rename()
 	case !tableVerbs[a.token.Key] && !a.peek(1).Is("=") && a.pos > 0 && !a.peek(-1).Is(","):
 		a.fail()
+	case a.at("convert"):
+		a.setCollation(ConversionOption)
+	default:
+		a.setCollation(CollationOption)
+	}
+}
+
+func (a *alteration) setCollation(option string) {
+	if options := a.collationOption(option, ","); options != nil {
+		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_SetRelOptions, Def: pg.MakeListNode(options)})
 	}
 }
 

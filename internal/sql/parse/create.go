@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/pgquery"
 	"github.com/feedgate/feedgate/internal/sql/scan"
 )
 
@@ -61,8 +62,43 @@ func (p *parser) create() *pg.Node {
 		return p.createFromQuery(kind, s.Relation)
 	}
 	s.TableElts = p.tableElements(kind)
+	s.Options = p.collationOption(CollationOption)
 	p.passUntil()
 	return &pg.Node{Node: &pg.Node_CreateStmt{CreateStmt: s}}
+}
+
+// The names of the options that give a table's collation, or its character set: for new columns, and for all.
+const (
+	CollationOption  = "collation"
+	ConversionOption = "conversion"
+)
+
+// collationOption passes a table's options up to any of some symbols, and keeps only its collation.
+func (p *parser) collationOption(name string, until ...string) []*pg.Node {
+	collation := ""
+	for !p.atEnd() && !p.at(until...) {
+		if !p.takeCollation(&collation) {
+			p.passOne()
+		}
+	}
+	if collation == "" {
+		return nil
+	}
+	return []*pg.Node{{Node: &pg.Node_DefElem{DefElem: &pg.DefElem{Defname: name, Arg: pgquery.Name(collation)}}}}
+}
+
+// takeCollation parses a collation or a character set, if one is next. The first says more, and so replaces the second.
+func (p *parser) takeCollation(collation *string) bool {
+	isCollation := p.take("collate")
+	if !isCollation && !p.pass("character", "set") && !p.pass("charset") {
+		return false
+	}
+	p.take("=")
+	if isCollation || *collation == "" {
+		*collation = strings.ToLower(p.token.Name(p.dialect))
+	}
+	p.passOne()
+	return true
 }
 
 // hasQuery reports whether a query follows, past any columns and options.
@@ -207,6 +243,7 @@ func (p *parser) columnDefinition() *pg.ColumnDef {
 	add := func(c *pg.Constraint) {
 		column.Constraints = append(column.Constraints, &pg.Node{Node: &pg.Node_Constraint{Constraint: c}})
 	}
+	collation := ""
 	for !p.atEnd() && !p.at(",", "first", "after") {
 		location := p.location()
 		switch {
@@ -215,9 +252,8 @@ func (p *parser) columnDefinition() *pg.ColumnDef {
 		case p.take("primary", "key"):
 			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_PRIMARY})
 		case p.take("default", "null"), p.pass("set", "default"):
-		case p.take("collate"):
-			column.CollClause = &pg.CollateClause{Collname: nameNodes(strings.ToLower(p.token.Name(p.dialect)))}
-			p.passOne()
+		case p.takeCollation(&collation):
+			column.CollClause = &pg.CollateClause{Collname: nameNodes(collation)}
 		case p.at("as") && !p.peek(1).Is("identity", "row"):
 			p.next()
 			add(&pg.Constraint{Contype: pg.ConstrType_CONSTR_GENERATED, Location: location, RawExpr: p.exprAbove(zoning)})

@@ -1,0 +1,81 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/gate/observe"
+	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/readers/source"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// A viewLoss is a view, or a table that a query makes, that has lost columns or is gone.
+type viewLoss struct {
+	before, after manifests.Table
+	isGone        bool
+}
+
+// viewsThatLose leaves out a column that a table has lost too, since that finding has the view's readers already.
+func viewsThatLose(s sides, finder *locate.Finder, tables []observe.Request) (losses []viewLoss) {
+	if s.old.Definitions == nil || s.next.Scripts == nil {
+		return nil
+	}
+	old, next := viewsOf(s.old.Schema, finder), viewsOf(s.next.Schema, finder)
+	var bare []manifests.Table // as the old definitions would be over the new tables
+	hasChanged := func(r observe.Request) bool { return r.Before != nil && len(manifests.Diff(*r.Before, *r.Given)) > 0 }
+	if slices.ContainsFunc(tables, hasChanged) {
+		bare = asTables(viewsOf(manifests.Schema{Tables: s.next.Tables, Definitions: s.old.Definitions, Renames: s.old.Renames}, finder))
+	}
+	candidates := slices.Concat(asTables(next), s.next.Tables)
+	for _, view := range old {
+		loss := viewLoss{before: view.Table, after: view.Table}
+		i, _ := findPartner(view.Table, candidates)
+		if loss.isGone = i < 0; !loss.isGone && (i >= len(next) || !next[i].Open) {
+			loss.after.Columns = remaining(view.Table, candidates[i], bare)
+		}
+		if loss.isGone || len(loss.after.Columns) < len(view.Columns) {
+			losses = append(losses, loss)
+		}
+	}
+	return losses
+}
+
+func remaining(before, after manifests.Table, bare []manifests.Table) (columns []manifests.Column) {
+	withoutEdit := before
+	if i, _ := findPartner(before, bare); i >= 0 {
+		withoutEdit = bare[i]
+	}
+	kept, wouldBeKept := manifests.Pair(before, after), manifests.Pair(before, withoutEdit)
+	for i, c := range before.Columns {
+		if kept[i] >= 0 || wouldBeKept[i] < 0 {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func asTables(views []lineage.Output) (tables []manifests.Table) {
+	for _, v := range views {
+		tables = append(tables, v.Table)
+	}
+	return tables
+}
+
+func viewsOf(schema manifests.Schema, finder *locate.Finder) []lineage.Output {
+	searchPath, _ := finder.SearchPath() // which reading the sides has tried
+	var found source.Found
+	found.AddDefinitions(schema.Definitions, finder.Dialect(), searchPath)
+	views := lineage.Outputs(lineage.Catalog{Tables: schema.Tables, Dialect: finder.Dialect(), SearchPath: searchPath}, found.Sources)
+	for _, rename := range schema.Renames {
+		i := slices.IndexFunc(views, func(v lineage.Output) bool { return v.Name.Matches(rename.View) })
+		switch {
+		case i < 0:
+		case rename.From == "":
+			views[i].Name.Table = rename.To
+		case views[i].Find(rename.From) >= 0:
+			views[i].Columns[views[i].Find(rename.From)].Name = rename.To
+		}
+	}
+	return views
+}
