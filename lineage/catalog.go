@@ -50,11 +50,7 @@ func newCatalog(c Catalog) *catalog {
 		for _, column := range t.Columns {
 			e.columns = append(e.columns, column.Name)
 		}
-		for _, name := range c.Absent[t.Name] {
-			if !slices.Contains(e.columns, name) {
-				e.columns = append(e.columns, name)
-			}
-		}
+		e.addAbsent(c.Absent[t.Name])
 		e.addTops()
 		cat.columns += 1 + len(e.columns)
 		e.base = &relation{rows: []use{{column: e.id, role: Select, how: ByName}}}
@@ -71,11 +67,31 @@ func newCatalog(c Catalog) *catalog {
 	return cat
 }
 
+func (e *entry) addAbsent(names []string) {
+	if names == nil {
+		return
+	}
+	has := map[string]bool{}
+	for _, name := range e.columns {
+		has[name] = true
+	}
+	for _, name := range names {
+		if !has[name] {
+			e.columns, has[name] = append(e.columns, name), true
+		}
+	}
+}
+
 // addTops lets SQL name addr where the table has addr.zip, since a loader may keep the object whole.
 func (e *entry) addTops() {
+	tried := map[string]bool{}
 	for _, name := range e.columns {
 		top := manifests.TopOf(name)
-		if top != name && !slices.ContainsFunc(e.columns, func(have string) bool { return strings.EqualFold(have, top) }) {
+		if top == name || tried[top] {
+			continue
+		}
+		tried[top] = true
+		if !slices.ContainsFunc(e.columns, func(have string) bool { return strings.EqualFold(have, top) }) {
 			e.columns = append(e.columns, top)
 		}
 	}

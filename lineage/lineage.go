@@ -144,6 +144,8 @@ type TableUse struct {
 	Name    manifests.Name
 	Readers []Reference // also those that name no column, as with count(*); ByStar marks a * on the table itself
 	Columns []ColumnUse // the table's, then its absent ones, and then those that its dotted names would be fields of
+
+	places map[string][]int // of the columns, by their names in lower case; nil unless it is [TableUse.Indexed]
 }
 
 // A ColumnUse says who reads a column.
@@ -165,7 +167,7 @@ func (l *List) Table(name manifests.Name) TableUse {
 func (t TableUse) Column(name string) []Reference {
 	var readers []Reference
 	found := false
-	for _, c := range t.Columns {
+	for _, c := range t.candidates(name) {
 		if c.Name == name {
 			return c.Readers
 		}
@@ -173,8 +175,28 @@ func (t TableUse) Column(name string) []Reference {
 			readers, found = c.Readers, true
 		}
 	}
-	if !found {
+	if !found && manifests.TopOf(name) != name {
 		return readersOfField(t.Columns, name)
 	}
 	return readers
+}
+
+// Indexed returns the same, in a form that is quicker to ask about each of many columns.
+func (t TableUse) Indexed() TableUse {
+	t.places = make(map[string][]int, len(t.Columns))
+	for i, c := range t.Columns {
+		key := strings.ToLower(c.Name)
+		t.places[key] = append(t.places[key], i)
+	}
+	return t
+}
+
+func (t TableUse) candidates(name string) (columns []ColumnUse) {
+	if t.places == nil {
+		return t.Columns
+	}
+	for _, i := range t.places[strings.ToLower(name)] {
+		columns = append(columns, t.Columns[i])
+	}
+	return columns
 }

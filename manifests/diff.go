@@ -47,8 +47,8 @@ func (c Change) Identity() string {
 func Diff(before, after Table) []Change {
 	partner := Pair(before, after)
 	var added []int
-	for j := range after.Columns {
-		if !slices.Contains(partner, j) {
+	for j, i := range inverse(partner, len(after.Columns)) {
+		if i < 0 {
 			added = append(added, j)
 		}
 	}
@@ -117,6 +117,17 @@ func Pair(before, after Table) []int {
 	return partner
 }
 
+// inverse turns what [Pair] returns around.
+func inverse(partner []int, n int) []int {
+	back := slices.Repeat([]int{-1}, n)
+	for i, j := range partner {
+		if j >= 0 {
+			back[j] = i
+		}
+	}
+	return back
+}
+
 func positions(t Table, key func(string) string, free func(int) bool) map[string][]int {
 	all := make(map[string][]int, len(t.Columns))
 	for i, c := range t.Columns {
@@ -143,49 +154,4 @@ func movedColumns(before Table, partner []int) []string {
 		}
 	}
 	return moved
-}
-
-// Apply returns t with one change made, taking from after what the change does not say.
-func (t Table) Apply(c Change, after Table) Table {
-	t.Columns = slices.Clone(t.Columns)
-	i := slices.IndexFunc(t.Columns, func(col Column) bool { return col.Name == c.Column })
-	j := after.Find(c.Column)
-	switch {
-	case c.Kind == Reordered:
-		t.Columns = reorder(t, after)
-	case c.Kind == Added && i < 0 && j >= 0:
-		place := 0 // after the nearest column that precedes it in both
-		for old, partner := range Pair(t, after) {
-			if 0 <= partner && partner < j {
-				place = old + 1
-			}
-		}
-		t.Columns = slices.Insert(t.Columns, place, after.Columns[j])
-	case i < 0:
-		t.applyToField(c, after)
-	case c.Kind == Dropped:
-		t.Columns = slices.Delete(t.Columns, i, i+1)
-	case c.Kind == Nullable:
-		t.Columns[i].NotNull = false
-	case c.Kind == Hidden, c.Kind == Revealed:
-		t.Columns[i].Invisible = c.Kind == Hidden
-	case c.Kind.ChangesType():
-		t.Columns[i].Type = c.To
-	}
-	return t
-}
-
-// reorder sorts the columns that after has too, and leaves the others in their places.
-func reorder(t, after Table) []Column {
-	partner := Pair(t, after)
-	ranks := slices.Sorted(slices.Values(partner))
-	ranks = slices.DeleteFunc(ranks, func(j int) bool { return j < 0 })
-	columns := slices.Clone(t.Columns)
-	for i, j := range partner {
-		if j >= 0 {
-			columns[i] = t.Columns[slices.Index(partner, ranks[0])]
-			ranks = ranks[1:]
-		}
-	}
-	return columns
 }

@@ -131,15 +131,6 @@ func (t Table) applyToField(c Change, after Table) {
 	}
 }
 
-// Has reports whether a name is that of a column, of a field within one, or of what holds the columns with dotted names under it.
-func (t Table) Has(name string) bool {
-	return t.Find(name) >= 0 || slices.ContainsFunc(t.Columns, func(c Column) bool {
-		path, isWithin := PathIn(name, c.Name)
-		_, isAbove := PathIn(c.Name, name)
-		return isAbove || isWithin && c.field(path) >= 0
-	})
-}
-
 // keysDiffer reports whether a column that was nested in a file is not the one that is expected, though only letter case parts them.
 // A name in one case throughout may have been folded by a loader, so then it is the same.
 func keysDiffer(expected, arrived Column) bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -154,8 +153,9 @@ func (t Table) validate(placeOf func(text string) string) error {
 		return problem.At(placeOf(t.Name.String()), "%s has no columns", t.Name).Try("list them, each with a name and a type")
 	}
 	var names []string
+	index := t.Index()
 	for _, c := range t.Columns {
-		if slices.Contains(names, c.Name) {
+		if len(index.exact[c.Name]) > 1 {
 			return problem.At(placeOf(c.Name), "column %q is listed twice", c.Name).Try("remove one of them")
 		}
 		names = append(names, c.Name)

@@ -63,23 +63,6 @@ func (t Table) Find(name string) int {
 	return found
 }
 
-// Finder returns [Table.Find] for a table that stays as it is, and is asked often.
-func (t Table) Finder() func(name string) int {
-	longest := dialect.Of(t.Dialect).LongestName
-	all := func(int) bool { return true }
-	exact := positions(t, func(name string) string { return name }, all)
-	loose := positions(t, func(name string) string { return looseKey(name, longest) }, all)
-	return func(name string) int {
-		if found := exact[name]; found != nil {
-			return found[0]
-		}
-		if found := loose[looseKey(name, longest)]; len(found) == 1 {
-			return found[0]
-		}
-		return -1
-	}
-}
-
 func looseKey(name string, longest int) string {
 	key := words.Underscored(strings.ToLower(name))
 	if len(key) <= longest {

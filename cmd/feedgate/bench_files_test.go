@@ -105,7 +105,8 @@ func BenchmarkColumns(b *testing.B) {
 			s.write(prefix, strings.Join(header, ",")+"\n"+strings.Repeat("1,", columns-1)+"1\n")
 		}
 		s.write("report.sql", "SELECT * FROM f")
-		s.write("policy.toml", fmt.Sprintf("ledger = '%d.db'\nlineage.sql = ['report.sql']\nfeeds.f.source.file = 'quite_another_field'", columns))
+		const policy = "ledger = '%d.db'\nlineage.sql = ['report.sql']\nfeeds.f.source.file = 'quite_another_field'"
+		s.write("policy.toml", fmt.Sprintf(policy, columns))
 		s.measure(1, 0, "./feedgate", "check", "--source", "expected_column_name")
 		held := s.measure(1, 1, "./feedgate", "check")
 		s.printed("dropped")

@@ -95,8 +95,9 @@ func heldFeeds(ctx context.Context, l *ledger.Ledger, names []string) (held []*l
 
 func (a adviser) advise(ctx context.Context) Feed {
 	feed := Feed{Feed: a.state.Name, Clear: oncall.ClearCommand(a.policy, a.state)}
+	current := a.state.Current()
 	for _, f := range oncall.Findings(a.state.Held()) {
-		feed.Findings = append(feed.Findings, Finding{f, a.ways(ctx, a.state.Find(f.ID))})
+		feed.Findings = append(feed.Findings, Finding{f, a.ways(ctx, current[f.ID])})
 	}
 	if len(a.state.Waiting()) > 0 {
 		feed.LoadKept = oncall.HeldCommand(a.policy, a.state.Name)

@@ -43,7 +43,8 @@ func openText(in *bufio.Reader, origin cells.Origin, pinned config.FileOptions) 
 
 // sqlDump matches the banners of the usual tools, or a first statement after any comments.
 var sqlDump = regexp.MustCompile(`(?is)^((--[^\n]*|/\*.*?\*/;?)\s*)*(` +
-	`--[^\n]*\b(database (cluster )?|mysql |mariadb )dump\b|create\s+(or\s+replace\s+)?(table|database|schema|type|extension|view)\s+[^,\n]*[(;]|` +
+	`--[^\n]*\b(database (cluster )?|mysql |mariadb )dump\b|` +
+	`create\s+(or\s+replace\s+)?(table|database|schema|type|extension|view)\s+[^,\n]*[(;]|` +
 	`(insert\s+into|drop\s+table)\s+[^,\n]*[(;]|pragma\s+\w+\s*=|begin(\s+transaction)?;|set\s+\w+\s*=[^,\n]*;)`)
 
 func isTar(head []byte) bool {

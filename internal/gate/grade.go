@@ -114,10 +114,10 @@ func clearedInAdvance(p *config.Policy, r observe.Result, now time.Time) map[str
 
 // addFindings sorts the findings of a state that has just taken in a check.
 func (v *FeedVerdict) addFindings(state *ledger.Feed, check ledger.Check) {
-	seenNow := map[string]bool{}
+	seenNow, current := map[string]bool{}, state.Current()
 	for _, f := range check.Findings {
 		seenNow[f.ID] = true
-		if state.Find(f.ID).State == ledger.Accepted {
+		if current[f.ID].State == ledger.Accepted {
 			v.Accepted = append(v.Accepted, f)
 		}
 	}

@@ -119,6 +119,17 @@ func (f *Feed) Find(id string) *Finding {
 	return nil
 }
 
+// Current is [Feed.Find] for every finding at once.
+func (f *Feed) Current() map[string]*Finding {
+	byID := make(map[string]*Finding, len(f.Findings))
+	for _, r := range slices.Backward(f.Findings) {
+		if r.State != Ended {
+			byID[r.ID] = r
+		}
+	}
+	return byID
+}
+
 // Where returns the findings that pass a test.
 func (f *Feed) Where(test func(*Finding) bool) []*Finding {
 	return slices.DeleteFunc(slices.Clone(f.Findings), func(r *Finding) bool { return !test(r) })

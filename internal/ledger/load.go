@@ -28,8 +28,9 @@ const keptLoads = 1000
 
 // Accept notes that a load went on with the findings of the given IDs.
 func (f *Feed) Accept(findings []string, at time.Time) {
+	current := f.Current()
 	for _, id := range findings {
-		if r := f.Find(id); r != nil {
+		if r := current[id]; r != nil {
 			r.on(loads, at)
 		}
 	}

@@ -39,9 +39,9 @@ func (c Check) awaitsPerson(r *Finding) bool {
 
 // Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
 func (f *Feed) Observe(c Check) *Hold {
-	seen := slices.Clone(c.Findings)
+	seen, current := slices.Clone(c.Findings), f.Current()
 	for _, echo := range c.Echoes {
-		r := f.Find(echo.ID)
+		r := current[echo.ID]
 		if r != nil && !r.AcceptedAt.IsZero() {
 			seen = append(seen, echo)
 		}
@@ -54,8 +54,9 @@ func (f *Feed) Observe(c Check) *Hold {
 	if !c.Partial {
 		f.endUnseen(seen, c)
 	}
+	f.openNew(seen, current, c)
 	for _, s := range seen {
-		released := f.findOrOpen(s, c).observe(s, c)
+		released := current[s.ID].observe(s, c)
 		outcome = cmp.Or(released, outcome)
 	}
 	f.LastCheck = c.At
@@ -64,36 +65,40 @@ func (f *Feed) Observe(c Check) *Hold {
 
 // endUnseen ends the findings that the check no longer sees.
 func (f *Feed) endUnseen(seen []grader.Finding, c Check) {
-	for i, r := range f.Findings {
-		if r.IsRaised() || slices.ContainsFunc(seen, func(s grader.Finding) bool { return s.ID == r.ID }) {
-			continue
+	isSeen := map[string]bool{}
+	for _, s := range seen {
+		isSeen[s.ID] = true
+	}
+	awaitsLook := map[[2]string]bool{} // by rule and column, among the earlier ones
+	for _, r := range f.Findings {
+		sort := [2]string{r.Rule, r.Column}
+		if !r.IsRaised() && !isSeen[r.ID] {
+			r.Unclearable = false
+			if !c.awaitsPerson(r) {
+				r.on(gone, c.At)
+				r.Repeat = r.Repeat || r.State == Ended && awaitsLook[sort]
+			}
 		}
-		r.Unclearable = false
-		if c.awaitsPerson(r) {
-			continue
-		}
-		r.on(gone, c.At)
-		standsForIt := func(earlier *Finding) bool {
-			return earlier.Rule == r.Rule && earlier.Column == r.Column && earlier.AwaitsLook()
-		}
-		if r.State == Ended && slices.ContainsFunc(f.Findings[:i], standsForIt) {
-			r.Repeat = true
-		}
+		awaitsLook[sort] = awaitsLook[sort] || r.AwaitsLook()
 	}
 }
 
-// findOrOpen returns the current occurrence of a finding, and starts one if there is none.
-func (f *Feed) findOrOpen(s grader.Finding, c Check) *Finding {
-	if r := f.Find(s.ID); r != nil {
-		return r
+// openNew starts an occurrence of each finding that has no current one.
+func (f *Feed) openNew(seen []grader.Finding, current map[string]*Finding, c Check) {
+	sources := map[string]*grader.Observation{}
+	for i, o := range slices.Backward(c.Observations) {
+		sources[o.ID(f.Name)] = &c.Observations[i]
 	}
-	r := &Finding{State: Open, SeenAt: c.At}
-	isItsSource := func(o grader.Observation) bool { return o.Column == s.Column && o.ID(f.Name) == s.ID }
-	if i := slices.IndexFunc(c.Observations, isItsSource); i >= 0 {
-		r.evidence = evidenceOf(c.Observations[i])
+	for _, s := range seen {
+		if current[s.ID] != nil {
+			continue
+		}
+		current[s.ID] = &Finding{State: Open, SeenAt: c.At}
+		if o := sources[s.ID]; o != nil {
+			current[s.ID].evidence = evidenceOf(*o)
+		}
+		f.Findings = append(f.Findings, current[s.ID])
 	}
-	f.Findings = append(f.Findings, r)
-	return r
 }
 
 // observe takes in how a check has graded the finding. If that stops it being held, it says how.

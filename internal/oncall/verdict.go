@@ -58,8 +58,9 @@ func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	}
 	a := Words(d.policy, f, d.now)
 	a.Band = band
+	current := f.Current()
 	// A new Warning on a feed that has paged leads with itself, and pages nobody.
-	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return alertBand(f.Find(each.ID)) > band })
+	a.Findings = slices.DeleteFunc(a.Findings, func(each grader.Finding) bool { return alertBand(current[each.ID]) > band })
 	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
 		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})

@@ -50,9 +50,15 @@ func (s *Set) Usage(subjects []Subject) ([]grader.Usage, *lineage.List) {
 }
 
 func (s Subject) added() (names []string) {
+	if s.After.Columns == nil {
+		return nil
+	}
+	had := map[string]bool{}
+	for _, c := range s.Before.Columns {
+		had[c.Name] = true
+	}
 	for _, c := range s.After.Columns {
-		isSame := func(have manifests.Column) bool { return have.Name == c.Name }
-		if !slices.ContainsFunc(s.Before.Columns, isSame) {
+		if !had[c.Name] {
 			names = append(names, c.Name)
 		}
 	}
@@ -110,7 +116,7 @@ func uses(l *lineage.List, subjects []Subject) []*lineage.TableUse {
 	}
 	all := make([]*lineage.TableUse, len(subjects))
 	for i, s := range subjects {
-		all[i] = byName[s.Before.Name]
+		all[i] = new(byName[s.Before.Name].Indexed())
 	}
 	return all
 }

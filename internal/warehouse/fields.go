@@ -32,10 +32,7 @@ func (s *scanner) askFields(p *rows.Profile) {
 		if f.Cast.Pattern == "" {
 			continue
 		}
-		fails := "NOT (" + s.db.syntax.JSON.Matches(text, f.Cast.Pattern) + ")"
-		if isString := s.db.syntax.JSON.IsString; isString != nil && f.Cast.NoStrings {
-			fails += " OR " + isString(s.column(f.Column), typeOf(s.table.Table, f.Column), f.Path)
-		}
+		fails := s.failsCast(f)
 		s.count(countIf(fails), func(n int64) error {
 			count.Misfits.Count = n
 			if n == 0 || !s.req.Samples {
@@ -45,6 +42,22 @@ func (s *scanner) askFields(p *rows.Profile) {
 			return s.Each(query, func(r Row) { count.Misfits.Samples = append(count.Misfits.Samples, r[0]) })
 		})
 	}
+}
+
+func (s *scanner) failsCast(f rows.Field) string {
+	syntax := s.db.syntax.JSON
+	fails := "NOT (" + syntax.Matches(s.fieldText(f), f.Cast.Pattern) + ")"
+	var known string
+	if f.Cast.NoStrings {
+		known += " WHEN 'string' THEN TRUE"
+	}
+	if family := f.Cast.To.Family; family == manifests.Decimal || family == manifests.Float { // which spares the pattern
+		known += " WHEN 'number' THEN FALSE"
+	}
+	if known == "" || syntax.KindOf == nil {
+		return fails
+	}
+	return "CASE " + syntax.KindOf(s.column(f.Column), typeOf(s.table.Table, f.Column), f.Path) + known + " ELSE " + fails + " END"
 }
 
 // SampleRows bounds a look at a target, which may be of any size.

@@ -27,7 +27,8 @@ type JSONSyntax struct {
 	Move    func(value string, of manifests.Type, from, to manifests.Path) string // unless there is something there already
 	Matches func(text, pattern string) string
 
-	IsString func(value string, of manifests.Type, at manifests.Path) string // nil if a cast takes a string as it would its text
+	// KindOf gives 'string', 'number' and so on. It is nil if a cast takes any value as it would its text.
+	KindOf func(value string, of manifests.Type, at manifests.Path) string
 }
 
 // LoadSyntax is how a [Loader] spells its DDL and its insert.

@@ -6,7 +6,6 @@
 package cells
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,7 +49,7 @@ type Counter struct {
 // NewCounter returns a counter with no columns. The files of one delivery share seenKeys.
 func NewCounter(origin Origin, o Options, seenKeys *KeySet) *Counter {
 	c := &Counter{options: o, origin: origin, seenKeys: seenKeys, key: slices.Repeat([]int{-1}, len(o.Request.Key))}
-	c.find = cmp.Or(o.Table, &manifests.Table{}).Finder()
+	c.find = o.Table.Index().Find
 	return c
 }
 

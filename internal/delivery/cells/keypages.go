@@ -25,7 +25,7 @@ type keyPage struct {
 
 const (
 	pageBits      = 20 // a key longer than a page gets one to itself
-	pagesInMemory = 48
+	pagesInMemory = 16
 )
 
 // add returns the key's place.

@@ -1,7 +1,6 @@
 package cells
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -115,12 +114,12 @@ func (c *Counter) allValues(p *Plan, stats *columnStats) map[string]rows.Tally {
 
 // Merge takes in a later file of the same delivery. An expected column that any file lacks is lacking.
 func (r *Result) Merge(later *Result, expected *manifests.Table) {
-	findExpected, findLater := cmp.Or(expected, &manifests.Table{}).Finder(), later.Table.Finder()
+	findExpected, findLater := expected.Index().Find, later.Table.Index().Find
 	isExpected := func(c manifests.Column) bool { return findExpected(c.Name) >= 0 }
 	r.Table.Columns = slices.DeleteFunc(r.Table.Columns, func(c manifests.Column) bool {
 		return findLater(c.Name) < 0 && isExpected(c)
 	})
-	findOurs := r.Table.Finder()
+	findOurs := r.Table.Index().Find
 	for _, c := range later.Table.Columns {
 		if i := findOurs(c.Name); i >= 0 {
 			r.mergeColumn(&r.Table.Columns[i], later, c)

@@ -62,7 +62,7 @@ func (s *sheet) suggestOthers(err error) error {
 
 // nameDates spells a date as a header would have it. A table that knows one by its serial number goes on doing so.
 func nameDates(rows []csvlayout.Row, top []row, expected *manifests.Table) {
-	find := cmp.Or(expected, &manifests.Table{}).Finder()
+	find := expected.Index().Find
 	for i, r := range top {
 		for column, serial := range r.serials {
 			rows[i].Cells[column] = strings.TrimSuffix(r.Cells[column], " 00:00:00")

@@ -25,7 +25,7 @@ func FindHeader(file format.File, rows []csvlayout.Row) (index, score int) {
 	case file.Pinned.HeaderRow > 0:
 		index = slices.IndexFunc(rows, func(r csvlayout.Row) bool { return r.Line == file.Pinned.HeaderRow })
 		if index >= 0 && file.Expected != nil {
-			names = expectedNames(file.Expected.Finder(), rows[index])
+			names = expectedNames(file.Expected.Index().Find, rows[index])
 		}
 	case !file.Pinned.Header.On():
 		index = slices.IndexFunc(rows, func(r csvlayout.Row) bool { return r.Filled() > 0 })
@@ -91,7 +91,7 @@ func regularity(rows []csvlayout.Row) (score int) {
 
 func rowWithMostNames(table *manifests.Table, rows []csvlayout.Row) (index, most int) {
 	index = -1
-	find := table.Finder()
+	find := table.Index().Find
 	for i := 0; i < len(rows) && most < len(table.Columns); i++ {
 		if names := expectedNames(find, rows[i]); names > most {
 			index, most = i, names

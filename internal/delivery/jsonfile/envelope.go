@@ -31,7 +31,7 @@ func findRecords(file format.File, counter *cells.Counter) (text io.Reader, reco
 	var seen bytes.Buffer
 	first := survey(io.TeeReader(io.LimitReader(file.Text, format.MaxRowBytes), &seen))
 	text = io.MultiReader(&seen, file.Text)
-	isExpected := func(key string) bool { return file.Expected != nil && file.Expected.Has(key) }
+	isExpected := file.Expected.Index().Has
 	isRow := slices.ContainsFunc(first.keys, isExpected)
 	if first.lists == nil && !isRow {
 		first.lists = first.empty

@@ -8,6 +8,7 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/words"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 const (
@@ -17,9 +18,10 @@ const (
 
 // A table gathers its columns as it counts the rows.
 type table struct {
-	file    format.File
-	counter *cells.Counter
-	batch   *cells.Batch
+	file     format.File
+	expected manifests.Index
+	counter  *cells.Counter
+	batch    *cells.Batch
 
 	byPath      map[string]int // the column for each dotted path, as the file spells it
 	byName      map[string]int
@@ -37,6 +39,7 @@ type table struct {
 func newTable(file format.File, counter *cells.Counter) *table {
 	t := &table{
 		file:        file,
+		expected:    file.Expected.Index(),
 		counter:     counter,
 		batch:       counter.NewBatch(),
 		byPath:      map[string]int{},
@@ -146,7 +149,7 @@ func (t *table) isMap(path string) bool {
 		return isMap
 	}
 	if key := firstKey.FindSubmatch(t.tokens.row[t.tokens.InputOffset():]); key != nil {
-		t.maps[path] = cells.IsDataKey(key[1]) && (t.file.Expected == nil || !t.file.Expected.Has(path))
+		t.maps[path] = cells.IsDataKey(key[1]) && !t.expected.Has(path)
 	}
 	return t.maps[path]
 }
@@ -186,7 +189,7 @@ func (t *table) finish() error {
 	for i, c := range columns {
 		if c.Expected {
 			c.Present = c.Present || absentIsNull
-		} else if t.counter.AllNull(i) {
+		} else if t.counter.AllNull(i) && (t.objectPaths[c.Name] || t.expected.Has(c.Name)) {
 			t.replaceByFields(c)
 		}
 	}

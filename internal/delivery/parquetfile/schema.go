@@ -24,7 +24,7 @@ type column struct {
 
 func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
 	var columns []column
-	find := cmp.Or(expected, &manifests.Table{}).Finder()
+	find := expected.Index().Find
 	for leaf := range s.NumColumns() {
 		stored := s.Column(leaf)
 		path, nested := columnPath(s, stored.ColumnPath(), find)

@@ -14,7 +14,8 @@ func compare(r Reading) []manifests.Change {
 		return nil
 	}
 	before, after := r.withEarlierFields(r.withoutOwned(*r.Before)), r.withoutOwned(r.Delivery.Table)
-	before.Columns = slices.DeleteFunc(before.Columns, r.happensToLack)
+	arrived := after.Index()
+	before.Columns = slices.DeleteFunc(before.Columns, func(c manifests.Column) bool { return r.isRare(c) && arrived.Find(c.Name) < 0 })
 	if r.Basis == locate.Baseline {
 		return Diff(before, after)
 	}
@@ -116,12 +117,11 @@ func (r Reading) withEarlierFields(before manifests.Table) manifests.Table {
 	})
 }
 
-// happensToLack reports whether a column is a key within an object, and too rare for its absence from this file to be a drop.
-func (r Reading) happensToLack(c manifests.Column) bool {
+// isRare reports whether a column is a key within an object, and too rare for its absence from this file to be a drop.
+func (r Reading) isRare(c manifests.Column) bool {
 	if r.Delivery.file == nil || len(c.Fields) == 0 {
 		return false
 	}
 	rate := c.Fields[0].Rate
-	isRare := 0 < rate && rate < 1 && rate*float64(r.Delivery.Profile.Rows) < manifests.EnoughToMiss
-	return isRare && r.Delivery.Table.Find(c.Name) < 0
+	return 0 < rate && rate < 1 && rate*float64(r.Delivery.Profile.Rows) < manifests.EnoughToMiss
 }

@@ -89,17 +89,15 @@ func seeUncertain(r Reading, usage grader.Usage) (seen Seen) {
 }
 
 func acceptedTypes(feed Feed, findings []*ledger.Finding, ofNewColumns manifests.Dialect) map[string]manifests.Type {
-	types := map[string]manifests.Type{}
+	types, before := map[string]manifests.Type{}, feed.Before.Index()
 	for _, f := range findings {
 		givesType := f.Kind.ChangesType() || f.Kind == manifests.Added
 		if f.State == ledger.Ended || !givesType {
 			continue
 		}
 		d := ofNewColumns
-		if feed.Before != nil && f.Kind != manifests.Added {
-			if i := feed.Before.Find(f.Column); i >= 0 {
-				d = feed.Before.Columns[i].Type.Dialect()
-			}
+		if i := before.Find(f.Column); i >= 0 && f.Kind != manifests.Added {
+			d = feed.Before.Columns[i].Type.Dialect()
 		}
 		types[f.Column] = manifests.ParseType(f.To, d)
 	}

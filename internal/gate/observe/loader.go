@@ -18,16 +18,17 @@ func damageByLoader(r Reading) []string {
 	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
 	before.Columns = slices.DeleteFunc(before.Columns, r.isPassedOver)
 	partner := manifests.Pair(before, after)
+	wasAt, isAt := before.Index().Find, after.Index().Find
 	isLive := r.Basis == locate.LiveTarget
 	for i, c := range r.Changes {
 		switch {
-		case c.Column != "" && before.Find(c.Column) < 0 && after.Find(c.Column) < 0: // a field, which loads with its column
-		case isLive && c.Kind == manifests.Dropped && isRequired(before.Columns[before.Find(c.Column)]):
+		case c.Column != "" && wasAt(c.Column) < 0 && isAt(c.Column) < 0: // a field, which loads with its column
+		case isLive && c.Kind == manifests.Dropped && isRequired(before.Columns[wasAt(c.Column)]):
 			damage[i] = "the target requires it, and has no default"
 		case isLive && c.Kind.ChangesType() && c.Kind != manifests.Narrowed && c.From.Rounds(c.To):
 			damage[i] = "the target would round its values"
 		case r.Settings.ByPosition():
-			damage[i] = shift(c, before, after, partner)
+			damage[i] = shift(c, wasAt(c.Column), isAt(c.Column), before, partner)
 		}
 	}
 	return damage
@@ -36,14 +37,14 @@ func damageByLoader(r Reading) []string {
 func isRequired(c manifests.Column) bool { return c.NotNull && !c.HasDefault }
 
 // shift names the first column that c moves into another's place.
-func shift(c manifests.Change, before, after manifests.Table, partner []int) string {
+func shift(c manifests.Change, wasAt, isAt int, before manifests.Table, partner []int) string {
 	for from, to := range partner {
 		if to < 0 || from == to {
 			continue
 		}
 		moved := before.Columns[from].Name
-		followsDrop := c.Kind == manifests.Dropped && before.Find(c.Column) < from
-		followsAddition := c.Kind == manifests.Added && after.Find(c.Column) < to
+		followsDrop := c.Kind == manifests.Dropped && wasAt < from
+		followsAddition := c.Kind == manifests.Added && isAt < to
 		if followsDrop || followsAddition || slices.Contains(c.Moved, moved) {
 			return fmt.Sprintf("the load goes by position, and %s moves from column %d to %d", moved, from+1, to+1)
 		}

@@ -9,23 +9,29 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// lostParent returns the outermost object that has gone with a nested column, if others have gone with it too.
-func (r Reading) lostParent(c manifests.Change) string {
-	i := slices.IndexFunc(r.Before.Columns, func(column manifests.Column) bool { return column.Name == c.Column })
-	if c.Kind != manifests.Dropped || i < 0 || !r.Before.Columns[i].Nested {
-		return ""
-	}
-	for end, letter := range c.Column {
-		parent := c.Column[:end]
-		isSibling := func(other manifests.Change) bool {
-			_, isWithin := manifests.PathIn(other.Column, parent)
-			return isWithin && other.Column != c.Column
+// lostParents gives each nested column that is dropped the outermost object that has gone with it, if others have gone with it too.
+func (r Reading) lostParents(arrived manifests.Index) map[string]string {
+	before, lostWith := r.Before.Index(), map[string][]string{}
+	for _, c := range r.Changes {
+		if i := before.Find(c.Column); c.Kind != manifests.Dropped || i < 0 || !r.Before.Columns[i].Nested {
+			continue
 		}
-		if letter == '.' && end > 0 && !r.Delivery.Table.Has(parent) && slices.ContainsFunc(r.Changes, isSibling) {
-			return parent
+		for end, letter := range c.Column {
+			if parent := c.Column[:end]; letter == '.' && end > 0 && !arrived.Has(parent) {
+				lostWith[parent] = append(lostWith[parent], c.Column)
+				break
+			}
 		}
 	}
-	return ""
+	parents := map[string]string{}
+	for parent, columns := range lostWith {
+		for _, column := range columns {
+			if len(columns) > 1 {
+				parents[column] = parent
+			}
+		}
+	}
+	return parents
 }
 
 // seeLostParent makes one finding of the drops of all an object's fields.
@@ -39,11 +45,8 @@ func seeLostParent(r Reading, usage grader.Usage, parent string, drops []manifes
 			}
 		}
 	}
-	seen.update(seen.observe(o), func(m *ledger.Memory) {
-		for _, c := range drops {
-			m.Baseline = new(m.Baseline.Apply(c, r.Delivery.Table))
-		}
-		acceptChange(m, whole, r.Delivery.Table)
-	})
+	cause := seen.observe(o)
+	seen.update(cause, func(m *ledger.Memory) { m.Baseline = new(m.Baseline.ApplyAll(drops, r.Delivery.Table)) })
+	seen.change(cause, whole)
 	return seen
 }

@@ -15,6 +15,11 @@ type question struct {
 	usage    grader.Usage
 	observer Observer
 	expected *manifests.Table // nil for a file of which nothing is known
+	index    manifests.Index
+}
+
+func (o Observer) question(r Reading, usage grader.Usage, expected *manifests.Table) question {
+	return question{r, usage, o, expected, expected.Index()}
 }
 
 func (q question) ask(ctx context.Context) (rows.Request, error) {
@@ -38,7 +43,7 @@ func (q question) ask(ctx context.Context) (rows.Request, error) {
 
 // askTable also says which of the table's rows count.
 func (o Observer) askTable(ctx context.Context, r Reading, usage grader.Usage) (rows.Request, error) {
-	q := question{r, usage, o, &r.Delivery.Table}
+	q := o.question(r, usage, &r.Delivery.Table)
 	request, err := q.ask(ctx)
 	request.Whole = r.Target != nil && r.Settings.Cursor == ""
 	if err != nil || !r.Settings.RowChecks.On() {
@@ -57,7 +62,7 @@ func (q question) spelling(name string) string {
 	if q.expected == nil {
 		return name
 	}
-	if i := q.expected.Find(name); i >= 0 {
+	if i := q.index.Find(name); i >= 0 {
 		return q.expected.Columns[i].Name
 	}
 	if q.isFile() { // it may yet bring it

@@ -81,7 +81,7 @@ func (o Observer) readTable(ctx context.Context, r Reading, usage grader.Usage, 
 }
 
 func (o Observer) readFiles(ctx context.Context, r *Reading, usage grader.Usage) (Delivery, error) {
-	asked, err := question{*r, usage, o, r.Before}.ask(ctx)
+	asked, err := o.question(*r, usage, r.Before).ask(ctx)
 	if err != nil {
 		return Delivery{}, err
 	}

@@ -65,12 +65,7 @@ func (r Reading) subject() (references.Subject, bool) {
 
 // withAdded returns a table with the new columns in their places, and no other change made.
 func withAdded(t manifests.Table, changes []manifests.Change, after manifests.Table) manifests.Table {
-	for _, c := range changes {
-		if c.Kind == manifests.Added {
-			t = t.Apply(c, after)
-		}
-	}
-	return t
+	return t.ApplyAll(slices.DeleteFunc(slices.Clone(changes), func(c manifests.Change) bool { return c.Kind != manifests.Added }), after)
 }
 
 // gapsTouching returns the gaps that may read a table.

@@ -16,9 +16,10 @@ import (
 func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
 	seen.update(always, r.refreshBaseline)
 	damage := damageByLoader(r)
-	lost := map[string][]manifests.Change{}
+	arrived := r.Delivery.Table.Index()
+	parents, lost := r.lostParents(arrived), map[string][]manifests.Change{}
 	for i, c := range r.Changes {
-		if parent := r.lostParent(c); parent != "" {
+		if parent := parents[c.Column]; parent != "" && c.Kind == manifests.Dropped {
 			lost[parent] = append(lost[parent], c)
 			continue
 		}
@@ -29,14 +30,15 @@ func seeSchema(r Reading, usage grader.Usage) (seen Seen) {
 		if c.Kind == manifests.Narrowed && r.Basis == locate.LiveTarget { // which keeps its type, so this would be news for ever
 			seen.updateColumn(cause, c.Column, func(m *ledger.ColumnMemory) { m.Narrowed = c.To.String() })
 		}
-		seen.update(cause, func(m *ledger.Memory) { acceptChange(m, c, r.Delivery.Table) })
+		seen.change(cause, c)
 	}
 	for _, parent := range slices.Sorted(maps.Keys(lost)) {
 		seen.add(seeLostParent(r, usage, parent, lost[parent]))
 	}
 	known, _ := r.Known()
+	expected := known.Index()
 	for _, c := range r.Memory.Dropped {
-		if !r.Delivery.Table.Has(c.Name) && !known.Has(c.Name) {
+		if !arrived.Has(c.Name) && !expected.Has(c.Name) {
 			seen.Echoes = append(seen.Echoes, usage.Observe(manifests.Change{Kind: manifests.Dropped, Column: c.Name, From: c.Type}))
 		}
 	}
@@ -92,7 +94,8 @@ func (r Reading) refreshBaseline(m *ledger.Memory) {
 		m.Baseline = new(m.Baseline.Apply(manifests.Change{Kind: manifests.Reordered}, arrived))
 	}
 	m.Baseline = new(refined(*m.Baseline, arrived, learn))
-	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return arrived.Has(c.Name) })
+	isBack := arrived.Index().Has
+	m.Dropped = slices.DeleteFunc(m.Dropped, func(c manifests.Column) bool { return isBack(c.Name) })
 }
 
 // refined returns the baseline with each column refined by the one that arrived.
@@ -140,10 +143,15 @@ func completeType(known *manifests.Column, arrived manifests.Column) {
 	}
 }
 
-func acceptChange(m *ledger.Memory, c manifests.Change, arrived manifests.Table) {
-	m.Baseline = new(m.Baseline.Apply(c, arrived))
-	isRemembered := slices.ContainsFunc(m.Dropped, func(d manifests.Column) bool { return d.Name == c.Column })
-	if c.Kind == manifests.Dropped && !isRemembered {
-		m.Dropped = append(m.Dropped, manifests.Column{Name: c.Column, Type: c.From})
+func acceptChanges(m *ledger.Memory, changes []manifests.Change, arrived manifests.Table) {
+	m.Baseline = new(m.Baseline.ApplyAll(changes, arrived))
+	isRemembered := map[string]bool{}
+	for _, c := range m.Dropped {
+		isRemembered[c.Name] = true
+	}
+	for _, c := range changes {
+		if c.Kind == manifests.Dropped && !isRemembered[c.Column] {
+			m.Dropped = append(m.Dropped, manifests.Column{Name: c.Column, Type: c.From})
+		}
 	}
 }

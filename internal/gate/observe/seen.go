@@ -1,10 +1,9 @@
 package observe
 
 import (
-	"slices"
-
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // Seen is what a delivery showed, ready to be graded.
@@ -19,6 +18,8 @@ type Seen struct {
 type baselineUpdate struct {
 	cause *grader.Observation // if set, it is made only if this was reported
 	apply func(*ledger.Memory)
+
+	changes []manifests.Change // to the baseline, which are made together
 }
 
 // always is the cause of an update that waits for no finding.
@@ -26,17 +27,31 @@ var always *grader.Observation
 
 // Remember advances a feed's memory: change by change, and only for the findings whose IDs are accepted.
 func (r Result) Remember(m *ledger.Memory, accepted []string) {
-	for _, update := range r.updates {
-		if update.cause == nil || slices.Contains(accepted, update.cause.ID(r.Name)) {
-			update.apply(m)
-		}
+	isAccepted := map[string]bool{}
+	for _, id := range accepted {
+		isAccepted[id] = true
 	}
+	r.remember(m, func(cause *grader.Observation) bool { return isAccepted[cause.ID(r.Name)] })
 }
 
 // RememberAll advances a feed's memory as if every finding had been accepted.
-func (s Seen) RememberAll(m *ledger.Memory) {
-	for _, update := range s.updates {
-		update.apply(m)
+func (r Result) RememberAll(m *ledger.Memory) {
+	r.remember(m, func(*grader.Observation) bool { return true })
+}
+
+func (r Result) remember(m *ledger.Memory, isAccepted func(*grader.Observation) bool) {
+	var changes []manifests.Change
+	for _, update := range r.updates {
+		switch {
+		case update.cause != nil && !isAccepted(update.cause):
+		case update.apply != nil:
+			update.apply(m)
+		default:
+			changes = append(changes, update.changes...)
+		}
+	}
+	if changes != nil {
+		acceptChanges(m, changes, r.Delivery.Table)
 	}
 }
 
@@ -53,7 +68,11 @@ func (s *Seen) observe(o grader.Observation) *grader.Observation {
 }
 
 func (s *Seen) update(cause *grader.Observation, apply func(*ledger.Memory)) {
-	s.updates = append(s.updates, baselineUpdate{cause, apply})
+	s.updates = append(s.updates, baselineUpdate{cause: cause, apply: apply})
+}
+
+func (s *Seen) change(cause *grader.Observation, changes ...manifests.Change) {
+	s.updates = append(s.updates, baselineUpdate{cause: cause, changes: changes})
 }
 
 func (s *Seen) updateColumn(cause *grader.Observation, column string, apply func(*ledger.ColumnMemory)) {

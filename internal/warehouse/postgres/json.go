@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
@@ -11,7 +12,7 @@ import (
 
 var jsonSyntax = &warehouse.JSONSyntax{
 	Text: func(value string, of manifests.Type, at manifests.Path) string {
-		return "(" + asJSON(value, of) + " #>> " + keyList(at) + ")"
+		return extract(asJSON(value, of), at, ">")
 	},
 	Keys: func(value string, of manifests.Type, at manifests.Path) string {
 		object := "(" + sqltext.Cast(asJSON(value, of), "jsonb") + " #> " + keyList(at) + ")"
@@ -25,8 +26,8 @@ var jsonSyntax = &warehouse.JSONSyntax{
 			document, keyList(from), keyList(to), sqltext.Cast(moved, typefit.Uncollated(of).String()), value)
 	},
 	Matches: matches,
-	IsString: func(value string, of manifests.Type, at manifests.Path) string {
-		return "jsonb_typeof(" + sqltext.Cast(asJSON(value, of), "jsonb") + " #> " + keyList(at) + ") = 'string'"
+	KindOf: func(value string, of manifests.Type, at manifests.Path) string {
+		return "jsonb_typeof(" + sqltext.Cast(extract(asJSON(value, of), at, ""), "jsonb") + ")"
 	},
 }
 
@@ -40,6 +41,17 @@ func asJSON(value string, of manifests.Type) string {
 		return "(" + value + ")"
 	}
 	return fmt.Sprintf("(CASE WHEN left(ltrim(%s, E' \\t\\r\\n'), 1) IN ('{', '[') THEN CAST(%[1]s AS jsonb) END)", value)
+}
+
+// extract follows a path, to JSON or, with a second ">", to text. Arrows are the quicker, but take no number for a key.
+func extract(document string, path manifests.Path, asText string) string {
+	if len(path) == 0 || slices.Contains(path, manifests.Element) {
+		return "(" + document + " #>" + asText + " " + keyList(path) + ")"
+	}
+	for _, key := range path[:len(path)-1] {
+		document += " -> " + literal(key)
+	}
+	return "(" + document + " ->" + asText + " " + literal(path[len(path)-1]) + ")"
 }
 
 func keyList(path manifests.Path) string {

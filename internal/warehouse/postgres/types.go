@@ -34,7 +34,7 @@ func (engine) Conversions(value string, from, to manifests.Type) []warehouse.Con
 	case typefit.IsTextToFraction(from, to):
 		digits := asText(sqltext.Cast(asText(viaText), "numeric")) // and no exponent
 		digitsDiffer := sqltext.TrimFraction(digits) + " <> " + sqltext.TrimFraction(text)
-		return []warehouse.Conversion{{Value: viaText, LostIf: digitsDiffer + " AND " + textDiffers}}
+		return []warehouse.Conversion{{Value: viaText, LostIf: textDiffers + " AND " + digitsDiffer}} // the quick test first
 	case to.Family == manifests.Text && !to.Array && from.Family != manifests.Float: // whose text a setting can shorten
 		return []warehouse.Conversion{{Value: viaText, LostIf: textDiffers}}
 	}
