@@ -65,6 +65,7 @@ var examples = map[string]Observation{
 	"too-many-rejects":          seen(TooManyRejects),
 	"row-count-changed":         seen(RowCount),
 	"null-rate-changed":         seen(NullRate, lineage.Select),
+	"load-uncertain":            seen(LoadUncertain),
 	"parent-held":               seen(ParentHeld),
 	"feed-silent":               seen(Silent),
 	"delivery-repeated":         seen(Repeated),

@@ -23,7 +23,7 @@ func (w *walker) settleType(start int) {
 }
 
 func (w *walker) noteCast(start int, to string) {
-	to = strings.ToLower(to)
+	to, _, _ = strings.Cut(strings.ToLower(to), "[") // an array's elements are cast alike
 	if strings.Contains(to, "char") || to == "text" || to == "string" {
 		w.noteTypeUse(start, InText)
 	}

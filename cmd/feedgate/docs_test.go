@@ -76,7 +76,7 @@ func TestManualShowsRealOutput(t *testing.T) {
 				if _, to, moves := strings.Cut(command, "&& cd "); moves {
 					folder = strings.TrimSpace(to)
 				}
-				transcript += line + string(out)
+				transcript += line + strings.ReplaceAll(string(out), s.dir, "/src/feedgate")
 			}
 			return transcript + "```"
 		}))

@@ -196,7 +196,7 @@ func (o *outline) objectClass(object scan.Token) Class {
 		if creates || o.selects {
 			return View
 		}
-		if drops || o.head.Index("rename") >= 0 && o.head.Index("column") < 0 {
+		if drops || o.head.Index("rename") >= 0 {
 			return Alter
 		}
 	case "function", "procedure":
