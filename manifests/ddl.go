@@ -28,6 +28,7 @@ type Schema struct {
 	Definitions []Definition
 	Renames     []Rename // made to the definitions since
 	Unmet       []Name   // the tables that it alters or drops if they exist, and had not created
+	Home        Name     // the database and the schema that a dump is all in, which its names therefore leave out
 }
 
 // A Rename is that of a view's column or, with no From, of the view.
@@ -62,6 +63,7 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 		return Schema{}, problem.At(scripts[0].File, "a table is dropped, but %w", ErrNoTable).
 			Try("give the whole folder of migrations, or a dump")
 	}
+	b.Home = b.homes.shared()
 	b.addFields()
 	b.addLabels()
 	for _, d := range b.definitions {
@@ -173,7 +175,7 @@ func (b *schemaBuilder) shape(s script.Statement, file string) error {
 			b.follow(b.qualify(c.To), b.qualify(c.From), file, s.Line)
 		}
 	}
-	if !isTable && (copies != nil || s.Object == "stream" && tree.Root.GetDropStmt() == nil) {
+	if !isTable && (copies != nil && s.Object != "view" || s.Object == "stream" && tree.Root.GetDropStmt() == nil) {
 		return nil
 	}
 	return b.statement(tree.Root)

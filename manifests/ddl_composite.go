@@ -12,7 +12,7 @@ import (
 
 // shapeType follows CREATE TYPE and ALTER TYPE. It keeps each composite type as a table of its attributes.
 func (b *schemaBuilder) shapeType(s script.Statement) error {
-	if s.Verb != "create" && s.Verb != "alter" || !s.Mentions().Has("type") || b.dialect != Postgres {
+	if s.Verb != "create" && s.Verb != "alter" && s.Verb != "drop" || !s.Mentions().Has("type") || b.dialect != Postgres {
 		return nil
 	}
 	tree, _ := s.Parse() // an error is reported later, if the statement may shape a table
@@ -21,6 +21,7 @@ func (b *schemaBuilder) shapeType(s script.Statement) error {
 	}
 	b.tree = tree
 	b.shapeEnum(tree.Root)
+	b.dropColumnsOfType(tree.Root.GetDropStmt())
 	if created := tree.Root.GetCompositeTypeStmt(); created != nil {
 		t := &Table{Name: b.qualify(parse.Relation(created.Typevar)), Dialect: b.dialect}
 		b.composites[strings.ToLower(t.Name.Table)] = t
@@ -81,4 +82,18 @@ func (b *schemaBuilder) fieldsOf(path Path, typ Type) []Field {
 		}
 	}
 	return fields
+}
+
+// dropColumnsOfType follows DROP TYPE … CASCADE.
+func (b *schemaBuilder) dropColumnsOfType(s *pg.DropStmt) {
+	if s.GetRemoveType() != pg.ObjectType_OBJECT_TYPE || s.Behavior != pg.DropBehavior_DROP_CASCADE {
+		return
+	}
+	for _, object := range s.Objects {
+		names := parse.Names(object.GetTypeName().GetNames())
+		goes := func(c Column) bool { return strings.EqualFold(c.Type.userName(), names[len(names)-1]) }
+		for i := range b.Tables {
+			b.Tables[i].Columns = slices.DeleteFunc(b.Tables[i].Columns, goes)
+		}
+	}
 }

@@ -31,6 +31,20 @@ func (h homes) differing() (differ homeParts) {
 	return differ
 }
 
+// shared returns the parts that are the same throughout.
+func (h homes) shared() (home Name) {
+	for used := range h.used {
+		home = used
+	}
+	if h.named.schema {
+		home.Schema = ""
+	}
+	if h.named.database {
+		home.Database = ""
+	}
+	return home
+}
+
 // place adds to a name the parts that were not written.
 func (h homes) place(name Name, written int) Name {
 	if h.named.schema && written < 2 && h.current.Schema != "" {

@@ -101,7 +101,7 @@ func (p Place) list(ctx context.Context) ([]File, error) {
 	_, looksInQuarantine := store.Below(p.Quarantine, p.location)
 	files := slices.DeleteFunc(Given(entries), func(f File) bool {
 		_, isHeld := store.Below(p.Quarantine, f.Home)
-		return p.Quarantine != "" && isHeld && !looksInQuarantine || p.isMarker(f.Name)
+		return p.Quarantine != "" && isHeld && !looksInQuarantine || p.isMarker(f.Name) || p.isUnfinished(f.Name)
 	})
 	for i, f := range files {
 		files[i].Name = p.nameOf(f.Home)
@@ -164,9 +164,20 @@ func (p Place) Delivery(ctx context.Context, state *ledger.Feed, now time.Time) 
 	if parts == nil || midMove { // a retry means what is in quarantine
 		parts = append(parts, held...)
 		glob.Sort(parts, func(f File) string { return f.Home })
+	} else if held != nil {
+		notes = []string{strandedNote(held)}
 	}
 	if err == nil && parts == nil {
 		err = cmp.Or(none, problem.At(p.location, "no file is there yet: %s", words.List(waits, 3)).Try("run again when it has arrived"))
 	}
-	return parts, waitingNotes(waits), err
+	return parts, append(notes, waitingNotes(waits)...), err
+}
+
+// strandedNote is for the held parts of an earlier delivery. Only a person knows whether what has come since replaces them.
+func strandedNote(held []File) string {
+	var locations []string
+	for _, f := range held {
+		locations = append(locations, f.Location)
+	}
+	return "Left in quarantine, and no part of this delivery: " + words.List(locations, 3) + "."
 }

@@ -56,6 +56,9 @@ func (p Place) Backlog(ctx context.Context, state *ledger.Feed, known Known, now
 		}
 	}
 	b.Notes = waitingNotes(waits)
+	if listed == nil && held == nil {
+		b.Notes = append(b.Notes, "No file at all matches "+p.location+".")
+	}
 	if isAwaited {
 		b.blockAt(stuck.Name)
 	}

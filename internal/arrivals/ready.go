@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,4 +64,10 @@ func waitingNotes(waits []string) []string {
 		return nil
 	}
 	return []string{"Not there yet: " + words.List(waits, 3) + "."}
+}
+
+// isUnfinished reports whether a name is one that senders give a file until they have written it, and the source does not ask for.
+func (p Place) isUnfinished(name string) bool {
+	ending := path.Ext(name)
+	return slices.Contains([]string{".filepart", ".part", ".partial", ".crdownload", ".tmp"}, ending) && path.Ext(p.location) != ending
 }

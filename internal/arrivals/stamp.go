@@ -50,3 +50,11 @@ func Stem(location string) string {
 	stem, _, _ := strings.Cut(name, ".")
 	return stem
 }
+
+// SortsByDate reports whether names with a date stamp like this file's are in the order of their dates.
+func SortsByDate(location string) bool {
+	stamps := dateStamp.FindAllStringSubmatch(location, -1)
+	return stamps == nil || yearFirst.MatchString(stamps[len(stamps)-1][1])
+}
+
+var yearFirst = regexp.MustCompile(`^(?:19|20)\d\d[-_./]?(?:0[1-9]|1[0-2]|W)`)

@@ -21,3 +21,13 @@ func TestADateStampBecomesAWildcard(t *testing.T) {
 		testbed.Want(t, pattern+" "+arrivals.Stem(name), want)
 	}
 }
+
+func TestOnlyAStampThatStartsWithItsYearSortsByDate(t *testing.T) {
+	for name, want := range map[string]bool{
+		"s_2026-12-20.csv": true, "s20261220.csv": true, "s_20-12-2026.csv": false, "s20122026.csv": false,
+	} {
+		if got := arrivals.SortsByDate(name); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

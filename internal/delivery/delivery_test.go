@@ -212,6 +212,7 @@ func TestBadInputIsNeverAListOfDroppedColumns(t *testing.T) {
 		{zstded(clean + strings.Repeat("\n", 130<<20)), "unpacks to more than 250 times"},
 		{gzipped("--\n-- PostgreSQL database dump\n--\nSET x = 0;"), "this is SQL, not data"},
 		{"home_city,id,total\nYork,1,2\nTotal Energies,3", "f:3: the row has 2 cells"},
+		{"home_city,id,total\nYork,1,2\n\nORA-01555: snapshot too old\n", "f:4: the row has 1 cell"},
 		{"home_city,id,total\nYork,1,2\nTotal Ener", "f:3: the row has 1 cell"},
 		{"id,Home City,home_city\n1,2,3", `columns 2 and 3, "Home City" and "home_city"`},
 		{"id" + strings.Repeat(",x", cells.MaxColumns), "more than 10,000 columns"},

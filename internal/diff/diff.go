@@ -52,6 +52,8 @@ func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.R
 	if err != nil {
 		return nil, err
 	}
+	nameHome(&s.old.Schema, s.next.Schema)
+	nameHome(&s.next.Schema, s.old.Schema)
 	observer := observe.Observer{Workspace: w, Finder: finder}
 	if w.Policy.Lineage.HasSources() {
 		if observer.References, err = gatherReferences(ctx, w, finder); err != nil {
@@ -65,7 +67,10 @@ func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.R
 	return observeAll(ctx, observer, s)
 }
 
-type sides struct{ old, next locate.Side }
+type sides struct {
+	old, next locate.Side
+	played    bool // next is a migration, played over old
+}
 
 func readSides(ctx context.Context, finder *locate.Finder, o Options) (s sides, err error) {
 	if s.old, err = finder.ReadSide(ctx, o.Old, nil); err != nil {
@@ -77,6 +82,7 @@ func readSides(ctx context.Context, finder *locate.Finder, o Options) (s sides, 
 			return s, err
 		}
 	}
+	s.played = true
 	s.next, err = finder.ReadSide(ctx, o.New, s.old.Scripts)
 	if err == nil && (s.old.Scripts == nil || s.next.Scripts == nil) {
 		err = problem.New("a migration is SQL, and is played over SQL").Try("give DDL as both OLD and NEW, or leave out --migration")

@@ -38,7 +38,7 @@ func changesSomething(sql string, d manifests.Dialect) bool {
 
 // noteIfMigration is for a new side that has none of the old tables, which is more often a migration that only creates one.
 func noteIfMigration(s sides, results []observe.Result, cameOrWent map[int]manifests.Kind) {
-	if s.next.Scripts != nil && s.old.Scripts != nil && len(cameOrWent) == len(results) && len(s.next.Tables) > 0 {
+	if !s.played && s.next.Scripts != nil && s.old.Scripts != nil && len(cameOrWent) == len(results) && len(s.next.Tables) > 0 {
 		const note = "NEW has none of the tables of OLD. If it is a migration, pass --migration."
 		results[0].Delivery.Notes = append(results[0].Delivery.Notes, note)
 	}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -67,4 +68,18 @@ func findPartner(before manifests.Table, tables []manifests.Table) (int, error) 
 			Try("say where OLD's tables are with --search-path, or pick one with --table")
 	}
 	return i, nil
+}
+
+// nameHome gives a dump of one schema that schema's name, if the other dump has several. A table could otherwise pass for its namesake.
+func nameHome(dump *manifests.Schema, other manifests.Schema) {
+	isThere := func(t manifests.Table) bool { return t.Name.Schema == dump.Home.Schema }
+	if dump.Home.Schema == "" || !slices.ContainsFunc(other.Tables, isThere) {
+		return
+	}
+	for i := range dump.Tables {
+		dump.Tables[i].Name.Schema = cmp.Or(dump.Tables[i].Name.Schema, dump.Home.Schema)
+	}
+	for i := range dump.Definitions {
+		dump.Definitions[i].Name.Schema = cmp.Or(dump.Definitions[i].Name.Schema, dump.Home.Schema)
+	}
 }

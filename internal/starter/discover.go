@@ -154,6 +154,10 @@ func (s *starter) fromData(ctx context.Context, finder *locate.Finder, data stor
 	if f.stamped {
 		f.source.File = s.apartFromOthers(ctx, finder.Stores, data, f.source.File)
 	}
+	if f.stamped && !arrivals.SortsByDate(data.Location) {
+		s.Result.Notes = append(s.Result.Notes, "These names do not sort by date, so files that wait together may load out of order. "+
+			"Ask the sender to put the year first.")
+	}
 	if store.IsRemote(data.Location) {
 		s.Result.Notes = append(s.Result.Notes, "Any password or option in the URL was not stored; docs/deliveries.md says where they go.")
 	}

@@ -19,6 +19,8 @@ var (
 	// A totalLabel may be, since a company can be called Total.
 	totalLabel = regexp.MustCompile(`(?i)^[\s(*#-]*((grand |sub ?)?totals?( (number of )?(rows|records|count|amount|lines))?|` +
 		`summe?|gesamt\w*|count|row ?count|records?( count)?|rows?|source|notes?)\b`)
+	// An export that dies writes its complaint where a footer would be.
+	complaint = regexp.MustCompile(`(?i)^\s*(error|fatal|traceback|exception|msg \d+|sqlstate|(ora|sp2|tns)-\d+|(psql|mysql\w*|pg_dump):)`)
 )
 
 // DropTrailer returns a file's last rows without those at the end that are a total or a sign-off, and notes each.
@@ -53,7 +55,7 @@ func (g *Grid) DropTrailer(rows []csvlayout.Row) []csvlayout.Row {
 
 // isFootnote reports whether a row is a line of text. It is left out only below a total or a gap, since it might be a row that is cut off.
 func (g *Grid) isFootnote(r csvlayout.Row) bool {
-	inFirstCell := r.Filled() == 1 && shapeOf(r.Cells[0]) == word
+	inFirstCell := r.Filled() == 1 && shapeOf(r.Cells[0]) == word && !complaint.MatchString(r.Cells[0])
 	return inFirstCell && (len(r.Cells) < g.namedWidth || g.counter.Columns()[0].IsNumberOrDate() && g.namedWidth > 1)
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"cloud.google.com/go/storage"
 	"github.com/bmatcuk/doublestar/v4"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/azureblob"
@@ -152,9 +153,18 @@ type object struct {
 	stream *blob.Reader
 }
 
+// asStored keeps GCS from unpacking an object whose encoding is gzip, which would then not have the size that is listed.
+var asStored = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
+	var handle **storage.ObjectHandle
+	if as(&handle) {
+		*handle = (*handle).ReadCompressed(true)
+	}
+	return nil
+}}
+
 func (o *object) Read(p []byte) (n int, err error) {
 	if o.stream == nil {
-		if o.stream, err = o.bucket.NewReader(o.ctx, o.key, nil); err != nil {
+		if o.stream, err = o.bucket.NewReader(o.ctx, o.key, asStored); err != nil {
 			return 0, sorted(err)
 		}
 	}
@@ -162,7 +172,7 @@ func (o *object) Read(p []byte) (n int, err error) {
 }
 
 func (o *object) ReadAt(p []byte, offset int64) (int, error) {
-	part, err := o.bucket.NewRangeReader(o.ctx, o.key, offset, int64(len(p)), nil)
+	part, err := o.bucket.NewRangeReader(o.ctx, o.key, offset, int64(len(p)), asStored)
 	if err != nil {
 		return 0, sorted(err)
 	}
