@@ -128,6 +128,7 @@ func (a Alert) affectedReaders() string {
 		return ""
 	}
 	var reports, views []string
+	nouns := map[lineage.Kind]bool{}
 	certain := false
 	lead := a.Findings[0]
 	seen := map[string]bool{}
@@ -138,8 +139,8 @@ func (a Alert) affectedReaders() string {
 			}
 			seen[c.Name] = true
 			certain = certain || c.Certain
-			if c.Kind == lineage.View || c.Kind == lineage.Model {
-				views = append(views, name(c.Name))
+			if c.IsBetween() {
+				views, nouns[c.Kind] = append(views, name(c.Name)), true
 			} else {
 				reports = append(reports, name(c.Name))
 			}
@@ -147,13 +148,28 @@ func (a Alert) affectedReaders() string {
 	}
 	noun := "report"
 	if len(reports) == 0 {
-		reports = views
-		noun = "view"
+		reports, noun = views, nounFor(nouns)
 	}
 	if len(reports) == 0 {
 		return words.Cut(words.Plain(lead.Note), longestMessage)
 	}
-	return fmt.Sprintf("%s %s: %s.", effectOnReaders(lead.Kind, certain), words.Count(len(reports), noun), words.List(reports, 2))
+	return fmt.Sprintf("%s %s: %s.", effectOnReaders(lead.Kind, certain), words.Count(len(reports), noun), firstOf(reports))
+}
+
+// nounFor says "view" only if all are views, since a model may be a table.
+func nounFor(kinds map[lineage.Kind]bool) string {
+	if len(kinds) == 1 && kinds[lineage.View] {
+		return "view"
+	}
+	return "model"
+}
+
+// firstOf keeps two names apart where one has a comma of its own, as in "Board pack, sheet Revenue".
+func firstOf(names []string) string {
+	if len(names) > 2 && strings.Contains(names[0]+names[1], ",") {
+		return fmt.Sprintf("%s; %s; and %s more", names[0], names[1], words.Number(len(names)-2))
+	}
+	return words.List(names, 2)
 }
 
 func effectOnReaders(kind manifests.Kind, certain bool) string {
@@ -239,6 +255,9 @@ func Paths(f grader.Finding, most int) []string {
 		line := strings.Join(steps, " → ") + " (" + c.At + ")"
 		if !c.Certain {
 			line += ", possibly"
+		}
+		if c.Link != "" {
+			line += " " + c.Link
 		}
 		lines = append(lines, line)
 	}

@@ -36,6 +36,7 @@ type Finding struct {
 	Samples   []string       `json:"samples,omitempty"`
 	Consumers []Reader       `json:"consumers"`
 
+	Lowered     bool   `json:"lowered,omitempty"`     // by [[readers]] or pass_through, as Note says
 	Fix         string `json:"fix,omitempty"`         // see [Finding.WhatToDo]
 	Unclearable bool   `json:"unclearable,omitempty"` // the rows would not load even if a person let them through
 	Rejectable  bool   `json:"rejectable,omitempty"`  // the rows that make it unsafe could be set aside
@@ -54,9 +55,18 @@ type Reader struct {
 	Runs    int          `json:"runs,omitempty"`
 	LastRun time.Time    `json:"last_run,omitzero"`
 	Paths   []string     `json:"paths,omitempty"` // the fields within the column that it follows a path to
+	Link    string       `json:"link,omitempty"`
 }
 
-// Readers lists references as people want them: the certain first, reports before the views under them, then by name.
+// IsBetween reports whether it is a view, a model or a semantic layer, and so not what people look at.
+func (r Reader) IsBetween() bool { return isBetween(r.Kind) }
+
+func isBetween(kind lineage.Kind) bool {
+	return kind == lineage.View || kind == lineage.Model || kind == lineage.Semantic
+}
+
+// Readers lists references as people want them: the certain first; dashboards, then other reports,
+// then the views and models under them; and then by name.
 func Readers(refs []lineage.Reference) []Reader { return ReadersOf("", refs) }
 
 // ReadersOf is [Readers] for a column, whose name starts each reader's paths.
@@ -74,7 +84,7 @@ func ReadersOf(column string, refs []lineage.Reference) []Reader {
 	readers := make([]Reader, len(refs))
 	for i, r := range sorted {
 		c := r.Consumer
-		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun, r.Paths(column)}
+		readers[i] = Reader{c.Name, c.Kind, r.Roles.Names(), r.Via, r.Certain, r.At(), c.Owner, c.Runs, c.LastRun, r.Paths(column), c.Link}
 		if r.Via == nil {
 			readers[i].Via = []string{}
 		}
@@ -85,11 +95,13 @@ func ReadersOf(column string, refs []lineage.Reference) []Reader {
 func rank(r *lineage.Reference) int {
 	n := 0
 	if !r.Certain {
-		n = 2
+		n = 3
 	}
-	kind := r.Consumer.Kind
-	if kind == lineage.View || kind == lineage.Model {
-		n++
+	switch kind := r.Consumer.Kind; {
+	case isBetween(kind):
+		return n + 2
+	case kind != lineage.Dashboard && kind != lineage.Exposure && kind != lineage.Workbook:
+		return n + 1
 	}
 	return n
 }
@@ -131,6 +143,21 @@ func Worst(findings []Finding) Band {
 
 // grade returns a finding, whose band may be None, and the calendar window that decided it, if one did.
 func (p Policy) grade(name string, at time.Time, o Observation) (_ Finding, window string) {
+	finding, window := p.applyRules(name, at, o)
+	if kept, passers := p.WithoutPassers(o.Readers); passers != nil && o.Column != "" {
+		usual := finding.Band
+		o.Readers = kept
+		finding, window = p.applyRules(name, at, o)
+		finding.Note, finding.Lowered = strings.TrimSpace(finding.Note+" "+passersNote(passers)), finding.Band < usual
+	}
+	return p.capped(finding, o, func() Band {
+		o.Readers = nil
+		unread, _ := p.applyRules(name, at, o)
+		return unread.Band
+	}), window
+}
+
+func (p Policy) applyRules(name string, at time.Time, o Observation) (_ Finding, window string) {
 	feed := p.Feeds[name]
 	reported := o.Kind == Refused || !feed.Ignores(o.Column) && (feed.reports(o.Kind) || o.Unsafe != "")
 	declared := slices.ContainsFunc(feed.JoinKeys, func(key string) bool { return strings.EqualFold(key, o.Column) })

@@ -20,6 +20,9 @@ type Policy struct {
 	Rules    map[string]Band `toml:"rules"` // by rule ID; None switches a rule off
 	Calendar []Window        `toml:"calendar"`
 	Feeds    map[string]Feed `toml:"-"`
+
+	Readers     []Cap    `toml:"readers"` // the first that matches a reader applies
+	PassThrough []string `toml:"-"`       // patterns of models and views, from [lineage]
 }
 
 // A Feed is the part of a feed's settings that decides grades.
@@ -97,11 +100,15 @@ func ParsePolicy(file string, data []byte) (Policy, error) {
 		Policy
 		Defaults Feed            `toml:"defaults"`
 		Watch    map[string]Feed `toml:"watch"`
+		Lineage  struct {
+			PassThrough []string `toml:"pass_through"`
+		} `toml:"lineage"`
 	}
 	if err := f.Decode(&top); err != nil {
 		return Policy{}, err
 	}
 	p := top.Policy
+	p.PassThrough = top.Lineage.PassThrough
 	if p.Feeds, err = tomlfile.Overlay[Feed](f, "defaults", "feeds"); err != nil {
 		return Policy{}, err
 	}
@@ -111,6 +118,7 @@ func ParsePolicy(file string, data []byte) (Policy, error) {
 		checkFeeds(f, "feeds", p.Feeds),
 		checkFeeds(f, "watch", top.Watch),
 		p.checkCalendar(f, len(top.Watch) > 0),
+		p.checkReaders(f),
 	)
 	if err != nil {
 		return Policy{}, err

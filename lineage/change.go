@@ -102,6 +102,9 @@ func differences(was, now *node, d manifests.Dialect) ModelChange {
 	case was.Source && now.Source && (was.Columns == nil || now.Columns == nil): // one side does not know its columns
 	default:
 		c.compareColumns(was.output, now.output, d)
+		if was.output.open && !now.output.open {
+			c.closeStar(was.knownUpstream(), now.output)
+		}
 		if len(now.output.repeated()) > len(was.output.repeated()) {
 			c.addRows(SQLLogicChanged, "two of its columns now have one name, which no table can")
 		}
@@ -170,4 +173,37 @@ func (c *ModelChange) compareColumns(was, now *relation, d manifests.Dialect) {
 		c.add(SQLLogicChanged, Breaking)
 		c.Reason = "its columns are in another order"
 	}
+}
+
+// closeStar is for a model that took columns that are not declared with a *, and now names its own. Those that it names are not new.
+func (c *ModelChange) closeStar(known []string, now *relation) {
+	isNew := func(name string) bool {
+		return known != nil && !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) })
+	}
+	c.Columns = slices.DeleteFunc(c.Columns, func(each ColumnChange) bool { return each.Type == ColumnAdded && !isNew(each.Column) })
+	if !slices.ContainsFunc(c.Columns, func(each ColumnChange) bool { return each.Type == ColumnAdded }) {
+		c.Types = slices.DeleteFunc(c.Types, func(t ChangeType) bool { return t == ColumnAdded })
+	}
+	if known == nil {
+		known = []string{"*"}
+	}
+	for _, name := range known {
+		if !slices.ContainsFunc(now.fields, func(f *field) bool { return strings.EqualFold(f.name, name) }) {
+			c.Columns = append(c.Columns, ColumnChange{Column: name, Type: ColumnRemoved})
+			c.add(ColumnRemoved, Breaking)
+		}
+	}
+	c.Reason = "it took every column with a *, and now has only those that it names"
+}
+
+// knownUpstream returns the Known columns of the sources that a model takes in with a *, directly or through others.
+func (n *node) knownUpstream() []string {
+	known := slices.Clone(n.Known)
+	for _, parent := range n.reads {
+		isTakenIn := slices.ContainsFunc(n.output.unlisted, func(u use) bool { return u.column == parent.rest })
+		if parent != n && parent.output.open && isTakenIn {
+			known = append(known, parent.knownUpstream()...)
+		}
+	}
+	return known
 }

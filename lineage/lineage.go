@@ -45,6 +45,10 @@ type Source struct {
 	// Unreadable says why SQL is not the whole story, as when a log cut it short.
 	// The source is then a gap that may read every column of the tables that it names.
 	Unreadable string
+
+	// Generated says that SQL is not File's own text, but stands for what a BI tool would run. All its reads are then
+	// at Line, and a name that no column has exactly may match one in another letter case.
+	Generated bool
 }
 
 // A Kind is a kind of consumer.
@@ -60,6 +64,11 @@ const (
 	Exposure Kind = "exposure"
 	Logged   Kind = "query"
 	Outbound Kind = "outbound"
+
+	Dashboard Kind = "dashboard"
+	Notebook  Kind = "notebook"
+	Workbook  Kind = "workbook"
+	Semantic  Kind = "semantic" // a semantic layer, whose fields people pick from
 )
 
 // A Consumer is something that reads tables.
@@ -69,6 +78,7 @@ type Consumer struct {
 	Owner   string
 	Runs    int       // known only from logs
 	LastRun time.Time // likewise
+	Link    string    // to its page, if it is on a server
 }
 
 // Roles is a set of the ways in which a query uses a column.

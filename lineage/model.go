@@ -22,6 +22,8 @@ type ModelDef struct {
 	// and SQL is that declaration.
 	Source  bool
 	Columns []manifests.Column
+	// Known are columns that a source without Columns has had, or is said to have. They name what a model loses with its *.
+	Known []string
 	// Incremental says that its SQL may read its own table.
 	Incremental bool
 	// Unreadable says why SQL cannot be followed, as for a model in Python. DependsOn then names the models that it reads.

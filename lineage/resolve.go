@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/parallel"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -82,7 +83,8 @@ func distinctDocuments(sources []Source) (bySource, distinct []*document) {
 }
 
 func sameSetting(a, b *Source) bool {
-	return a.Builds == b.Builds && a.Dialect == b.Dialect && a.Unreadable == b.Unreadable && slices.Equal(a.SearchPath, b.SearchPath)
+	return a.Builds == b.Builds && a.Dialect == b.Dialect && a.Unreadable == b.Unreadable && a.Generated == b.Generated &&
+		slices.Equal(a.SearchPath, b.SearchPath)
 }
 
 // An assembler merges the statements' reads into one reference for each consumer and column.
@@ -115,15 +117,13 @@ func assemble(cat *catalog, sources []Source, docs []*document) *List {
 	readers := a.roomForReaders(cat.columns)
 	for i, consumer := range a.list.Consumers {
 		for _, r := range a.runs[i] {
-			offset := max(r.source.Line-1, 0)
 			for _, read := range r.job.reads {
-				ref := Reference{consumer, read.roles, read.how, !read.unsure, read.via.names(), r.source.File, offset + read.line,
+				ref := Reference{consumer, read.roles, read.how, !read.unsure, read.via.names(), r.source.File, r.source.lineOf(read.line),
 					read.allFields()}
 				readers[read.column] = merge(readers[read.column], ref)
 			}
 			if g := r.job.gap; g != nil {
-				at := fmt.Sprintf("%s:%d:%d", r.source.File, offset+g.Line, max(g.Column, 1))
-				a.addGap(Gap{consumer.Name, at, g.reason})
+				a.addGap(consumer, r.source, g)
 			}
 		}
 	}
@@ -162,17 +162,34 @@ func (a *assembler) roomForReaders(columns int) [][]Reference {
 	return readers
 }
 
-// addGap lists once a gap that several readings of a template share.
-func (a *assembler) addGap(g Gap) {
-	recent := a.list.Gaps[max(0, len(a.list.Gaps)-32):]
-	if !slices.Contains(recent, g) {
+// lineOf turns a line of the SQL into one of its file.
+func (s *Source) lineOf(line int) int {
+	if s.Generated {
+		return s.Line
+	}
+	return max(s.Line-1, 0) + line
+}
+
+// addGap lists once a gap that several readings of a template share, or several of the queries that stand for one consumer.
+func (a *assembler) addGap(c *Consumer, source *Source, found *gap) {
+	g := Gap{c.Name, fmt.Sprintf("%s:%d:%d", source.File, source.lineOf(found.Line), max(found.Column, 1)), found.reason}
+	if source.Generated {
+		g.At = problem.Line(source.File, source.Line)
+	}
+	isSame := func(have Gap) bool {
+		return have == g || source.Generated && have.Consumer == g.Consumer && have.Reason == g.Reason
+	}
+	if !slices.ContainsFunc(a.list.Gaps[max(0, len(a.list.Gaps)-32):], isSame) {
 		a.list.Gaps = append(a.list.Gaps, g)
 	}
 }
 
 func (a *assembler) add(r run) {
 	c := r.source.Consumer
-	key := consumerKey{kind: c.Kind, name: c.Name}
+	key := consumerKey{kind: c.Kind, name: c.Name, file: c.Link}
+	if c.Kind == Notebook || c.Kind == Workbook { // of which two in different folders may have one name
+		key.file = r.source.File
+	}
 	if c.Name == "" {
 		c = r.job.consumer(r.source.File)
 		key = consumerKey{kind: c.Kind, name: c.Name}

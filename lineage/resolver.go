@@ -46,7 +46,7 @@ type read struct {
 
 func newResolver(cat *catalog, j *job) *resolver {
 	d := dialect.Of(j.doc.dialect)
-	anyCase := d.ColumnNamesIgnoreCase || j.doc.dialect != cat.dialect
+	anyCase := d.ColumnNamesIgnoreCase || j.doc.dialect != cat.dialect || j.doc.Generated
 	return &resolver{cat: cat, job: j, dialect: d, anyCase: anyCase, readOf: make(map[columnID]int, 32)}
 }
 

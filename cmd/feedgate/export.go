@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/feedgate/feedgate/internal/dbtexport"
@@ -34,7 +36,11 @@ func (a *app) runExport(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	data, notes, err := dbtexport.Sources(w.Policy, list, c.Bool("flat"))
+	manifest, err := w.Policy.Path(cmp.Or(w.Policy.Lineage.DBT, w.Policy.Models.DBT))
+	if err != nil {
+		return err
+	}
+	data, notes, err := dbtexport.Sources(w.Policy, list, dbtexport.DeclaredNear(c.String("out"), manifest), c.Bool("flat"))
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func (a *app) runInit(c *cli.Context) (err error) {
 		Target:     c.String("target"),
 		Files:      slices.Concat(c.Args().Slice(), c.StringSlice("schema")),
 		SQL:        c.StringSlice("sql"),
+		BI:         c.StringSlice("bi"),
 		Log:        a.logger(c),
 	}
 	if o.Dialect, o.SearchPath, err = dialectAndPath(c); err != nil {

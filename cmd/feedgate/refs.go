@@ -21,7 +21,7 @@ func (a *app) refs() *cli.Command {
 				Name:  "model",
 				Usage: "trace a model's `NAME.COLUMN` back to its sources, in the policy's models or those at --sql",
 			},
-			&cli.BoolFlag{Name: "refresh", Usage: "first read the live query history into the ledger"})...),
+			&cli.BoolFlag{Name: "refresh", Usage: "first read the live query history and the BI servers into the ledger"})...),
 		Action: a.runRefs,
 	}
 }

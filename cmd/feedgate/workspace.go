@@ -78,6 +78,7 @@ func (a *app) lineageWorkspace(c *cli.Context, needsPolicy bool) (workspace.Work
 	}
 	l := &p.Lineage
 	l.SQL = addPaths(p, l.SQL, c.StringSlice("sql"))
+	l.BI = addPaths(p, l.BI, c.StringSlice("bi"))
 	l.Logs = addPaths(p, l.Logs, c.StringSlice("log"))
 	l.Schema = addPaths(p, l.Schema, c.StringSlice("schema"))
 	d, searchPath, err := dialectAndPath(c)
@@ -90,7 +91,7 @@ func (a *app) lineageWorkspace(c *cli.Context, needsPolicy bool) (workspace.Work
 
 // optionalPolicy passes over a policy that is not needed, if flags give the SQL or DDL.
 func optionalPolicy(c *cli.Context, needed bool) (*config.Policy, error) {
-	givenByFlags := c.IsSet("sql") || c.IsSet("log") || c.IsSet("schema")
+	givenByFlags := c.IsSet("sql") || c.IsSet("bi") || c.IsSet("log") || c.IsSet("schema")
 	if givenByFlags && !needed {
 		return &config.Policy{}, nil
 	}

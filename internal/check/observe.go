@@ -33,7 +33,7 @@ func (j job) observe(ctx context.Context, recalled gate.Recalled) gate.Observed 
 	if anyToRead && j.Policy.Lineage.HasSources() {
 		var err error
 		observer.Others = recalled.OtherFeeds(ctx, j.finder)
-		observer.References, err = references.Gather(ctx, j.Workspace, j.finder, recalled.Histories)
+		observer.References, err = references.Gather(ctx, j.Workspace, j.finder, recalled.Refreshed)
 		for i := range requests {
 			requests[i].Err = cmp.Or(requests[i].Err, err)
 		}

@@ -15,6 +15,7 @@ func (p *Policy) check() error {
 	return cmp.Or(
 		checkEach(p.Connections, p.checkURL),
 		p.checkLineage(),
+		checkEach(p.Lineage.Servers, p.checkServer),
 		checkEach(p.Feeds, p.checkFeed),
 		checkEach(p.Feeds, p.checkAfter),
 		checkEach(p.Watch, p.checkWatch),
@@ -39,6 +40,14 @@ func (p *Policy) checkURL(connection string) error {
 	c := p.Connections[connection]
 	if c.URL.IsZero() && c.Profile == "" {
 		return problem.At(p.Place("connections", connection), "connection %q has no url", connection).Try(`add url = "${WAREHOUSE_URL}"`)
+	}
+	return nil
+}
+
+func (p *Policy) checkServer(name string) error {
+	if s := p.Lineage.Servers[name]; s.Type == "" || s.URL.IsZero() {
+		return problem.At(p.Place("lineage", "servers", name), "server %q needs a type and a url", name).
+			Try(`write type = "superset" and url = "${SUPERSET_URL}"`)
 	}
 	return nil
 }

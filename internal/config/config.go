@@ -75,6 +75,11 @@ type Lineage struct {
 	Views      []string          `toml:"views"`
 	History    []string          `toml:"history"`
 
+	BI          []string                `toml:"bi"`
+	Servers     map[string]Server       `toml:"servers"`
+	Connections map[string]BIConnection `toml:"connections"` // by a pattern for the name that BI files give it, or its database
+	PassThrough []string                `toml:"pass_through"`
+
 	MaxAge         Duration  `toml:"max_age"`
 	Window         Duration  `toml:"window"`
 	ExcludeUsers   []string  `toml:"exclude_users"`
@@ -83,7 +88,25 @@ type Lineage struct {
 
 // HasSources reports whether anything says who reads what. Without that, every column counts as read.
 func (l Lineage) HasSources() bool {
-	return len(l.SQL)+len(l.Logs)+len(l.DBT)+len(l.Outbound)+len(l.Views)+len(l.History) > 0
+	return len(l.SQL)+len(l.Logs)+len(l.DBT)+len(l.Outbound)+len(l.Views)+len(l.BI) > 0 || l.Refreshes()
+}
+
+// Refreshes reports whether any readers come from what refs --refresh keeps in the ledger.
+func (l Lineage) Refreshes() bool { return len(l.History)+len(l.Servers) > 0 }
+
+// A Server is one of a BI tool.
+type Server struct {
+	Type     string       `toml:"type"`
+	URL      secret.Value `toml:"url"`
+	Token    secret.Value `toml:"token"`
+	User     secret.Value `toml:"user"` // for Superset, in place of a token
+	Password secret.Value `toml:"password"`
+}
+
+// A BIConnection says what a connection in a BI tool means here.
+type BIConnection struct {
+	SearchPath []string `toml:"search_path"`
+	Elsewhere  bool     `toml:"elsewhere"` // it is to another database, so its queries are left out
 }
 
 // Models says where the SQL models are, and how to build them.

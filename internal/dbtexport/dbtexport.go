@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers/dbt"
 	"github.com/feedgate/feedgate/internal/refs"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/words"
@@ -50,17 +49,18 @@ type column struct {
 
 type exporter struct {
 	file
-	policy  *config.Policy
-	dialect manifests.Dialect
-	flat    bool
-	notes   []string
+	policy   *config.Policy
+	dialect  manifests.Dialect
+	flat     bool
+	declared []dbt.Declared
+	notes    []string
 }
 
 const heading = "# Written by feedgate export dbt. Edit the policy, and export again.\n"
 
 // Sources returns the file, and a line for each thing that it leaves out. The file starts with those lines too.
-func Sources(p *config.Policy, list *refs.Result, flat bool) (data []byte, notes []string, err error) {
-	e := &exporter{file: file{Version: 2, Sources: []*source{}}, policy: p, dialect: list.Dialect, flat: flat, notes: []string{
+func Sources(p *config.Policy, list *refs.Result, declared []dbt.Declared, flat bool) (data []byte, notes []string, err error) {
+	e := &exporter{file: file{Version: 2, Sources: []*source{}}, policy: p, dialect: list.Dialect, flat: flat, declared: declared, notes: []string{
 		"Not exported: the rules on schemas and files, and who reads what. A dbt test sees only rows.",
 		"dbt tests the whole table after the load, where the gate tests each delivery before it.",
 	}}
@@ -72,14 +72,16 @@ func Sources(p *config.Policy, list *refs.Result, flat bool) (data []byte, notes
 			return nil, nil, err
 		}
 	}
+	comments, err := e.setAside()
+	if err != nil {
+		return nil, nil, err
+	}
 	out := bytes.NewBufferString(heading)
 	for _, note := range e.notes {
 		out.WriteString("# " + words.Plain(note) + "\n")
 	}
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	err = encoder.Encode(e.file)
-	return out.Bytes(), e.notes, err
+	body, err := encoded(e.file)
+	return slices.Concat(out.Bytes(), body, comments), e.notes, err
 }
 
 // CheckReplaceable refuses a file that is someone else's work, since most dbt projects have a sources.yml.

@@ -13,7 +13,7 @@ func TestAKeyBecomesTwoTests(t *testing.T) {
 	w := workspacetest.New(t, workspacetest.Orders)
 	list, err := refs.Run(t.Context(), w, "", false)
 	testbed.Check(t, err)
-	data, _, err := dbtexport.Sources(w.Policy, list, false)
+	data, _, err := dbtexport.Sources(w.Policy, list, nil, false)
 	testbed.Check(t, err)
 	testbed.WantIn(t, string(data), "name: orders", "name: id", "- unique:", "- not_null:", "severity: error")
 

@@ -119,6 +119,9 @@ func (e *exporter) addRelationship(feed string, t manifests.Table, child, parent
 		field = e.dialect.Quote(field)
 	}
 	_, sourceName := e.table(name, e.dialect)
+	if d, isDeclared := e.declaration(sourceName, name); isDeclared {
+		sourceName, name.Table = d.Source, d.Name
+	}
 	e.addTest(feed, t, child, "orphan-key", arguments{To: fmt.Sprintf("source(%q, %q)", sourceName, name.Table), Field: field})
 	return nil
 }

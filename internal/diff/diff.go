@@ -96,17 +96,17 @@ func (s sides) areOfOneTable() bool {
 }
 
 func gatherReferences(ctx context.Context, w workspace.Workspace, finder *locate.Finder) (*references.Set, error) {
-	var histories []readers.History
-	if len(w.Policy.Lineage.History) > 0 {
+	var refreshed readers.Refreshed
+	if w.Policy.Lineage.Refreshes() {
 		err := w.ViewLedger(ctx, func(tx *ledger.Tx) (err error) {
-			histories, err = references.Histories(tx, w.Policy)
+			refreshed, err = references.Refreshed(tx, w.Policy)
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return references.Gather(ctx, w, finder, histories)
+	return references.Gather(ctx, w, finder, refreshed)
 }
 
 // feedFor stands a table in for a feed, with the settings of the policy's feed for that table if there is one.

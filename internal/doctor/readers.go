@@ -2,8 +2,11 @@ package doctor
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/readers/bi"
 	"github.com/feedgate/feedgate/internal/references"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/words"
@@ -17,11 +20,16 @@ func (e *exam) readers(ctx context.Context) {
 	e.inFiles("sql", l.SQL, func(only *config.Lineage, path string) { only.SQL = []string{path} })
 	e.inFiles("logs", l.Logs, func(only *config.Lineage, path string) { only.Logs = []string{path} })
 	e.inFiles("outbound", l.Outbound, func(only *config.Lineage, path string) { only.Outbound = []string{path} })
+	e.inFiles("bi", l.BI, func(only *config.Lineage, path string) { only.BI, only.Connections = []string{path}, l.Connections })
 	if l.Schema != nil { // which is played as a whole
 		e.inFiles("schema", []string{words.List(l.Schema, 3)}, func(only *config.Lineage, _ string) { only.Schema = l.Schema })
 	}
 	if l.DBT != "" {
 		e.inFiles("dbt", []string{l.DBT}, func(only *config.Lineage, path string) { only.DBT = path })
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Servers)) {
+		queries, err := bi.Fetch(ctx, name, l.Servers[name], e.finder.Dialect())
+		e.outcome("readers, server "+name, err, words.Count(len(queries), "query")+" read")
 	}
 	for _, name := range l.Views {
 		e.views(ctx, name)

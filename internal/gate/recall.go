@@ -16,7 +16,7 @@ import (
 // Recalled is what the ledger had when a command began. Its zero value is that of no ledger.
 type Recalled struct {
 	States    map[string]*ledger.Feed // of every feed in the policy
-	Histories []readers.History
+	Refreshed readers.Refreshed
 }
 
 // Recall reads the ledger in one transaction.
@@ -28,7 +28,7 @@ func Recall(ctx context.Context, l *ledger.Ledger, p *config.Policy) (Recalled, 
 				return err
 			}
 		}
-		r.Histories, err = references.Histories(tx, p)
+		r.Refreshed, err = references.Refreshed(tx, p)
 		return err
 	})
 	return r, err

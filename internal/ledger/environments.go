@@ -27,6 +27,7 @@ type storedModel struct {
 	SQL             string             `json:"sql,omitempty"`
 	Source          bool               `json:"source,omitempty"`
 	Columns         []manifests.Column `json:"columns,omitempty"`
+	Known           []string           `json:"known,omitempty"`
 	Incremental     bool               `json:"incremental,omitempty"`
 	Unreadable      string             `json:"unreadable,omitempty"`
 	DependsOn       []string           `json:"depends_on,omitempty"`

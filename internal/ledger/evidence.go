@@ -40,6 +40,7 @@ type evidenceReader struct {
 	Certain bool          `json:"certain"`
 	Via     []string      `json:"via,omitempty"`
 	At      string        `json:"at"`
+	Owner   string        `json:"owner,omitempty"`
 }
 
 func evidenceOf(o grader.Observation) *evidence {
@@ -49,7 +50,7 @@ func evidenceOf(o grader.Observation) *evidence {
 		FitsTarget: o.FitsTarget, WithinLimit: o.WithinLimit, Converted: o.Converted, AskedToConvert: o.AskedToConvert,
 	}
 	for _, r := range o.Readers {
-		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.How, r.Certain, r.Via, r.At()})
+		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.How, r.Certain, r.Via, r.At(), r.Consumer.Owner})
 	}
 	return e
 }
@@ -63,7 +64,7 @@ func (t *Tx) Observation(f *Finding) (o grader.Observation, found bool, err erro
 		FitsTarget: e.FitsTarget, WithinLimit: e.WithinLimit, Converted: e.Converted, AskedToConvert: e.AskedToConvert,
 	}
 	for _, r := range e.Readers {
-		consumer := &lineage.Consumer{Name: r.Name, Kind: r.Kind}
+		consumer := &lineage.Consumer{Name: r.Name, Kind: r.Kind, Owner: r.Owner}
 		reader := lineage.Reference{Consumer: consumer, Roles: r.Roles, How: r.How, Certain: r.Certain, Via: r.Via, File: r.At}
 		o.Readers = append(o.Readers, reader)
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/lineage"
 )
 
@@ -57,3 +58,14 @@ func (t *Tx) ListHealth() (ListHealth, error) {
 
 // SaveListHealth replaces it.
 func (t *Tx) SaveListHealth(h ListHealth) error { return put(t, "feedgate_meta", "list", h) }
+
+// Listing returns what was last read from a BI server, or the zero value.
+func (t *Tx) Listing(server string) (readers.Listing, error) {
+	l, _, err := record[readers.Listing](t, `SELECT body FROM feedgate_meta WHERE name = $1`, "server "+server)
+	return l, err
+}
+
+// SaveListing replaces it.
+func (t *Tx) SaveListing(server string, l readers.Listing) error {
+	return put(t, "feedgate_meta", "server "+server, l)
+}

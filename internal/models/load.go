@@ -104,7 +104,7 @@ func expand(texts []string) (expanded []string, err error) {
 
 // gather returns the reports that some settings name, and the tables of their DDL. The dbt project and live connections are left out.
 func gather(w workspace.Workspace, settings config.Lineage, d manifests.Dialect) (*readers.Set, lineage.Catalog, error) {
-	settings.Dialect, settings.DBT = d, ""
+	settings.Dialect, settings.DBT, settings.Servers = d, "", nil
 	p := *w.Policy
 	p.Lineage = settings
 	searchPath, err := locate.ForFeeds(&p, w.Log).SearchPath()

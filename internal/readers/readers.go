@@ -1,5 +1,5 @@
-// Package readers finds the SQL that reads the warehouse: report files, DDL, dbt, outbound manifests, query logs
-// and live views. Start with [Gather], then call [Set.Resolve], which is cached by content.
+// Package readers finds the SQL that reads the warehouse: report files, DDL, dbt, outbound manifests, BI tools,
+// query logs and live views. Start with [Gather], then call [Set.Resolve], which is cached by content.
 //
 // Each source is a package under this one, and a line in the table here.
 package readers
@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
+	"github.com/feedgate/feedgate/internal/readers/bi"
 	"github.com/feedgate/feedgate/internal/readers/dbt"
 	"github.com/feedgate/feedgate/internal/readers/files"
 	"github.com/feedgate/feedgate/internal/readers/live"
@@ -25,6 +25,7 @@ var sources = []source.Source{
 	files.Schema{},
 	dbt.Source{},
 	outbound.Source{},
+	bi.Source{},
 	logs.Source{},
 	live.Source{}, // last, since it follows the names in all the other SQL
 }
@@ -35,6 +36,10 @@ type (
 	Options = source.Options
 	// A History is what refreshes have read from one connection.
 	History = source.History
+	// A Listing is what a refresh has read from one BI server.
+	Listing = source.Listing
+	// Refreshed is all that refreshes have read.
+	Refreshed = source.Refreshed
 	// A Catalog is an open connection, whose views and routines may read tables.
 	Catalog = source.Catalog
 )
@@ -58,8 +63,6 @@ func Gather(o Options) (*Set, error) {
 	return set, nil
 }
 
-const defaultMaxAge = 30 * 24 * time.Hour
-
 // Stale says why the list may be out of date or have a hole that no gap covers, or returns "".
 func (s *Set) Stale() string {
 	age := s.options.Now.Sub(s.Newest)
@@ -70,7 +73,7 @@ func (s *Set) Stale() string {
 		return ""
 	case s.Newest.IsZero():
 		return "no query history has been read yet"
-	case age > s.options.MaxAge.Or(defaultMaxAge):
+	case age > s.options.OldestAllowed():
 		return fmt.Sprintf("the newest query history is %s old", words.Span(age))
 	}
 	return ""

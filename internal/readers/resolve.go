@@ -31,9 +31,9 @@ func (s *Set) key(c lineage.Catalog) *cache.Key {
 	for i := range s.Sources {
 		src := &s.Sources[i]
 		by := src.Consumer
-		key.Add(src.SQL, src.File, strconv.Itoa(src.Line), string(src.Dialect), src.Unreadable)
+		key.Add(src.SQL, src.File, strconv.Itoa(src.Line), string(src.Dialect), src.Unreadable, strconv.FormatBool(src.Generated))
 		key.Add(src.Builds.Database, src.Builds.Schema, src.Builds.Table)
-		key.Add(by.Name, string(by.Kind), by.Owner, strconv.Itoa(by.Runs), strconv.FormatInt(by.LastRun.Unix(), 10))
+		key.Add(by.Name, string(by.Kind), by.Owner, by.Link, strconv.Itoa(by.Runs), strconv.FormatInt(by.LastRun.Unix(), 10))
 		key.Add(src.SearchPath...)
 	}
 	return key

@@ -6,17 +6,23 @@ import (
 	"github.com/feedgate/feedgate/internal/readers"
 )
 
-// Histories reads what refreshes have stored.
-func Histories(tx *ledger.Tx, p *config.Policy) (all []readers.History, err error) {
+// Refreshed reads what refreshes have stored.
+func Refreshed(tx *ledger.Tx, p *config.Policy) (all readers.Refreshed, err error) {
 	for _, name := range p.Lineage.History {
 		h := readers.History{Connection: name}
 		if h.Statements, err = tx.Queries(name); err != nil {
-			return nil, err
+			return all, err
 		}
 		if h.Cover, err = tx.Cover(name); err != nil {
-			return nil, err
+			return all, err
 		}
-		all = append(all, h)
+		all.Histories = append(all.Histories, h)
+	}
+	all.Listings = map[string]readers.Listing{}
+	for name := range p.Lineage.Servers {
+		if all.Listings[name], err = tx.Listing(name); err != nil {
+			return all, err
+		}
 	}
 	return all, nil
 }

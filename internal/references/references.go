@@ -25,7 +25,7 @@ type Set struct {
 }
 
 // Gather finds the SQL. Call it after the feeds' tables have been found, so that their connections supply tables too.
-func Gather(ctx context.Context, w workspace.Workspace, finder *locate.Finder, histories []readers.History) (*Set, error) {
+func Gather(ctx context.Context, w workspace.Workspace, finder *locate.Finder, refreshed readers.Refreshed) (*Set, error) {
 	defer timing.Stage(w.Log, "find readers")()
 	settings := w.Policy.Lineage
 	for _, name := range settings.Views {
@@ -41,7 +41,7 @@ func Gather(ctx context.Context, w workspace.Workspace, finder *locate.Finder, h
 	settings.Dialect = finder.Dialect()
 	o := options(w, settings)
 	o.Loaded = finder.LoadedTables()
-	o.History = histories
+	o.Refreshed = refreshed
 	s := &Set{dialect: settings.Dialect, searchPath: searchPath, log: w.Log}
 	for _, c := range finder.Opened() {
 		allViews := slices.Contains(settings.Views, c.Name)

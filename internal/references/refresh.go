@@ -21,9 +21,10 @@ import (
 	"github.com/feedgate/feedgate/internal/workspace"
 )
 
-// Refresh reads each connection's query history into the ledger, and says what it read.
+// Refresh reads each BI server's list and each connection's query history into the ledger, and says what it read.
 func Refresh(ctx context.Context, w workspace.Workspace, finder *locate.Finder, l *ledger.Ledger) (notes []string, err error) {
 	defer timing.Stage(w.Log, "refresh history")()
+	notes, ofServers := refreshServers(ctx, w, finder.Dialect(), l)
 	for _, name := range w.Policy.Lineage.History {
 		r := refresh{ledger: l, settings: w.Policy.Lineage, now: w.Now(), read: map[string]bool{}, leftOut: map[string]int{}}
 		if r.conn, err = finder.Connection(ctx, name); err != nil {
@@ -35,7 +36,7 @@ func Refresh(ctx context.Context, w workspace.Workspace, finder *locate.Finder, 
 		summary := fmt.Sprintf("Read %s from the history of %s.", words.Count(len(r.read), "distinct statement"), name)
 		notes = slices.Concat(notes, []string{summary}, readers.LeftOutLines(r.leftOut), r.history.Limits)
 	}
-	return notes, nil
+	return notes, ofServers
 }
 
 // A refresh reads one connection's history a slice at a time, and stores each before it asks for the next.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/workspace"
 	"github.com/feedgate/feedgate/lineage"
@@ -24,6 +25,7 @@ type Result struct {
 	Assumed bool // no SQL is configured
 	Now     time.Time
 	Refresh []string
+	Passers []string // the models and views whose * is left out, under pass_through
 
 	Dialect manifests.Dialect
 	Feeds   map[string]FeedTable // of those asked about
@@ -65,6 +67,7 @@ func Run(ctx context.Context, w workspace.Workspace, subject string, refresh boo
 			return nil, err
 		}
 	}
+	result.leaveOutPassers(w.Policy.Policy)
 	if column == "" {
 		return result, nil
 	}
@@ -83,6 +86,20 @@ func (r *Result) addFeed(feed observe.Reading, use lineage.TableUse) {
 	if !isListed {
 		r.Tables = append(r.Tables, use)
 	}
+}
+
+func (r *Result) leaveOutPassers(p grader.Policy) {
+	for i := range r.Tables {
+		columns := slices.Clone(r.Tables[i].Columns)
+		for j := range columns {
+			var passers []string
+			columns[j].Readers, passers = p.WithoutPassers(columns[j].Readers)
+			r.Passers = append(r.Passers, passers...)
+		}
+		r.Tables[i].Columns = columns
+	}
+	slices.Sort(r.Passers)
+	r.Passers = slices.Compact(r.Passers)
 }
 
 func idleSince(consumers []*lineage.Consumer, since time.Time) (idle []*lineage.Consumer) {

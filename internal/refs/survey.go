@@ -49,14 +49,14 @@ func survey(ctx context.Context, w workspace.Workspace, feeds []string, refresh 
 		}
 		s.Feeds = append(s.Feeds, reading)
 	}
-	s.References, err = references.Gather(ctx, w, s.Finder, recalled.Histories)
+	s.References, err = references.Gather(ctx, w, s.Finder, recalled.Refreshed)
 	s.Others = recalled.OtherFeeds(ctx, s.Finder)
 	return s, err
 }
 
 func recall(ctx context.Context, w workspace.Workspace, finder *locate.Finder, refresh bool) (_ gate.Recalled, notes []string, _ error) {
 	access := workspace.ReadOnly
-	if refresh && len(w.Policy.Lineage.History) > 0 {
+	if refresh && w.Policy.Lineage.Refreshes() {
 		access = workspace.ReadWrite
 	}
 	l, err := w.OpenLedger(ctx, access)

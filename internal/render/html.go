@@ -132,7 +132,7 @@ func (p htmlPage) When(t time.Time) string { return whenOrNever(t, p.Now) }
 func readerNames(readers []grader.Reader, most int) string {
 	var reports, views []string
 	for _, r := range readers {
-		if r.Kind == lineage.View || r.Kind == lineage.Model {
+		if r.IsBetween() {
 			views = append(views, r.Name)
 		} else {
 			reports = append(reports, r.Name)

@@ -181,6 +181,9 @@ func (p Page) listHealth(r *refs.Result) {
 	for _, line := range readers.LeftOutLines(r.LeftOut) {
 		p.line("%s", line)
 	}
+	if r.Passers != nil {
+		p.line("The * of %s does not count, under pass_through.", words.List(r.Passers, 10))
+	}
 	if len(r.Idle) > 0 && !r.Column {
 		p.line("")
 		p.line("Not run for a year:")

@@ -13,6 +13,7 @@ import (
 // Replay writes the disagreements with their proposals, then every change, and ends in one sentence.
 func Replay(p Page, r *replay.Result) {
 	var rows [][]string
+	var lowered []string
 	for _, c := range r.Changes {
 		if c.Disagreement != "" {
 			p.disagreement(c.Replayed)
@@ -22,11 +23,17 @@ func Replay(p Page, r *replay.Result) {
 			band += ", against " + c.Against.String()
 		}
 		day, change := c.At.Format(time.DateOnly), words.Cut(c.Message, 70)
+		if c.Lowered {
+			band, lowered = band+", lowered", append(lowered, day+", "+c.Feed+": "+c.Message+". "+c.Note)
+		}
 		rows = append(rows, []string{day, c.Feed, change, band, c.Rule, readerNames(c.Consumers, 1), Followed(c.Replayed)})
 	}
 	if rows != nil {
 		p.table([]string{"when", "feed", "change", "band", "rule", "reports", "what followed"}, rows)
 		p.line("")
+	}
+	for _, line := range lowered {
+		p.item(0, "%s", line)
 	}
 	s, list := r.Summary, "today's referenced list"
 	if r.List == replay.Then {

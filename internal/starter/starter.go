@@ -28,7 +28,7 @@ type Options struct {
 	Tables     []string // patterns of names, with or without the schema
 	Target     string   // the pattern of each table's target, such as raw.{table}
 	Files      []string // DDL, manifests or data
-	SQL        []string
+	SQL, BI    []string
 	Dialect    manifests.Dialect
 	SearchPath []string
 	Log        *slog.Logger // needed only with a connection
@@ -112,7 +112,7 @@ func (s *starter) open() (existing string, err error) {
 	default:
 		existing = string(data)
 	}
-	if len(s.SQL) > 0 && !s.Result.Created {
+	if len(s.SQL)+len(s.BI) > 0 && !s.Result.Created {
 		s.Result.Notes = append(s.Result.Notes, "The policy's [lineage] was left as it is; add the SQL paths there.")
 	}
 	s.policy, err = config.Parse(s.Policy, data)

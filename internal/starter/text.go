@@ -26,6 +26,10 @@ func (s *starter) head() string {
 	for _, p := range s.SQL {
 		paths = append(paths, s.relative(p))
 	}
+	var dashboards []string
+	for _, p := range s.BI {
+		dashboards = append(dashboards, s.relative(p))
+	}
 	return `# The policy of feedgate. Paths are relative to this file, and ${NAME} reads the environment.
 version = 2
 timezone = "UTC"
@@ -33,6 +37,7 @@ timezone = "UTC"
 # Who reads what. With no SQL here, every column counts as read.
 [lineage]
 ` + setting("sql", paths != nil, quote(paths), `["reports"]`) +
+		setting("bi", dashboards != nil, quote(dashboards), `["dashboards"]`) +
 		setting("dialect", s.Dialect != "", quote(string(s.Dialect)), `"postgres"`) +
 		setting("search_path", s.SearchPath != nil, quote(s.SearchPath), `["raw", "public"]`) +
 		`# views = ["warehouse"]  # protect all of a connection's views and routines, not only those that reports use

@@ -112,7 +112,7 @@ func (s scope) observe(ctx context.Context, tables []*busyTable) (err error) {
 	}
 	observer := observe.Observer{Workspace: s.workspace, Finder: s.finder}
 	if s.workspace.Policy.Lineage.HasSources() {
-		if observer.References, err = references.Gather(ctx, s.workspace, s.finder, s.histories); err != nil {
+		if observer.References, err = references.Gather(ctx, s.workspace, s.finder, s.refreshed); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,7 @@ type scope struct {
 
 	state     *ledger.Feed // the watch's own
 	listings  []ledger.Listing
-	histories []readers.History
+	refreshed readers.Refreshed
 }
 
 var errEmptied = errors.New("has no tables any more, or this role can no longer see them")
@@ -50,7 +50,7 @@ func (in inspector) open(ctx context.Context, watch string, only []manifests.Nam
 		if s.listings, err = tx.Listings(); err != nil {
 			return err
 		}
-		s.histories, err = references.Histories(tx, p)
+		s.refreshed, err = references.Refreshed(tx, p)
 		return err
 	})
 	if err != nil {

@@ -5,5 +5,5 @@ import "embed"
 
 // Files is the example estate.
 //
-//go:embed policy.toml history.csv ddl deliveries manifests reports
+//go:embed policy.toml history.csv dashboards ddl deliveries manifests reports
 var Files embed.FS

@@ -3,9 +3,13 @@ package dbt
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
+	"github.com/feedgate/feedgate/internal/readers/bi/semantic"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -24,12 +28,44 @@ func (m manifest) models(d manifests.Dialect) []lineage.Source {
 			Consumer:   lineage.Consumer{Name: n.Name, Kind: lineage.Model, Owner: string(n.Config.Meta.Owner)},
 			Unreadable: n.unreadable(),
 		}
-		if src.Unreadable != "" {
-			src.SQL = m.selectAll(n, d)
+		switch {
+		case src.Unreadable == notCompiled && n.Template != "":
+			sources = append(sources, m.asTemplate(src, n, d)...)
+		case src.Unreadable != "":
+			src.SQL = "SELECT * FROM " + strings.Join(append(m.parentTables(n, d), "(SELECT 1) x"), ", ")
+			sources = append(sources, src)
+		default:
+			sources = append(sources, src)
 		}
-		sources = append(sources, src)
 	}
 	return sources
+}
+
+// asTemplate takes a model's roles from its text. A macro in that may read any column of its parents, and may hand it on.
+func (m manifest) asTemplate(gap lineage.Source, n node, d manifests.Dialect) []lineage.Source {
+	text := gap
+	text.SQL, text.Unreadable = n.Template, ""
+	sources := []lineage.Source{text}
+	if hasMacros(n.Template) {
+		for _, table := range m.parentTables(n, d) {
+			gap.SQL = "SELECT * FROM " + table
+			sources = append(sources, gap)
+		}
+	}
+	return sources
+}
+
+// semantics returns the queries of the semantic models and the metrics.
+func (m manifest) semantics(file string, d manifests.Dialect) []artefact.Query {
+	if len(m.SemanticModels) <= len("null") {
+		return nil
+	}
+	root, err := artefact.Parse(`{"semantic_models":` + string(m.SemanticModels) + `,"metrics":` + cmp.Or(string(m.Metrics), "null") + `}`)
+	if err != nil {
+		by := artefact.Reader{Name: "Semantic models", Kind: lineage.Semantic, File: file}
+		return []artefact.Query{by.Lacks(artefact.Connection{}, "its semantic models cannot be read: "+err.Error())}
+	}
+	return semantic.InManifest(file, root, dialect.OrDefault(d))
 }
 
 // exposures says that a dashboard reads all of each model that it depends on, since dbt says no more.
@@ -44,7 +80,7 @@ func (m manifest) exposures(d manifests.Dialect) []lineage.Source {
 		consumer := lineage.Consumer{Name: cmp.Or(e.Label, e.Name), Kind: lineage.Exposure, Owner: string(owner)}
 		for _, dependency := range e.DependsOn.Nodes {
 			n := m.node(dependency)
-			sql := n.sql() // an ephemeral model has no table
+			sql := cmp.Or(n.sql(), n.Template) // an ephemeral model has no table
 			if table := n.table(d); table.Table != "" {
 				sql = "SELECT * FROM " + d.QuoteName(table)
 			}
@@ -54,9 +90,8 @@ func (m manifest) exposures(d manifests.Dialect) []lineage.Source {
 	return sources
 }
 
-// selectAll names the tables that n depends on, through any ephemeral models.
-func (m manifest) selectAll(n node, d manifests.Dialect) string {
-	tables := []string{"(SELECT 1) x"}
+// parentTables names the tables that n depends on, through any ephemeral models.
+func (m manifest) parentTables(n node, d manifests.Dialect) (tables []string) {
 	followed := map[string]bool{}
 	for queue := slices.Clone(n.DependsOn.Nodes); len(queue) > 0; queue = queue[1:] {
 		id := queue[0]
@@ -70,5 +105,25 @@ func (m manifest) selectAll(n node, d manifests.Dialect) string {
 			queue = append(queue, parent.DependsOn.Nodes...)
 		}
 	}
-	return "SELECT * FROM " + strings.Join(tables, ", ")
+	return tables
+}
+
+// A Declared is a table of one of a project's sources.
+type Declared struct {
+	Source, Name string
+	Table        manifests.Name
+	File         string
+}
+
+// Sources returns those of a manifest, or of the folder that has one. There are none if it cannot be read.
+func Sources(path string) (declared []Declared) {
+	if filepath.Ext(path) != ".json" {
+		path = filepath.Join(path, "manifest.json")
+	}
+	m, _ := readJSON[manifest](path)
+	for _, id := range slices.Sorted(maps.Keys(m.Sources)) {
+		n := m.Sources[id]
+		declared = append(declared, Declared{n.SourceName, n.Name, manifests.NameOf(n.Schema, cmp.Or(n.Identifier, n.Name)), n.File})
+	}
+	return declared
 }

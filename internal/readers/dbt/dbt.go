@@ -7,12 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/readers/bi"
+	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
 	"github.com/feedgate/feedgate/internal/readers/source"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/lineage"
@@ -41,16 +44,36 @@ func (Source) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
 			return source.Found{}, problem.File(path, err)
 		}
 	}
-	return cache.Memo(o.Cache, key, func() (source.Found, error) { return readProject(manifestPath, catalogPath, o.Dialect) })
+	addCompiled(key, filepath.Dir(manifestPath))
+	p, err := cache.Memo(o.Cache, key, func() (project, error) { return readProject(manifestPath, catalogPath, o.Dialect) })
+	p.Add(bi.Sources(o, p.Semantics))
+	return p.Found, err
 }
 
-func readProject(manifestPath, catalogPath string, d manifests.Dialect) (source.Found, error) {
+// addCompiled takes in when the SQL under target was compiled, since that stands in for what a manifest lacks.
+func addCompiled(key *cache.Key, target string) {
+	_ = filepath.WalkDir(filepath.Join(target, "compiled"), func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Stat(path); err == nil {
+			key.Add(path, info.ModTime().String())
+		}
+		return nil
+	})
+}
+
+type project struct {
+	source.Found
+	Semantics []artefact.Query
+}
+
+func readProject(manifestPath, catalogPath string, d manifests.Dialect) (p project, err error) {
 	m, err := readManifest(manifestPath)
 	if err != nil {
-		return source.Found{}, err
+		return p, err
 	}
-	tables, err := readCatalog(catalogPath, d)
-	return source.Found{Sources: append(m.models(d), m.exposures(d)...), Tables: tables}, err
+	m.fillIn(filepath.Dir(manifestPath), d)
+	p.Sources, p.Semantics = append(m.models(d), m.exposures(d)...), m.semantics(filepath.Base(manifestPath), d)
+	p.Tables, err = readCatalog(catalogPath, d)
+	return p, err
 }
 
 func readJSON[T any](path string) (v T, err error) {

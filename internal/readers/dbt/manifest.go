@@ -18,6 +18,9 @@ type manifest struct {
 	Nodes     map[string]node `json:"nodes"`
 	Sources   map[string]node `json:"sources"`
 	Exposures map[string]node `json:"exposures"`
+
+	SemanticModels json.RawMessage `json:"semantic_models"`
+	Metrics        json.RawMessage `json:"metrics"`
 }
 
 // A node has the fields of a model, a source and an exposure.
@@ -36,6 +39,9 @@ type node struct {
 	Language   string          `json:"language"`
 	Code       string          `json:"compiled_code"`
 	OldCode    string          `json:"compiled_sql"`
+	Raw        string          `json:"raw_code"`
+	Package    string          `json:"package_name"`
+	Template   string          `json:"-"` // its text with its relations written out, if dbt has not compiled it
 	DependsOn  struct {
 		Nodes []string `json:"nodes"`
 	} `json:"depends_on"`
@@ -93,7 +99,7 @@ func (m manifest) neverCompiled() bool {
 		if !n.isModel() {
 			continue
 		}
-		if n.unreadable() != notCompiled {
+		if n.unreadable() != notCompiled || n.Raw != "" {
 			return false
 		}
 		hasModels = true

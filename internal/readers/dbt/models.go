@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,14 +50,35 @@ func Models(path string, given manifests.Dialect) (models []lineage.ModelDef, ex
 		return nil, nil, "", err
 	}
 	d = cmp.Or(given, m.dialect())
+	m.fillIn(filepath.Dir(path), d)
+	tables, err := readCatalog(filepath.Join(filepath.Dir(path), "catalog.json"), d)
+	if err != nil {
+		return nil, nil, "", err
+	}
 	maps.Insert(all.Nodes, maps.All(all.Sources))
 	for _, id := range slices.Sorted(maps.Keys(all.Nodes)) {
 		n := m.node(id)
 		if slices.Contains([]string{"model", "snapshot", "seed", "source"}, n.Type) && !n.disabled() {
-			models = append(models, m.modelDef(id, all.Nodes[id], d))
+			def := m.modelDef(id, all.Nodes[id], d)
+			if def.Source {
+				def.Known = all.Nodes[id].columnsOf(def.Table, tables)
+			}
+			models = append(models, def)
 		}
 	}
 	return models, m.exposures(d), d, nil
+}
+
+// columnsOf returns the columns that a catalogue has for a source, or else those that are documented.
+func (s settings) columnsOf(source manifests.Name, catalog []manifests.Table) (names []string) {
+	i := slices.IndexFunc(catalog, func(t manifests.Table) bool { return t.Name.Matches(source) })
+	if i < 0 {
+		return slices.Sorted(maps.Keys(s.Columns))
+	}
+	for _, c := range catalog[i].Columns {
+		names = append(names, c.Name)
+	}
+	return names
 }
 
 // dialect is the adapter's. dbt has many adapters that the table lacks, and their projects name no dialect, as SQL files do.

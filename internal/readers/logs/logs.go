@@ -32,7 +32,7 @@ func (Source) Find(o source.Options, _ []lineage.Source) (found source.Found, er
 		}
 		found.Add(readersIn(o, f.Name, summary))
 	}
-	for _, h := range o.History {
+	for _, h := range o.Histories {
 		summary := querylog.Summary{Statements: h.Statements, Newest: h.Cover.To}
 		if h.Cover.Lacks(o.Window.Or(0), o.Now) {
 			found.Hidden = "the history of " + h.Connection + " before " + h.Cover.From.Format("2 Jan 2006") + " has not been read yet"

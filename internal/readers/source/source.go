@@ -8,6 +8,7 @@ import (
 	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/querylog"
+	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -21,13 +22,37 @@ type Source interface {
 // Options say where to look.
 type Options struct {
 	config.Lineage
+	Refreshed
 	Dir      string                  // that paths are relative to
 	Place    func(key string) string // where the policy has a key of [lineage]
 	Loaded   []manifests.Name        // the feeds' own tables: writing to them is the loader's work, not reading
-	History  []History
 	Catalogs []Catalog
 	Now      time.Time
 	Cache    cache.Cache
+}
+
+// OldestAllowed is the age past which what was logged or refreshed no longer shows that a column is unread.
+func (o Options) OldestAllowed() time.Duration { return o.MaxAge.Or(30 * 24 * time.Hour) }
+
+// Refreshed is all that refreshes have read.
+type Refreshed struct {
+	Histories []History
+	Listings  map[string]Listing // by server
+}
+
+// A Listing is what a refresh has read from one BI server. Ledgers store it.
+type Listing struct {
+	At      time.Time        `json:"at"`
+	Queries []artefact.Query `json:"queries"`
+}
+
+// Readers counts its dashboards, charts and the like.
+func (l Listing) Readers() int {
+	distinct := map[artefact.Reader]bool{}
+	for _, q := range l.Queries {
+		distinct[q.Reader] = true
+	}
+	return len(distinct)
 }
 
 // A History is what refreshes have read from one connection.

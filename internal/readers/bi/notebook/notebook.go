@@ -1,0 +1,98 @@
+// Package notebook reads the SQL in Jupyter notebooks: in magics, in SQL cells, and in the strings of the code. Start with [Provider].
+// It runs nothing, and never looks at outputs.
+package notebook
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
+	"github.com/feedgate/feedgate/lineage"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// Provider reads notebooks.
+type Provider struct{}
+
+var signs = regexp.MustCompile(`^\s*\{\s*"cells"\s*:\s*\[\s*\{[^\[]*"cell_type"`)
+
+// Claims implements [artefact.Provider].
+func (Provider) Claims(name, head string) bool {
+	return artefact.HasEnding(name, ".ipynb") || signs.MatchString(head)
+}
+
+// Read implements [artefact.Provider].
+func (Provider) Read(files []artefact.File, d manifests.Dialect) (found artefact.Found) {
+	for _, f := range files {
+		root, err := f.Tree()
+		if err == nil && !root.Get("cells").IsList() {
+			err = errors.New("it has no cells; save it in version 4 of the format")
+		}
+		if !found.Failed(f, err) {
+			found.Add(read(f.Name, root, d)...)
+		}
+	}
+	return found
+}
+
+// A notebook is one as its cells are read in order.
+type notebook struct {
+	reader    artefact.Reader
+	dialect   manifests.Dialect
+	variables map[string]*variable
+	assigned  []*variable
+	snippets  []snippet
+	queries   []artefact.Query
+}
+
+func read(file string, root *artefact.Node, d manifests.Dialect) []artefact.Query {
+	author := root.Get("metadata", "authors").Item(0)
+	n := notebook{dialect: d, variables: map[string]*variable{}, reader: artefact.Reader{
+		Name: cmp.Or(titleOf(root), artefact.Stem(file)), Kind: lineage.Notebook, Owner: cmp.Or(author.Text("name"), author.Text()), File: file,
+	}}
+	usual := cmp.Or(root.Text("metadata", "kernelspec", "language"), root.Text("metadata", "language_info", "name"))
+	for _, cell := range root.Items("cells") {
+		source := strings.Join(cell.Texts("source"), "")
+		n.reader.Line = cell.Get("source").Line()
+		language := cmp.Or(cell.Text("metadata", "language"), cell.Text("metadata", "vscode", "languageId"), usual)
+		switch {
+		case cell.Text("cell_type") != "code", n.cellMagic(source):
+		case strings.EqualFold(language, "sql"):
+			n.run(source)
+		default:
+			n.code(n.withoutLineMagics(source))
+		}
+	}
+	n.runUnused()
+	return artefact.Distinct(n.queries)
+}
+
+var heading = regexp.MustCompile(`^\s*#\s+(.*\S)`)
+
+// titleOf returns the heading that a notebook starts with, if it does.
+func titleOf(root *artefact.Node) string {
+	first := root.Get("cells").Item(0)
+	if m := heading.FindStringSubmatch(strings.Join(first.Texts("source"), "")); m != nil && first.Text("cell_type") == "markdown" {
+		return m[1]
+	}
+	return ""
+}
+
+// readsTables matches a text with a statement that can read a column. Others are left out, as one may hold a password.
+var readsTables = regexp.MustCompile(`(?is)(^|[;\n])[\s(]*(/\*.*?\*/\s*)?(select\s.*\bfrom\b|with\s.*\bas\b.*\bselect\b|` +
+	`(create|insert|copy|explain)\s.*\bselect\s.*\bfrom\b|update\s+\S+\s.*\bset\b|delete\s+from\b|merge\s+into\b|call\s+[\w.]+\()`)
+
+// run reports whether the text is SQL.
+func (n *notebook) run(sql string) bool {
+	isSQL := readsTables.MatchString(sql)
+	if isSQL {
+		n.queries = append(n.queries, n.reader.Runs(artefact.Connection{}, n.withSnippets(sql)))
+	}
+	return isSQL
+}
+
+func (n *notebook) lack(reason string) {
+	n.queries = append(n.queries, n.reader.Lacks(artefact.Connection{}, reason))
+}
