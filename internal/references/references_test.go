@@ -6,6 +6,7 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/readers"
 	"github.com/feedgate/feedgate/internal/references"
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/internal/workspace/workspacetest"
@@ -24,7 +25,7 @@ SELECT total FROM v
 	defer finder.Close()
 	tables, err := finder.Tables(t.Context(), "f", ledger.Memory{}, locate.Overrides{})
 	testbed.Check(t, err)
-	set, err := references.Gather(t.Context(), w, finder, nil)
+	set, err := references.Gather(t.Context(), w, finder, readers.Refreshed{})
 	testbed.Check(t, err)
 
 	usages, _ := set.Usage([]references.Subject{{Before: tables.Source.Table}})

@@ -77,7 +77,7 @@ func (c *Client) Post(ctx context.Context, path string, body []byte) (*artefact.
 	return c.do(ctx, http.MethodPost, path, body)
 }
 
-// A StatusError is an answer other than 200.
+// A StatusError is an answer that is no success.
 type StatusError struct {
 	Code  int
 	after time.Duration
@@ -148,7 +148,7 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte) ([]
 		return nil, errors.Unwrap(err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return nil, &StatusError{response.StatusCode, time.Duration(seconds) * time.Second}
 	}

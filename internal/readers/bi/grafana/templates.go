@@ -96,6 +96,9 @@ func optionsOf(custom *artefact.Node) (options []string) {
 // reference matches a variable, or a string or comment, in which one can do no more than give a value.
 var (
 	reference = regexp.MustCompile(`'[^']*'|--[^\n]*|\$\{([\w.]+)(?::([^}]*))?\}|\$(\w+)\(?|\[\[(\w+)(?::(\w+))?\]\]`)
+	// In these places a template could be any SQL to the resolver, and is not.
+	bareAlias = regexp.MustCompile(`(?i)\)\s+(\w+\$\{\w+\}\w*\s*(?:,|\bfrom\b))`)
+	bareList = regexp.MustCompile(`(?i)(like\s+(?:all|any))\s+(\$\{\w+\})`)
 	isNumber  = regexp.MustCompile(`^-?[\d.]+$`)
 )
 
@@ -122,6 +125,7 @@ func (all variables) expand(sql string) []string {
 		}
 		return template
 	})
+	sql = bareList.ReplaceAllString(bareAlias.ReplaceAllString(sql, ") AS $1"), "$1 ($2)")
 	once := func(a, b artefact.Choice) bool { return a.Template == b.Template }
 	slices.SortFunc(listed, func(a, b artefact.Choice) int { return strings.Compare(a.Template, b.Template) })
 	variants := artefact.Variants(sql, slices.CompactFunc(listed, once))

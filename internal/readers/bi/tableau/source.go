@@ -46,9 +46,7 @@ func newSource(e *artefact.Element, d manifests.Dialect, published map[string]*s
 		s.published = cmp.Or(published[publishedName(top.Attr("dbname"))], published[publishedName(e.Attr("caption"))])
 		s.relations["sqlproxy"] = []artefact.Relation{{Connection: s.connection(""), From: artefact.AnyTable}}
 	} else {
-		for _, relation := range slices.Concat(top.All("relation"), e.All("object-graph", "objects", "object", "properties", "relation")) {
-			s.addRelation(relation)
-		}
+		s.addRelations(top)
 	}
 	for _, record := range top.All("metadata-records", "metadata-record") {
 		if record.Attr("class") == "column" || record.Attr("class") == "" {
@@ -83,6 +81,16 @@ func (s *source) addColumn(local string, c column) {
 func (s *source) connection(name string) artefact.Connection {
 	c := s.connections[name]
 	return artefact.Connection{Name: cmp.Or(s.Attr("caption"), s.Attr("formatted-name")), Database: c.Attr("dbname"), Schema: c.Attr("schema")}
+}
+
+func (s *source) addRelations(top *artefact.Element) {
+	for _, holder := range append(s.All("object-graph", "objects", "object", "properties"), top) {
+		for _, relation := range holder.All("relation") {
+			if holder.Attr("context") != "extract" {
+				s.addRelation(relation)
+			}
+		}
+	}
 }
 
 var doubled = strings.NewReplacer("<<", "<", ">>", ">")
