@@ -26,8 +26,9 @@ var lineNumber = regexp.MustCompile(`:\d+$`)
 
 // matching returns the pattern that a reader matches, or "".
 func (c Cap) matching(r lineage.Reference) string {
+	texts := [...]string{r.Consumer.Name, lineNumber.ReplaceAllString(r.File, ""), string(r.Consumer.Kind), r.Consumer.Owner}
 	for _, pattern := range c.Match {
-		for _, text := range [...]string{r.Consumer.Name, lineNumber.ReplaceAllString(r.File, ""), string(r.Consumer.Kind), r.Consumer.Owner} {
+		for _, text := range texts {
 			matched, _ := doublestar.Match(strings.ToLower(pattern), strings.ToLower(text))
 			if text != "" && (matched || strings.EqualFold(pattern, text)) {
 				return pattern

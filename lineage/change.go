@@ -101,18 +101,7 @@ func differences(was, now *node, d manifests.Dialect) ModelChange {
 		}
 	case was.Source && now.Source && (was.Columns == nil || now.Columns == nil): // one side does not know its columns
 	default:
-		c.compareColumns(was.output, now.output, d)
-		if was.output.open && !now.output.open {
-			c.closeStar(was.knownUpstream(), now.output)
-		}
-		if len(now.output.repeated()) > len(was.output.repeated()) {
-			c.addRows(SQLLogicChanged, "two of its columns now have one name, which no table can")
-		}
-		if was.output.logic != now.output.logic || was.output.open != now.output.open {
-			c.addRows(SQLLogicChanged, "what decides its rows changed")
-		} else if rewritten && c.Category == Metadata && was.allLogic != now.allLogic {
-			c.addRows(SQLLogicChanged, "its logic changed, in a part that no output was traced to")
-		}
+		c.compareQueries(was, now, rewritten, d)
 	}
 	if was.RowSettings != now.RowSettings {
 		c.addRows(ConfigChanged, "a setting that can alter its rows changed")
@@ -172,6 +161,21 @@ func (c *ModelChange) compareColumns(was, now *relation, d manifests.Dialect) {
 	if !slices.Equal(kept(oldKeys, news), kept(newKeys, olds)) {
 		c.add(SQLLogicChanged, Breaking)
 		c.Reason = "its columns are in another order"
+	}
+}
+
+func (c *ModelChange) compareQueries(was, now *node, rewritten bool, d manifests.Dialect) {
+	c.compareColumns(was.output, now.output, d)
+	if was.output.open && !now.output.open {
+		c.closeStar(was.knownUpstream(), now.output)
+	}
+	if len(now.output.repeated()) > len(was.output.repeated()) {
+		c.addRows(SQLLogicChanged, "two of its columns now have one name, which no table can")
+	}
+	if was.output.logic != now.output.logic || was.output.open != now.output.open {
+		c.addRows(SQLLogicChanged, "what decides its rows changed")
+	} else if rewritten && c.Category == Metadata && was.allLogic != now.allLogic {
+		c.addRows(SQLLogicChanged, "its logic changed, in a part that no output was traced to")
 	}
 }
 

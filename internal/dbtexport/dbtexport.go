@@ -60,7 +60,8 @@ const heading = "# Written by feedgate export dbt. Edit the policy, and export a
 
 // Sources returns the file, and a line for each thing that it leaves out. The file starts with those lines too.
 func Sources(p *config.Policy, list *refs.Result, declared []dbt.Declared, flat bool) (data []byte, notes []string, err error) {
-	e := &exporter{file: file{Version: 2, Sources: []*source{}}, policy: p, dialect: list.Dialect, flat: flat, declared: declared, notes: []string{
+	empty := file{Version: 2, Sources: []*source{}}
+	e := &exporter{file: empty, policy: p, dialect: list.Dialect, flat: flat, declared: declared, notes: []string{
 		"Not exported: the rules on schemas and files, and who reads what. A dbt test sees only rows.",
 		"dbt tests the whole table after the load, where the gate tests each delivery before it.",
 	}}

@@ -50,7 +50,8 @@ func evidenceOf(o grader.Observation) *evidence {
 		FitsTarget: o.FitsTarget, WithinLimit: o.WithinLimit, Converted: o.Converted, AskedToConvert: o.AskedToConvert,
 	}
 	for _, r := range o.Readers {
-		e.Readers = append(e.Readers, evidenceReader{r.Consumer.Name, r.Consumer.Kind, r.Roles, r.How, r.Certain, r.Via, r.At(), r.Consumer.Owner})
+		c := r.Consumer
+		e.Readers = append(e.Readers, evidenceReader{c.Name, c.Kind, r.Roles, r.How, r.Certain, r.Via, r.At(), c.Owner})
 	}
 	return e
 }

@@ -191,10 +191,13 @@ func workbook(formulas string) []byte {
 		"xl/pivotCache/pivotCacheDefinition1.xml": []byte(`<pivotCacheDefinition><cacheSource connectionId="2"/>
 			<cacheFields><cacheField name="email"/><cacheField name="country"/></cacheFields></pivotCacheDefinition>`),
 		"xl/queryTables/queryTable1.xml": []byte(`<queryTable connectionId="1"><queryTableRefresh><queryTableFields>
-			<queryTableField name="Amount"/><queryTableField name="Mine" dataBound="0"/></queryTableFields></queryTableRefresh></queryTable>`),
+			<queryTableField name="Amount"/><queryTableField name="Mine" dataBound="0"/>
+			</queryTableFields></queryTableRefresh></queryTable>`),
 		"xl/connections.xml": []byte(`<connections>
-			<connection id="1"><dbPr connection="Provider=Microsoft.Mashup.OleDb.1;Location=Takings" command="SELECT * FROM [Takings]"/></connection>
-			<connection id="2" name="People"><dbPr connection="DSN=wh;PWD=hunter2" command='"raw"."customers"' commandType="3"/></connection>
+			<connection id="1"><dbPr connection="Provider=Microsoft.Mashup.OleDb.1;Location=Takings"
+				command="SELECT * FROM [Takings]"/></connection>
+			<connection id="2" name="People"><dbPr connection="DSN=wh;PWD=hunter2"
+				command='"raw"."customers"' commandType="3"/></connection>
 			<connection id="3" name="Gross"><dbPr connection="DSN=wh" command="SELECT gross_x000d__x000a_FROM raw.orders"/></connection>
 			</connections>`),
 	})
@@ -217,7 +220,8 @@ func TestATemplateIsRead(t *testing.T) {
 	t.Parallel()
 	template := zipped(files{
 		"DataModelSchema": asUTF16(`{"model": {"tables": [{"name": "T", "columns": [{"name": "N", "sourceColumn": "name"}],
-			"partitions": [{"source": {"type": "m", "expression": "Sql.Database(\"h\", \"d\", [Query=\"select * from [raw].[customers]\"])"}}]}]}}`),
+			"partitions": [{"source": {"type": "m",
+				"expression": "Sql.Database(\"h\", \"d\", [Query=\"select * from [raw].[customers]\"])"}}]}]}}`),
 		"Report/Layout": asUTF16(`{"sections": [{"displayName": "One", "filters": "{\"From\": [{\"Name\": \"t\", \"Entity\": \"T\"}], ` +
 			`\"Where\": {\"Expression\": {\"SourceRef\": {\"Source\": \"t\"}}, \"Property\": \"N\"}}"}]}`),
 	})
@@ -244,7 +248,8 @@ func TestWhatCannotBeOpenedProtectsEverything(t *testing.T) {
 func TestAConnectionCanBeMapped(t *testing.T) {
 	t.Parallel()
 	panel := func(source string) []byte {
-		return []byte(`{"title": "` + source + `", "panels": [{"datasource": {"uid": "` + source + `"}, "rawSql": "select net from orders"}]}`)
+		return []byte(`{"title": "` + source + `",
+			"panels": [{"datasource": {"uid": "` + source + `"}, "rawSql": "select net from orders"}]}`)
 	}
 	o := optionsFor(t, files{"a.json": panel("wh-eu"), "b.json": panel("billing")})
 	o.Connections = map[string]config.BIConnection{"wh-*": {SearchPath: []string{"raw"}}, "billing": {Elsewhere: true}}
@@ -277,7 +282,8 @@ func FuzzArtefacts(f *testing.F) {
 
 func FuzzPowerQuery(f *testing.F) {
 	f.Add(formulas)
-	f.Add(`section S; shared F = (n as number) as table => if n > 0 then @F(n - 1) & try T[[a],[b]]? otherwise {1..2} else type table [a = text];
+	f.Add(`section S; shared F = (n as number) as table =>
+		if n > 0 then @F(n - 1) & try T[[a],[b]]? otherwise {1..2} else type table [a = text];
 		shared G = F(1);`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if found := find(t, optionsFor(t, files{"a.xlsx": workbook(text)})); len(found.Sources) == 0 {

@@ -56,8 +56,9 @@ func fetched(t *testing.T, s config.Server, ddl string) (reads, links string) {
 var grafanaAnswers = answers{
 	"/api/search?type=dash-db&limit=1000&page=1": `[{"uid": "a"}]`,
 	"/api/search?type=dash-db&limit=1000&page=2": `[{"uid": "b"}, {"uid": "deleted"}]`,
-	"/api/search":             `[]`,
-	"/api/dashboards/uid/a":   `{"meta": {"createdBy": "ops"}, "dashboard": {"title": "A", "panels": [{"rawSql": "select net from raw.orders"}]}}`,
+	"/api/search": `[]`,
+	"/api/dashboards/uid/a": `{"meta": {"createdBy": "ops"},
+		"dashboard": {"title": "A", "panels": [{"rawSql": "select net from raw.orders"}]}}`,
 	"/api/dashboards/uid/b":   `{"dashboard": {"title": "B", "panels": [{"libraryPanel": {"uid": "p"}}]}}`,
 	"/api/library-elements/p": `{"result": {"model": {"title": "Mail", "rawSql": "select email from raw.customers"}}}`,
 }
@@ -79,7 +80,8 @@ func TestMetabaseIsReadByNumbers(t *testing.T) {
 		"/api/card/7": `{"id": 7, "name": "Lands", "dataset_query": {"database": 2,
 			"query": {"source-table": 1, "breakout": [["field", 22, {"source-field": 11}]]}}}`,
 		"/api/database/2/metadata": `{"id": 2, "tables": [
-			{"id": 1, "schema": "raw", "name": "orders", "fields": [{"id": 11, "table_id": 1, "name": "customer_id", "fk_target_field_id": 21}]},
+			{"id": 1, "schema": "raw", "name": "orders",
+				"fields": [{"id": 11, "table_id": 1, "name": "customer_id", "fk_target_field_id": 21}]},
 			{"id": 2, "schema": "raw", "name": "customers",
 				"fields": [{"id": 21, "table_id": 2, "name": "id"}, {"id": 22, "table_id": 2, "name": "country"}]}]}`,
 	}), shop)
@@ -91,10 +93,11 @@ func TestAServerThatRefusesOrFallsShortIsAnError(t *testing.T) {
 	t.Parallel()
 	refused := mock(t, "grafana", "Authorization", grafanaAnswers)
 	refused.Token = secret.New("hunter3")
+	short := mock(t, "superset", "Authorization", answers{"/api/v1/dataset/": `{"count": 3, "result": [{"id": 1}]}`})
 	for want, s := range map[string]config.Server{
 		"401 Unauthorized":             refused,
 		"the answer is not JSON":       mock(t, "grafana", "Authorization", answers{"/api/search": "<html>Sign in: now"}),
-		"ended after 1 of its 3 items": mock(t, "superset", "Authorization", answers{"/api/v1/dataset/": `{"count": 3, "result": [{"id": 1}]}`}),
+		"ended after 1 of its 3 items": short,
 		`unknown type "grafna"`:        {Type: "grafna"},
 	} {
 		_, err := bi.Fetch(t.Context(), "bi", s, "")

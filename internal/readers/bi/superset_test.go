@@ -1,3 +1,5 @@
+//go:build superset
+
 package bi_test
 
 import (
@@ -54,7 +56,8 @@ func startSuperset(t *testing.T, bin, home string) config.Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait(), listener.Close() })
-	return config.Server{Type: "superset", URL: secret.New("http://" + listener.Addr().String()), User: secret.New("admin"), Password: secret.New("admin")}
+	admin := secret.New("admin")
+	return config.Server{Type: "superset", URL: secret.New("http://" + listener.Addr().String()), User: admin, Password: admin}
 }
 
 // supersetCharts has each chart's dataset and params, and the query that Superset's front end makes of those.
@@ -62,7 +65,8 @@ var supersetCharts = []struct {
 	dataset       int
 	params, query string
 }{
-	{1, `"viz_type": "table", "query_mode": "raw", "all_columns": ["id", "note"], "groupby": ["channel"], "order_by_cols": ["[\"net\", false]"]`,
+	{1, `"viz_type": "table", "query_mode": "raw", "all_columns": ["id", "note"], "groupby": ["channel"],
+		"order_by_cols": ["[\"net\", false]"]`,
 		`"columns": ["id", "note"], "orderby": [["net", false]]`},
 	{1, `"viz_type": "pie", "groupby": ["channel"], "metric": "takings", "label_type": "note",
 		"adhoc_filters": [{"clause": "WHERE", "expressionType": "SIMPLE", "subject": "status", "operator": "==", "comparator": "note"}]`,
@@ -78,7 +82,7 @@ var supersetCharts = []struct {
 func TestSupersetItself(t *testing.T) {
 	bin, home := os.Getenv("FEEDGATE_TEST_SUPERSET"), t.TempDir()
 	if bin == "" {
-		t.Skip("set FEEDGATE_TEST_SUPERSET to the folder that has superset and gunicorn; it takes two minutes")
+		t.Fatal("set FEEDGATE_TEST_SUPERSET to the folder that has superset and gunicorn")
 	}
 	ddl := strings.ReplaceAll(shop, "raw.", "main.")
 	db, err := sql.Open("sqlite", home+"/shop.db")
@@ -97,7 +101,8 @@ func TestSupersetItself(t *testing.T) {
 		}
 		return n
 	}
-	c.Send("Authorization", "Bearer "+post("security/login", `{"username": "admin", "password": "admin", "provider": "db"}`).Text("access_token"))
+	login := post("security/login", `{"username": "admin", "password": "admin", "provider": "db"}`)
+	c.Send("Authorization", "Bearer "+login.Text("access_token"))
 	post("database/", `{"database_name": "shop", "sqlalchemy_uri": "sqlite:///`+home+`/shop.db"}`)
 	post("dataset/", `{"database": 1, "schema": "main", "table_name": "orders"}`)
 	post("dataset/", `{"database": 1, "schema": "main", "table_name": "bought",

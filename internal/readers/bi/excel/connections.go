@@ -95,7 +95,8 @@ func (b workbook) direct(connection, properties *artefact.Element, reads *artefa
 	if m := databaseKey.FindStringSubmatch(properties.Attr("connection")); m != nil {
 		c.Database = m[1]
 	}
-	command := artefact.WithoutBrackets(unescaped(cmp.Or(properties.Attr("command"), properties.First("dbCommand").Attr("text"))), b.dialect)
+	written := cmp.Or(properties.Attr("command"), properties.First("dbCommand").Attr("text"))
+	command := artefact.WithoutBrackets(unescaped(written), b.dialect)
 	var tables []string
 	for _, table := range properties.All("dbTables", "dbTable") {
 		tables = append(tables, table.Attr("name"))

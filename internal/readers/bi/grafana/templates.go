@@ -98,7 +98,7 @@ var (
 	reference = regexp.MustCompile(`'[^']*'|--[^\n]*|\$\{([\w.]+)(?::([^}]*))?\}|\$(\w+)\(?|\[\[(\w+)(?::(\w+))?\]\]`)
 	// In these places a template could be any SQL to the resolver, and is not.
 	bareAlias = regexp.MustCompile(`(?i)\)\s+(\w+\$\{\w+\}\w*\s*(?:,|\bfrom\b))`)
-	bareList = regexp.MustCompile(`(?i)(like\s+(?:all|any))\s+(\$\{\w+\})`)
+	bareList  = regexp.MustCompile(`(?i)(like\s+(?:all|any))\s+(\$\{\w+\})`)
 	isNumber  = regexp.MustCompile(`^-?[\d.]+$`)
 )
 

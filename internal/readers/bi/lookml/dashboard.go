@@ -17,7 +17,8 @@ type dashboard struct {
 
 func dashboardsIn(file string, root *artefact.Node) (boards []dashboard) {
 	for _, n := range root.Items() {
-		boards = append(boards, dashboard{artefact.Reader{Name: cmp.Or(n.Text("title"), n.Text("dashboard")), Kind: lineage.Dashboard, File: file}, n})
+		name := cmp.Or(n.Text("title"), n.Text("dashboard"))
+		boards = append(boards, dashboard{artefact.Reader{Name: name, Kind: lineage.Dashboard, File: file}, n})
 	}
 	return boards
 }

@@ -14,6 +14,7 @@ var (
 	reference = regexp.MustCompile(`\$\{\s*([\w.]+)\s*\}|\{\{\s*([\w.]+)\._sql\s*\}\}`)
 	parameter = regexp.MustCompile(`\{%\s*parameter\s+([\w.]+)\s*%\}|\{\{\s*([\w.]+)\._parameter_value\s*\}\}`)
 	comment   = regexp.MustCompile(`(?s)\{%\s*comment\s*%\}.*?\{%\s*endcomment\s*%\}`)
+	qualifier = regexp.MustCompile("(\\w+)[\"`]?\\.")
 	plainName = regexp.MustCompile("^[\\w.\"`]+$")
 
 	// Liquid's case is read as its if is.
@@ -29,6 +30,7 @@ func (q *query) expand(sql *param, alias string) string {
 	if strings.Contains(text, "{%") || strings.Contains(text, "{{") {
 		text = q.withoutLiquid(text, alias)
 	}
+	q.useAliasesIn(text)
 	return reference.ReplaceAllStringFunc(text, func(written string) string {
 		name := strings.TrimSuffix(strings.Trim(written, "${} \t\n"), "._sql")
 		if name == "TABLE" {
@@ -40,6 +42,18 @@ func (q *query) expand(sql *param, alias string) string {
 		}
 		return q.field(name, alias)
 	})
+}
+
+// useAliasesIn brings in the joins that SQL names as it would any table, with no ${}.
+func (q *query) useAliasesIn(text string) {
+	if q.explore == nil {
+		return
+	}
+	for _, m := range qualifier.FindAllStringSubmatch(reference.ReplaceAllString(text, " "), -1) {
+		if alias := strings.ToLower(m[1]); alias == baseAlias(q.explore) || joinNamed(q.explore, alias) != nil {
+			q.use(alias)
+		}
+	}
 }
 
 func (q *query) tableOf(name string) string {
@@ -78,7 +92,7 @@ func (q *query) find(name, alias string) (*param, string) {
 		alias, name = before, after
 	}
 	if view := q.view(alias); view != nil {
-		return view.field(name), alias
+		return view.field(strings.TrimSuffix(name, "__sort_")), alias // Looker adds that field to a tier
 	}
 	return nil, alias
 }

@@ -166,7 +166,8 @@ func (q *query) native(source *param) string {
 		return "SELECT * FROM " + artefact.AnyTable
 	}
 	for _, column := range source.all("column") {
-		q.Add(lineage.Select, q.field(cmp.Or(column.text("field"), column.value), baseAlias(q.explore))+" AS "+q.dialect.Quote(column.value))
+		field := q.field(cmp.Or(column.text("field"), column.value), baseAlias(q.explore))
+		q.Add(lineage.Select, field+" AS "+q.dialect.Quote(column.value))
 	}
 	q.filterBy(source.names("filters")...)
 	for _, bound := range source.all("bind_filters") {

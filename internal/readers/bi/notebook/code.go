@@ -188,7 +188,7 @@ func (c *cell) operand() (text string, isText bool) {
 func (c *cell) skipOperand() {
 	for depth := 0; c.at < len(c.tokens); c.at++ {
 		switch t := c.peek(0); {
-		case t.kind == literal && readsTables.MatchString(t.text), depth == 0 && t.kind != word && !t.is(".", "(", "["):
+		case t.isSQL(), depth == 0 && t.kind != word && !t.is(".", "(", "["):
 			return
 		case t.is("(", "["):
 			depth++

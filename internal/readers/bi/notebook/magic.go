@@ -10,7 +10,9 @@ import (
 )
 
 var (
-	cellMagic = regexp.MustCompile(`(?s)^(?:\s*#[^\n]*\n)*\s*(?:%%(?:\w*sql|bigquery)\b([^\n]*)|%sql[ \t]*\n)(.*)`)
+	// Comments, and other magics such as %%time, may stand before one of SQL.
+	cellMagic = regexp.MustCompile(`(?s)^(?:\s*(?:#|%%)[^\n]*\n)*?\s*(?:%%(?:\w*sql|bigquery)\b([^\n]*)|%sql[ \t]*\n)(.*)`)
+	bareSQL   = regexp.MustCompile(`(?ims)^[ \t]*(?:select[ \t\n]+[^=.\s]|with\s+(?:recursive\s+)?\w+\s+as\s*\(|insert\s+into\s).*`)
 	lineMagic = regexp.MustCompile(`(?m)^[ \t]*(?:[\w.]+[ \t]*=[ \t]*)?(?:%(\w+)|!)((?:[^\n\\]|\\.|\\\n)*)`)
 
 	firstVerb = regexp.MustCompile(`(?i)(?:^|\s)(\(?(?:select|with|create|insert|update|delete|merge|explain|call)\b)`)
@@ -41,13 +43,37 @@ func (n *notebook) withoutLineMagics(source string) string {
 			if table != nil {
 				n.run("SELECT * FROM " + table[1])
 			}
-		case m[1] == "time" || m[1] == "timeit":
-			return m[2]
 		case m[1] == "" && !strings.HasPrefix(strings.TrimSpace(line), "!"), m[1] == "s": // within a string, most likely
 			return line
+		case strings.Contains(m[2], "%sql "): // under %time
+			return n.withoutLineMagics(m[2])
+		case m[1] == "time" || m[1] == "timeit" || slices.ContainsFunc(tokenize(m[2]), token.isSQL): // as in !psql -c "…"
+			return m[2]
+		default:
+			n.runFromVerb(m[2])
 		}
 		return ""
 	})
+}
+
+// runFromVerb reads the SQL after a magic that is not known.
+func (n *notebook) runFromVerb(line string) {
+	if at := firstVerb.FindStringSubmatchIndex(line); at != nil {
+		n.run(line[at[2]:])
+	}
+}
+
+// runBare accounts for SQL that stands outside any string, as under a cell magic that is not known.
+func (n *notebook) runBare(source string) {
+	var outside []string
+	for _, t := range tokenize(source) {
+		if t.kind != literal {
+			outside = append(outside, t.text)
+		}
+	}
+	if bareSQL.MatchString(strings.Join(outside, " ")) {
+		n.run(bareSQL.FindString(source))
+	}
 }
 
 // magic takes its first line for options and a connection string, as far as any SQL that starts there.

@@ -50,7 +50,8 @@ type notebook struct {
 func read(file string, root *artefact.Node, d manifests.Dialect) []artefact.Query {
 	author := root.Get("metadata", "authors").Item(0)
 	n := notebook{dialect: d, variables: map[string]*variable{}, reader: artefact.Reader{
-		Name: cmp.Or(titleOf(root), artefact.Stem(file)), Kind: lineage.Notebook, Owner: cmp.Or(author.Text("name"), author.Text()), File: file,
+		Name: cmp.Or(titleOf(root), artefact.Stem(file)), Kind: lineage.Notebook, File: file,
+		Owner: cmp.Or(author.Text("name"), author.Text()),
 	}}
 	usual := cmp.Or(root.Text("metadata", "kernelspec", "language"), root.Text("metadata", "language_info", "name"))
 	for _, cell := range root.Items("cells") {
@@ -62,7 +63,9 @@ func read(file string, root *artefact.Node, d manifests.Dialect) []artefact.Quer
 		case strings.EqualFold(language, "sql"):
 			n.run(source)
 		default:
-			n.code(n.withoutLineMagics(source))
+			code := n.withoutLineMagics(source)
+			n.code(code)
+			n.runBare(code)
 		}
 	}
 	n.runUnused()

@@ -23,6 +23,8 @@ const (
 
 func (t token) is(texts ...string) bool { return t.kind != literal && slices.Contains(texts, t.text) }
 
+func (t token) isSQL() bool { return t.kind == literal && readsTables.MatchString(t.text) }
+
 var (
 	nextToken = regexp.MustCompile(`(?s)^(?:[ \t]+|\\\n|#[^\n]*|` +
 		`([rRbBuUfF]{0,2})(?:"""((?:[^\\]|\\.)*?)"""|'''((?:[^\\]|\\.)*?)'''|"((?:[^"\\]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')()|` +

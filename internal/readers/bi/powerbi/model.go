@@ -70,7 +70,8 @@ func (m *model) addJSON(file string, n *artefact.Node) {
 		for _, p := range each.Items("partitions") {
 			source := p.Get("source")
 			text := lines(source, "expression") + lines(source, "query")
-			t.partitions = append(t.partitions, partition{cmp.Or(source.Text("type"), "query"), text, source.Text("schemaName"), source.Text("entityName")})
+			kind := cmp.Or(source.Text("type"), "query")
+			t.partitions = append(t.partitions, partition{kind, text, source.Text("schemaName"), source.Text("entityName")})
 		}
 		if policy := lines(each, "refreshPolicy", "sourceExpression"); policy != "" {
 			t.partitions = append(t.partitions, partition{kind: "m", text: policy})

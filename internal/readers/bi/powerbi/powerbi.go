@@ -21,7 +21,8 @@ type Provider struct{}
 
 var (
 	modelSigns = regexp.MustCompile(`(?s)^\s*\{.*"compatibilityLevel"\s*:.*"model"\s*:`)
-	reportFile = regexp.MustCompile(`^(.*)/(?:Report/Layout|definition\.pbir|(?:Report/)?definition/(?:report\.json|pages/.*/(?:page|visual)\.json))$|` +
+	reportFile = regexp.MustCompile(`^(.*)/(?:Report/Layout|definition\.pbir|` +
+		`(?:Report/)?definition/(?:report\.json|pages/.*/(?:page|visual)\.json))$|` +
 		`^(.*\.Report)/report\.json$`)
 	tmdlFile = regexp.MustCompile(`^(.*?)(?:/definition)?(?:/(?:tables|roles|cultures|perspectives))?/[^/]*$`)
 )

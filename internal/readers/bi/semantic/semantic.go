@@ -15,7 +15,8 @@ import (
 // Provider reads a project's YAML, or its semantic_manifest.json.
 type Provider struct{}
 
-var signs = regexp.MustCompile(`(?m)^(semantic_models|saved_queries):|^\s+(semantic_model|type_params|input_metrics):|"semantic_models"\s*:\s*\[`)
+var signs = regexp.MustCompile(`(?m)^(semantic_models|saved_queries):|` +
+	`^\s+(semantic_model|type_params|input_metrics):|"semantic_models"\s*:\s*\[`)
 
 // Claims implements [artefact.Provider].
 func (Provider) Claims(name, head string) bool {
@@ -82,7 +83,8 @@ func (l *layer) add(file string, root *artefact.Node) {
 		if n.Text("config", "enabled") != "false" {
 			l.models = append(l.models, &model{
 				Reader: readerOf("Semantic model", file, n), relation: l.relationOf(n), usualTime: n.Text("defaults", "agg_time_dimension"),
-				entities: elementsOf(n.Items("entities")), dimensions: elementsOf(n.Items("dimensions")), measures: elementsOf(n.Items("measures")),
+				entities: elementsOf(n.Items("entities")), dimensions: elementsOf(n.Items("dimensions")),
+				measures: elementsOf(n.Items("measures")),
 			})
 		}
 	}
@@ -101,7 +103,8 @@ func (l *layer) add(file string, root *artefact.Node) {
 
 func (l *layer) relationOf(n *artefact.Node) artefact.Relation {
 	if table := n.Get("node_relation"); table.Text("alias") != "" {
-		return artefact.TableIn(artefact.Connection{Database: table.Text("database")}, table.Text("schema_name"), table.Text("alias"), l.dialect)
+		home := artefact.Connection{Database: table.Text("database")}
+		return artefact.TableIn(home, table.Text("schema_name"), table.Text("alias"), l.dialect)
 	}
 	return artefact.Relation{From: "{{ " + strings.Trim(n.Text("model"), "{ }") + " }}"}
 }

@@ -26,6 +26,9 @@ func datasetOf(by artefact.Reader, id, database string, n *artefact.Node) *datas
 		connection: artefact.Connection{Name: database, Database: n.Text("catalog"), Schema: n.Text("schema")},
 		columns:    map[string]string{}, metrics: map[string]string{},
 	}
+	if database, schema, isQualified := strings.Cut(ds.connection.Schema, "."); isQualified && ds.connection.Database == "" {
+		ds.connection.Database, ds.connection.Schema = database, schema // as some drivers list their schemas
+	}
 	if n.Text("always_filter_main_dttm") == "true" {
 		ds.alwaysBy = n.Text("main_dttm_col")
 	}

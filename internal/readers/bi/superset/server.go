@@ -106,5 +106,6 @@ func (s session) each(ctx context.Context, kind string, inFull bool, visit func(
 func (s session) reader(n *artefact.Node, name, page string) artefact.Reader {
 	owner := n.Get("owners").Item(0)
 	fullName := strings.TrimSpace(owner.Text("first_name") + " " + owner.Text("last_name"))
-	return artefact.Reader{Name: name, Kind: lineage.Dashboard, Owner: cmp.Or(fullName, owner.Text("email")), File: s.Name, Link: s.Link(page)}
+	ownerName := cmp.Or(fullName, owner.Text("email"))
+	return artefact.Reader{Name: name, Kind: lineage.Dashboard, Owner: ownerName, File: s.Name, Link: s.Link(page)}
 }

@@ -31,7 +31,8 @@ type source struct {
 type column struct{ relation, name string }
 
 // ofFiles are the classes of connection that reach no database.
-var ofFiles = regexp.MustCompile(`^(excel|textscan|hyper|dataengine|google-?(sheets|drive)|cloudfile|ogr|webdata|pdf|semistruct|stat-direct)`)
+var ofFiles = regexp.MustCompile(`^(excel|textscan|hyper|dataengine|google-?(sheets|drive)|cloudfile|` +
+	`ogr|webdata|pdf|semistruct|stat-direct)`)
 
 func newSource(e *artefact.Element, d manifests.Dialect, published map[string]*source) *source {
 	top := e.First("connection")
@@ -80,7 +81,8 @@ func (s *source) addColumn(local string, c column) {
 
 func (s *source) connection(name string) artefact.Connection {
 	c := s.connections[name]
-	return artefact.Connection{Name: cmp.Or(s.Attr("caption"), s.Attr("formatted-name")), Database: c.Attr("dbname"), Schema: c.Attr("schema")}
+	label := cmp.Or(s.Attr("caption"), s.Attr("formatted-name"))
+	return artefact.Connection{Name: label, Database: c.Attr("dbname"), Schema: c.Attr("schema")}
 }
 
 func (s *source) addRelations(top *artefact.Element) {

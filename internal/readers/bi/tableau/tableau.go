@@ -20,7 +20,8 @@ import (
 // Provider reads the XML, which a .twbx or a .tdsx has within it.
 type Provider struct{}
 
-var signs = regexp.MustCompile(`(?s)^\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(workbook|datasource)\s[^>]*(source-build|source-platform|inline)=`)
+var signs = regexp.MustCompile(`(?s)^\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*` +
+	`<(workbook|datasource)\s[^>]*(source-build|source-platform|inline)=`)
 
 // Claims implements [artefact.Provider].
 func (Provider) Claims(name, head string) bool {
