@@ -30,7 +30,7 @@ func BenchmarkBI(b *testing.B) {
 	})+"]")
 	s.write("t0.csv", each(biColumns-1, ",", func(c int) string { return fmt.Sprintf("c%d", c+1) })+"\n")
 
-	check := []string{"./feedgate", "check", "--dry-run", "--format", "json"}
+	check := []string{"./feedgate", "check", "--format", "json"}
 	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
 	var cold cost
 	for range 3 {

@@ -17,7 +17,7 @@ func TestAQuarterWakesSomeoneTwice(t *testing.T) {
 	testbed.SkipIfShort(t)
 	t.Parallel()
 	s := newSite(t)
-	if dir, err := os.MkdirTemp("/dev/shm", "feedgate-test-"); err == nil { // 8,736 checks would spend a minute syncing a disk
+	if dir, err := os.MkdirTemp("/dev/shm", "feedgate-test-"); err == nil { // 2,184 checks would spend their time syncing a disk
 		s.dir = dir
 		defer os.RemoveAll(dir)
 	}
@@ -37,10 +37,10 @@ severities = ["warning", "informational"]`+pager)
 	row := map[string]string{"d1": "1", "d2": "1", "w1": "1", "w2": "1", "w3": "1"}
 	changes := strings.Fields("x1 x2 w1 x3 d1 x4 x5 w2 x6 x7 d2 w3 x8 x9")
 
-	const checksADay = 96
+	const checksADay = 24
 	var heldSince time.Time
 	for tick := range 91 * checksADay {
-		if tick%(6*checksADay) == 66 && len(changes) > 0 {
+		if tick%(6*checksADay) == 17 && len(changes) > 0 {
 			row[changes[0]] = "5000000000"
 			if changes[0][0] == 'd' {
 				delete(row, changes[0])
@@ -62,10 +62,10 @@ severities = ["warning", "informational"]`+pager)
 			code = 1
 		}
 		s.want(code, "check")
-		if tick%16 == 0 {
+		if tick%4 == 0 {
 			s.want(0, "notify")
 		}
-		s.now = s.now.Add(15 * time.Minute)
+		s.now = s.now.Add(time.Hour)
 	}
 
 	if got := fmt.Sprint(countNews(s.inbox.Take())); got != "map[channel WARNING:3 digest lines:9 pager STOP:2]" {

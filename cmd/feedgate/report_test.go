@@ -94,7 +94,8 @@ func TestReportInChromium(t *testing.T) {
 
 	b.do(chromedp.Focus(`[aria-label^="postcode,"]`), chromedp.KeyEvent(kb.ArrowRight+kb.Enter))
 	b.want(`texts(".path .step")`, "reg_country|public.v_attendees.country")
-	b.want(`texts(".path ul ul ul b")`, "Exhibitor geographic breakdown|International share|Visa letters")
+	b.want(`texts(".path ul ul ul b")`,
+		"Board pack, sheet Visitors by country|Exhibitor geographic breakdown|International share|Visa letters")
 	b.want(`texts(".sentence")`, "14 interruptions become 2, and both incidents are still caught.")
 	for _, size := range []struct {
 		name       string

@@ -73,7 +73,7 @@ func (t *firstText) UnmarshalJSON(data []byte) error {
 
 // Why a model's SQL cannot be read.
 const (
-	notCompiled = "dbt did not compile this model"
+	notCompiled = "dbt did not compile this model; run dbt compile"
 	isPython    = "a Python model is not parsed"
 )
 
@@ -88,7 +88,7 @@ func readManifest(path string) (manifest, error) {
 	}
 	if m.neverCompiled() {
 		return m, problem.At(path, "the dbt project was never compiled, so its models have no SQL").
-			Try("run dbt compile; dbt parse is not enough")
+			Try("run dbt compile")
 	}
 	return m, nil
 }
