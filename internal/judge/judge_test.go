@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	cases = flag.Int("cases", 150, "how many cases to try")
+	cases = flag.Int("cases", 300, "how many cases to try")
 	first = flag.Int("first", 0, "the seed of the first")
 )
 

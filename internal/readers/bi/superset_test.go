@@ -56,8 +56,8 @@ func startSuperset(t *testing.T, bin, home string) config.Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait(), listener.Close() })
-	admin := secret.New("admin")
-	return config.Server{Type: "superset", URL: secret.New("http://" + listener.Addr().String()), User: admin, Password: admin}
+	login := secret.New("admin")
+	return config.Server{Type: "superset", URL: secret.New("http://" + listener.Addr().String()), User: login, Password: login}
 }
 
 // supersetCharts has each chart's dataset and params, and the query that Superset's front end makes of those.
