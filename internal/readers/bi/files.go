@@ -93,6 +93,9 @@ func (s *sorting) add(f artefact.File, onDisk string, depth int) {
 		return
 	}
 	text := textfile.Decode(head)
+	if strings.TrimSpace(text) == "" && artefact.HasEnding(f.Name, ".json", ".yaml", ".yml", ".lkml", ".lookml") {
+		s.Unread = append(s.Unread, artefact.Unread{File: f.Name, Reason: isEmpty})
+	}
 	if i := slices.IndexFunc(providers, func(p artefact.Provider) bool { return p.Claims(f.Name, text) }); i >= 0 {
 		s.claims = append(s.claims, claim{i, f})
 	}

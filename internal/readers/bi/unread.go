@@ -19,7 +19,11 @@ import (
 // unsupported claims the artefacts that no provider reads, so that none is passed over in silence.
 type unsupported struct{}
 
-const declareIt = "; say what it reads under outbound, and take it out of bi"
+const (
+	declareIt = "; say what it reads under outbound, and take it out of bi"
+	// isEmpty is for a file that may never have been an artefact. So it protects no table, and only keeps the list from being whole.
+	isEmpty = "the file is empty; export it again, or delete it"
+)
 
 // reasons are by ending.
 var reasons = map[string]string{
@@ -58,7 +62,9 @@ func (unsupported) Read(files []artefact.File, _ manifests.Dialect) (found artef
 func gapsFor(unread []artefact.Unread, files []glob.File) (found source.Found) {
 	for _, u := range unread {
 		from := artefact.AnyTable
-		if i := slices.IndexFunc(files, func(f glob.File) bool { return f.Name == u.File }); i >= 0 {
+		if u.Reason == isEmpty {
+			from = "(SELECT 1) x"
+		} else if i := slices.IndexFunc(files, func(f glob.File) bool { return f.Name == u.File }); i >= 0 {
 			if words := wordsOf(files[i].Path); len(words) > 0 {
 				from = "x WHERE '" + strings.Join(words, " ") + "'"
 			}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -152,7 +151,7 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte) ([]
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return nil, &StatusError{response.StatusCode, time.Duration(seconds) * time.Second}
 	}
-	return artefact.File{Open: func() (io.ReadCloser, error) { return io.NopCloser(response.Body), nil }}.Bytes()
+	return artefact.ReadAll(response.Body)
 }
 
 // A Page is part of a list. Total is the length of the whole, if the server says.

@@ -39,6 +39,11 @@ func (f File) Bytes() ([]byte, error) {
 		return nil, err
 	}
 	defer in.Close()
+	return ReadAll(in)
+}
+
+// ReadAll refuses more than [MaxSize].
+func ReadAll(in io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(in, MaxSize+1))
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("it is larger than %d MiB", MaxSize>>20)

@@ -19,7 +19,7 @@ var signs = regexp.MustCompile(`"(rawSql|rawSQL|panels|templating|libraryPanel)"
 
 // Claims implements [artefact.Provider].
 func (Provider) Claims(name, head string) bool {
-	isData := strings.HasPrefix(strings.TrimSpace(head), "{") || artefact.HasEnding(name, ".yaml", ".yml")
+	isData := strings.HasPrefix(strings.TrimSpace(head), "{") || artefact.HasEnding(name, ".json", ".yaml", ".yml")
 	return isData && signs.MatchString(head)
 }
 
