@@ -31,18 +31,6 @@ func QueryIn(c Connection, sql string) Relation {
 	return Relation{c, "(" + lastSemicolon.ReplaceAllString(sql, "") + "\n)"}
 }
 
-var bracketed = regexp.MustCompile(`'[^']*'|(^|[^\w)\]:])\[([A-Za-z_][^\[\]']*)\]`)
-
-// WithoutBrackets quotes the names that Microsoft's tools write as [name].
-func WithoutBrackets(sql string, d manifests.Dialect) string {
-	return bracketed.ReplaceAllStringFunc(sql, func(match string) string {
-		if m := bracketed.FindStringSubmatch(match); m[2] != "" {
-			return m[1] + d.Quote(m[2])
-		}
-		return match
-	})
-}
-
 // An Origin is a column of a relation. Without a column it is the relation's rows, and "*" is every column.
 type Origin struct {
 	Relation

@@ -96,7 +96,7 @@ func (b workbook) direct(connection, properties *artefact.Element, reads *artefa
 		c.Database = m[1]
 	}
 	written := cmp.Or(properties.Attr("command"), properties.First("dbCommand").Attr("text"))
-	command := artefact.WithoutBrackets(unescaped(written), b.dialect)
+	command := artefact.InDialect(unescaped(written), b.dialect)
 	var tables []string
 	for _, table := range properties.All("dbTables", "dbTable") {
 		tables = append(tables, table.Attr("name"))

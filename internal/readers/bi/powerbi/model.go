@@ -140,7 +140,7 @@ func (t *table) load(section *powerquery.Section, reads *artefact.Reads, d manif
 			section.Define("\x00partition", p.text)
 			part = section.Tracer(reads).Query("\x00partition")
 		case "query":
-			part = artefact.TableOf(artefact.QueryIn(artefact.Connection{}, artefact.WithoutBrackets(p.text, d)))
+			part = artefact.TableOf(artefact.QueryIn(artefact.Connection{}, artefact.InDialect(p.text, d)))
 		case "entity":
 			part = artefact.TableOf(artefact.TableIn(artefact.Connection{}, p.schema, p.entity, d))
 		case "calculated", "calculationGroup", "policyRange", "inferred":

@@ -90,7 +90,7 @@ func (t *Tracer) native(at location, sql value) value {
 		return value{kind: outside}
 	}
 	if at.isSQLServer {
-		sql.text = artefact.WithoutBrackets(sql.text, t.dialect)
+		sql.text = artefact.InDialect(sql.text, t.dialect)
 	}
 	return t.open(artefact.QueryIn(at.connection, sql.text)).value()
 }

@@ -109,7 +109,7 @@ func (s *source) addRelation(e *artefact.Element) (made []artefact.Relation) {
 		c.Database = cmp.Or(name.Database, c.Database)
 		made = []artefact.Relation{artefact.TableIn(c, name.Schema, name.Table, s.dialect)}
 	case kind == "text" && class == "sqlserver":
-		made = []artefact.Relation{artefact.QueryIn(c, artefact.WithoutBrackets(doubled.Replace(e.Text), s.dialect))}
+		made = []artefact.Relation{artefact.QueryIn(c, artefact.InDialect(doubled.Replace(e.Text), s.dialect))}
 	case kind == "text":
 		made = []artefact.Relation{artefact.QueryIn(c, doubled.Replace(e.Text))}
 	default:
