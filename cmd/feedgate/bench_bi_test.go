@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
@@ -31,13 +30,7 @@ func BenchmarkBI(b *testing.B) {
 	s.write("t0.csv", each(biColumns-1, ",", func(c int) string { return fmt.Sprintf("c%d", c+1) })+"\n")
 
 	check := []string{"./feedgate", "check", "--format", "json"}
-	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
-	var cold cost
-	for range 3 {
-		_ = os.RemoveAll(s.path("cache"))
-		c := s.measure(1, 1, check...)
-		cold = cost{cold.seconds + c.seconds/3, max(cold.megabytes, c.megabytes)}
-	}
+	cold := s.measureCold(1, check...)
 	warm := s.measure(5, 1, check...)
 	s.printed("w900, sheet")
 	s.printed("v1900")

@@ -65,6 +65,20 @@ func (s bench) measure(times, code int, args ...string) cost {
 	return costs[times/2]
 }
 
+// measureCold returns the median time and the most memory of five runs on an empty cache, and leaves the cache warm.
+func (s bench) measureCold(code int, args ...string) (cold cost) {
+	s.b.Setenv("FEEDGATE_CACHE", s.path("cache"))
+	var times []float64
+	for range 5 {
+		_ = os.RemoveAll(s.path("cache"))
+		c := s.measure(1, code, args...)
+		times, cold.megabytes = append(times, c.seconds), max(cold.megabytes, c.megabytes)
+	}
+	slices.Sort(times)
+	cold.seconds = times[2]
+	return cold
+}
+
 // peakMemory follows a process to its end, on Linux. Its rusage would not do, as that starts from its parent's peak.
 func peakMemory(pid int) (megabytes float64) {
 	for ; ; time.Sleep(10 * time.Millisecond) {
@@ -129,17 +143,11 @@ func benchmarkRefs(b *testing.B, dialect string) {
 	schema := s.writeReports("reports")
 	flags := []string{"--sql", "reports", "--schema", schema, "--dialect", dialect, "--search-path", "public", "--format", "json"}
 	refs := append([]string{"./feedgate", "refs"}, flags...)
-	b.Setenv("FEEDGATE_CACHE", s.path("cache"))
-	var colds []float64
-	for range 5 {
-		_ = os.RemoveAll(s.path("cache"))
-		colds = append(colds, s.measure(1, 0, refs...).seconds)
-	}
-	slices.Sort(colds)
-	b.ReportMetric(s.measure(5, 0, refs...).seconds/colds[2], "warm/cold")
+	cold := s.measureCold(0, refs...)
+	b.ReportMetric(s.measure(5, 0, refs...).seconds/cold.seconds, "warm/cold")
 	s.printed(`"gaps": []`)
 	if peer := os.Getenv("BENCH_PEER"); peer != "" {
-		b.ReportMetric(s.measure(1, 0, append([]string{peer, "refs"}, flags...)...).seconds/colds[2], "peer/cold")
+		b.ReportMetric(s.measure(1, 0, append([]string{peer, "refs"}, flags...)...).seconds/cold.seconds, "peer/cold")
 	}
 }
 

@@ -41,7 +41,7 @@ func mock(t *testing.T, kind, header string, all answers) config.Server {
 	return config.Server{Type: kind, URL: secret.New(server.URL), Token: secret.New("hunter2")}
 }
 
-func fetched(t *testing.T, s config.Server, ddl string) (reads, links string) {
+func fetched(t *testing.T, s config.Server) (reads, links string) {
 	t.Helper()
 	queries, err := bi.Fetch(t.Context(), "bi", s, "")
 	if err != nil {
@@ -50,7 +50,7 @@ func fetched(t *testing.T, s config.Server, ddl string) (reads, links string) {
 	for _, q := range queries {
 		links += q.Link + "\n"
 	}
-	return summary(t, bi.Sources(source.Options{}, queries), ddl), links
+	return summary(t, bi.Sources(source.Options{}, queries), shop), links
 }
 
 var grafanaAnswers = answers{
@@ -65,7 +65,7 @@ var grafanaAnswers = answers{
 
 func TestGrafanaIsPagedAndTriedAgain(t *testing.T) {
 	t.Parallel()
-	reads, links := fetched(t, mock(t, "grafana", "Authorization", grafanaAnswers), shop)
+	reads, links := fetched(t, mock(t, "grafana", "Authorization", grafanaAnswers))
 	testbed.Want(t, reads, "A [dashboard] ops: orders.net\nB, panel Mail [dashboard]: customers.email\n")
 	testbed.WantIn(t, links, "/d/b\n")
 }
@@ -84,7 +84,7 @@ func TestMetabaseIsReadByNumbers(t *testing.T) {
 				"fields": [{"id": 11, "table_id": 1, "name": "customer_id", "fk_target_field_id": 21}]},
 			{"id": 2, "schema": "raw", "name": "customers",
 				"fields": [{"id": 21, "table_id": 2, "name": "id"}, {"id": 22, "table_id": 2, "name": "country"}]}]}`,
-	}), shop)
+	}))
 	testbed.Want(t, reads, "Trading, card Lands [dashboard]: orders.customer_id(join) customers.id(join) customers.country(group)\n")
 	testbed.WantIn(t, links, "/dashboard/4\n")
 }

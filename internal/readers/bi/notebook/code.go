@@ -56,6 +56,7 @@ func (n *notebook) code(source string) {
 			c.at++
 		}
 	}
+	n.runBare(source, c.tokens)
 }
 
 // A cell is one of code, part of the way through.

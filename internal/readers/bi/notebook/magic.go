@@ -50,23 +50,25 @@ func (n *notebook) withoutLineMagics(source string) string {
 		case m[1] == "time" || m[1] == "timeit" || slices.ContainsFunc(tokenize(m[2]), token.isSQL): // as in !psql -c "…"
 			return m[2]
 		default:
-			n.runFromVerb(m[2])
+			_, sql := cutAtVerb(m[2]) // after a magic that is not known
+			n.run(sql)
 		}
 		return ""
 	})
 }
 
-// runFromVerb reads the SQL after a magic that is not known.
-func (n *notebook) runFromVerb(line string) {
+// cutAtVerb divides a magic's line into its options and any SQL.
+func cutAtVerb(line string) (options, sql string) {
 	if at := firstVerb.FindStringSubmatchIndex(line); at != nil {
-		n.run(line[at[2]:])
+		return line[:at[2]], line[at[2]:]
 	}
+	return line, ""
 }
 
 // runBare accounts for SQL that stands outside any string, as under a cell magic that is not known.
-func (n *notebook) runBare(source string) {
+func (n *notebook) runBare(source string, tokens []token) {
 	var outside []string
-	for _, t := range tokenize(source) {
+	for _, t := range tokens {
 		if t.kind != literal {
 			outside = append(outside, t.text)
 		}
@@ -79,10 +81,11 @@ func (n *notebook) runBare(source string) {
 // magic takes its first line for options and a connection string, as far as any SQL that starts there.
 func (n *notebook) magic(first, rest string) {
 	first, rest = n.withVariables(first), n.withVariables(rest)
-	options, sql := first, rest
-	if at := firstVerb.FindStringSubmatchIndex(first); at != nil {
-		options, sql = first[:at[2]], first[at[2]:]+"\n"+rest
+	options, sql := cutAtVerb(first)
+	if sql != "" {
+		sql += "\n"
 	}
+	sql += rest
 	if m := saves.FindStringSubmatch(options); m != nil {
 		n.snippets = append(n.snippets, snippet{m[1], sql})
 		if strings.Contains(options, "--no-execute") {

@@ -63,9 +63,7 @@ func read(file string, root *artefact.Node, d manifests.Dialect) []artefact.Quer
 		case strings.EqualFold(language, "sql"):
 			n.run(source)
 		default:
-			code := n.withoutLineMagics(source)
-			n.code(code)
-			n.runBare(code)
+			n.code(n.withoutLineMagics(source))
 		}
 	}
 	n.runUnused()
