@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"github.com/feedgate/feedgate/internal/tomlfile"
 )
 
 // An Edit sets one key of a feed, or of a calendar window.
@@ -44,7 +44,7 @@ func (p Policy) mend(c Past, stop bool, r reach) (Policy, []Edit) {
 		edit := Edit{Feed: c.Feed}
 		if i := slices.IndexFunc(p.Calendar, func(w Window) bool { return w.Name == window }); i >= 0 {
 			p.Calendar[i].Rules = with(p.Calendar[i].Rules, finding.Rule, band)
-			edit = Edit{Window: window, Setting: "rules = " + inlineTable(p.Calendar[i].Rules, Band.setting)}
+			edit = Edit{Window: window, Setting: "rules = " + bandsSetting(p.Calendar[i].Rules)}
 		} else {
 			edit.Setting = feed.edit(c.Observation, finding.Rule, band, r)
 			p.Feeds[c.Feed] = feed
@@ -67,26 +67,23 @@ func (f *Feed) edit(o Observation, rule string, band Band, r reach) string {
 	switch {
 	case f.Ignores(o.Column):
 		f.Ignore = slices.DeleteFunc(slices.Clone(f.Ignore), func(pattern string) bool { return matchesAny([]string{pattern}, o.Column) })
-		return list("ignore", f.Ignore)
+		return "ignore = " + tomlfile.List(f.Ignore)
 	case !f.reports(o.Kind) && o.Unsafe == "":
 		f.Events = append(slices.Clip(f.Events), eventOf(o.Kind))
-		return list("events", f.Events)
+		return "events = " + tomlfile.List(f.Events)
 	case rule == "":
 		return ""
 	case r == byCount && counted && threshold.ErrorIf.holds(o.Rows) != (band == Stop):
 		threshold.ErrorIf = Condition{map[Band]string{Stop: ">=", Warning: ">"}[band], o.Rows}
 		f.Thresholds = with(f.Thresholds, rule, threshold)
-		return "thresholds = " + inlineTable(f.Thresholds, Threshold.setting)
+		return "thresholds = " + tomlfile.Inline(f.Thresholds, Threshold.setting)
 	case r < byFeed && o.Column != "":
 		column := f.keyOfColumn(o.Column)
 		f.ColumnRules = with(f.ColumnRules, column, with(f.ColumnRules[column], rule, band))
-		return "column_rules = " + inlineTable(f.ColumnRules, func(rules map[string]Band) string {
-			return inlineTable(rules,
-				Band.setting)
-		})
+		return "column_rules = " + tomlfile.Inline(f.ColumnRules, bandsSetting)
 	}
 	f.Rules = with(f.Rules, rule, band)
-	return "rules = " + inlineTable(f.Rules, Band.setting)
+	return "rules = " + bandsSetting(f.Rules)
 }
 
 // with returns a copy of m that has one more entry.
@@ -97,18 +94,7 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 	return out
 }
 
-func list[S ~string](key string, items []S) string {
-	value, _ := toml.Marshal(append([]S{}, items...))
-	return key + " = " + string(value)
-}
-
-func inlineTable[V any](m map[string]V, setting func(V) string) string {
-	var entries []string
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		entries = append(entries, toml.Key{key}.String()+" = "+setting(m[key]))
-	}
-	return "{ " + strings.Join(entries, ", ") + " }"
-}
+func bandsSetting(byRule map[string]Band) string { return tomlfile.Inline(byRule, Band.setting) }
 
 func (b Band) setting() string { return `"` + strings.Replace(b.String(), "none", "off", 1) + `"` }
 

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
+	"github.com/feedgate/feedgate/internal/tomlfile"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -30,21 +29,21 @@ func (a adviser) ways(ctx context.Context, f *ledger.Finding) (ways []Way) {
 	case f.Kind == manifests.Dropped:
 		ways = append(ways, a.waysFromDrop(ctx, f)...)
 	case f.Kind == manifests.Added && oncall.TakesMends(a.policy, a.state):
-		ignore := "ignore = " + quote(append(slices.Clone(a.settings.Ignore), f.Column))
+		ignore := "ignore = " + tomlfile.List(append(slices.Clone(a.settings.Ignore), f.Column))
 		ways = append(ways, Way{What: a.inPolicy("Keep it out of the target"), Policy: []string{ignore}})
 	case f.Kind.ChangesType():
 		ways = append(ways, a.waysFromPlaceholders(f)...)
 		ways = append(ways, a.waysFromRetyping(ctx, f)...)
 	case f.Kind == grader.Repeated && len(a.state.Waiting()) > 0:
 		waiting := a.state.Waiting()
-		discard := oncall.DiscardCommand(a.policy, a.state.Name, "--load-id", waiting[len(waiting)-1].LoadID)
+		discard := a.policy.ClearCommand(a.state.Name, "--discard", "--load-id", waiting[len(waiting)-1].LoadID)
 		ways = append(ways, Way{What: "If these rows should not load again, give up the copy that was kept.", Command: discard})
 	case a.settings.CanAppend():
 		ways = append(ways, a.waysFromRows(f)...)
 	}
 	if a.state.Stuck != nil {
 		what := "Have a corrected " + a.state.Stuck.Name + " sent under the same name, or go on without that file."
-		ways = append(ways, Way{What: what, Command: oncall.DiscardCommand(a.policy, a.state.Name)})
+		ways = append(ways, Way{What: what, Command: a.policy.ClearCommand(a.state.Name, "--discard")})
 	}
 	return append(ways, Way{What: f.WhatToDo()})
 }
@@ -83,7 +82,7 @@ func (a adviser) waysFromPlaceholders(f *ledger.Finding) []Way {
 		nulls = []string{"NULL", `\N`} // which the key would replace
 	}
 	what := a.inPolicy("If such a word means that there is no value, load it as NULL")
-	return []Way{{What: what, Policy: []string{"nulls = " + quote(slices.Concat(nulls, f.Samples))}}}
+	return []Way{{What: what, Policy: []string{"nulls = " + tomlfile.List(slices.Concat(nulls, f.Samples))}}}
 }
 
 // waysFromRetyping offers append no CAST, which would hide from the round trip whatever it rounded.
@@ -113,14 +112,15 @@ func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {
 	canReject := f.Kind == grader.DuplicateKey || f.Kind == grader.MissingValue || f.Rejectable
 	if canReject && a.settings.Rejects.Table == "" || f.Kind == grader.TooManyRejects {
 		name := cmp.Or(a.settings.Rejects.Table, a.settings.Target.Table+"_rejects")
-		line := fmt.Sprintf("rejects = { table = %s, most = %d }", quote(name), max(2*f.Rows, 10)) // as a repeat takes its first copy along
+		most := max(2*f.Rows, 10) // as a repeat takes its first copy along
+		line := fmt.Sprintf("rejects = { table = %s, most = %d }", tomlfile.Text(name), most)
 		ways = append(ways, Way{What: a.inPolicy("Set those rows aside, and load the others,"), Policy: []string{line}})
 	}
 	return ways
 }
 
 func (a adviser) inPolicy(action string) string {
-	where := fmt.Sprintf("under [feeds.%s] in %s.", key(a.state.Name), a.policy.File)
+	where := fmt.Sprintf("under [feeds.%s] in %s.", tomlfile.Key(a.state.Name), a.policy.File)
 	if !oncall.TakesMends(a.policy, a.state) {
 		return action + " in the program that loads, and say so " + where
 	}
@@ -132,16 +132,5 @@ func table(name string, has map[string]string, column, value string) string {
 	entries := map[string]string{}
 	maps.Copy(entries, has)
 	entries[column] = value
-	var pairs []string
-	for _, column := range slices.Sorted(maps.Keys(entries)) {
-		pairs = append(pairs, key(column)+" = "+quote(entries[column]))
-	}
-	return name + " = { " + strings.Join(pairs, ", ") + " }"
-}
-
-func key(name string) string { return toml.Key{name}.String() }
-
-func quote[T string | []string](value T) string {
-	quoted, _ := toml.Marshal(value) // strings cannot fail
-	return string(quoted)
+	return name + " = " + tomlfile.Inline(entries, tomlfile.Text)
 }

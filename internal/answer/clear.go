@@ -84,9 +84,9 @@ func checkClearable(p *config.Policy, f *ledger.Feed, hold string) error {
 
 func checkHold(p *config.Policy, f *ledger.Feed, hold string) error {
 	if hold != "" && hold != f.Hold.ID {
+		again := cmp.Or(oncall.MendCommand(p, f, f.Held()), oncall.ClearCommand(p, f))
 		return problem.New("the findings that hold %s have changed since hold %s, so nothing was cleared", f.Name, hold).
-			Try("look at feedgate status %s, then run: %s", words.Shell(f.Name), cmp.Or(oncall.MendCommand(p, f, f.Held()),
-				oncall.ClearCommand(p, f)))
+			Try("look at %s, then run: %s", p.Command("status", f.Name), again)
 	}
 	return nil
 }

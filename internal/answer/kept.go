@@ -25,12 +25,12 @@ func Discard(ctx context.Context, w workspace.Workspace, patterns []string, by l
 			return discardFile(d, f, by)
 		}
 		for _, k := range f.Discard(loadID, by) {
-			answered.Notes = append(answered.Notes, fmt.Sprintf("Discarded load %s of %s, with %s.", k.LoadID, f.Name,
-				words.Count(k.Rows, "row")))
+			note := fmt.Sprintf("Discarded load %s of %s, with %s.", k.LoadID, f.Name, words.Count(k.Rows, "row"))
+			answered.Notes = append(answered.Notes, note)
 		}
 		if loadID != "" && answered.Notes == nil {
 			return answered, problem.New("%s keeps no delivery under the id %s", f.Name, loadID).
-				Try("feedgate status %s lists them", words.Shell(f.Name))
+				Try("%s lists them", w.Policy.Command("status", f.Name))
 		}
 		return answered, nil
 	})

@@ -25,7 +25,7 @@ type Mends struct {
 // Mend records mends, and ends only the findings that they mend.
 func Mend(ctx context.Context, w workspace.Workspace, patterns []string, by ledger.Signature, m Mends) (*Result, error) {
 	return run(ctx, w, patterns, by, func(d *oncall.Dispatcher, f *ledger.Feed) (answered Feed, err error) {
-		if answered.Notes, err = forget(f, m.Forget, by); err != nil || m.Add == nil {
+		if answered.Notes, err = forget(w.Policy, f, m.Forget, by); err != nil || m.Add == nil {
 			return answered, err
 		}
 		if f.Hold != nil {
@@ -50,12 +50,12 @@ func Mend(ctx context.Context, w workspace.Workspace, patterns []string, by ledg
 	})
 }
 
-func forget(f *ledger.Feed, columns []string, by ledger.Signature) (notes []string, err error) {
+func forget(p *config.Policy, f *ledger.Feed, columns []string, by ledger.Signature) (notes []string, err error) {
 	for _, column := range columns {
 		forgotten := f.Forget(column, by)
 		if forgotten == nil {
 			return nil, problem.New("%s has no mend of %s", f.Name, column).
-				Try("feedgate status %s lists them; those in the policy are taken out there", words.Shell(f.Name))
+				Try("%s lists them; those in the policy are taken out there", p.Command("status", f.Name))
 		}
 		for _, mend := range forgotten {
 			notes = append(notes, fmt.Sprintf("Forgot that %s.", mend))
@@ -68,18 +68,19 @@ func forget(f *ledger.Feed, columns []string, by ledger.Signature) (notes []stri
 func spellMends(p *config.Policy, f *ledger.Feed, asked []ledger.Mend) (mends []ledger.Mend, err error) {
 	if !oncall.TakesMends(p, f) {
 		return nil, problem.New("feedgate append does not load %s, so nothing would apply the mend", f.Name).
-			Try(`mend it in the program that loads, and tell the gate by renames or casts; see feedgate fix %s`, words.Shell(f.Name))
+			Try(`mend it in the program that loads, and tell the gate by renames or casts; see %s`, p.Command("fix", f.Name))
 	}
 	for _, m := range asked {
 		isSame := func(old ledger.Mend) bool { return strings.EqualFold(old.String(), m.String()) }
 		if slices.ContainsFunc(f.Mends, isSame) {
 			continue
 		}
-		spell := spellRename
 		if m.ArrivesAs == "" {
-			spell = spellConversion
+			m, err = spellConversion(p, f, m)
+		} else {
+			m, err = spellRename(f, m)
 		}
-		if m, err = spell(f, m); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		mends = append(mends, m)
@@ -114,14 +115,14 @@ func areSiblings(a, b string) bool {
 	return dot > 0 && a != b && len(b) > dot && strings.HasPrefix(b, a[:dot]) && !strings.Contains(b[dot:], ".")
 }
 
-func spellConversion(f *ledger.Feed, m ledger.Mend) (ledger.Mend, error) {
+func spellConversion(p *config.Policy, f *ledger.Feed, m ledger.Mend) (ledger.Mend, error) {
 	change, retyped := findChange(f, m.Column, manifests.Kind.ChangesType)
 	switch {
 	case change == nil:
 		return m, problem.New("%s has no column %q whose type has changed", f.Name, m.Column).Try("%s", problem.Suggest(m.Column, retyped))
 	case !change.Convertible && change.State == ledger.Held:
 		return m, problem.New("%s cannot be loaded as %s with every value as it was", change.Column, change.From).
-			Try("feedgate fix %s has the other ways forward", words.Shell(f.Name))
+			Try("%s has the other ways forward", p.Command("fix", f.Name))
 	}
 	m.Column = change.Column
 	return m, nil

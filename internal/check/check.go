@@ -47,6 +47,13 @@ func (o Options) terms() gate.Terms {
 	}
 }
 
+func (o Options) access() workspace.Access {
+	if o.terms().Writes() {
+		return workspace.ReadWrite
+	}
+	return workspace.ReadOnly
+}
+
 // A job is what every stage of one check goes by. No stage changes it.
 type job struct {
 	Options
@@ -105,11 +112,7 @@ func (j job) run(ctx context.Context) (*gate.Verdict, error) {
 }
 
 func (j job) openLedger(ctx context.Context) (*ledger.Ledger, oncall.Round, error) {
-	access := workspace.ReadOnly
-	if j.terms().Writes() {
-		access = workspace.ReadWrite
-	}
-	l, err := j.OpenLedger(ctx, access)
+	l, err := j.OpenLedger(ctx, j.access())
 	if err != nil {
 		return nil, oncall.Round{}, err
 	}

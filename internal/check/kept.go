@@ -54,7 +54,7 @@ func (s *series) dueDeliveries(ctx context.Context, feed string) (due []ledger.K
 	case err != nil:
 		return nil, nil, err
 	case s.LoadID != "":
-		k, err := named(waiting, feed, s.LoadID, cannotGoBack)
+		k, err := s.named(waiting, feed, s.LoadID, cannotGoBack)
 		return []ledger.Kept{k}, nil, err
 	case len(waiting) == 0:
 		return nil, []string{feed + " has no kept delivery; nothing was appended."}, nil
@@ -80,7 +80,7 @@ const (
 )
 
 // named returns the latest delivery to come under an id.
-func named(waiting []ledger.Kept, feed, id string, cannotGoBack bool) (ledger.Kept, error) {
+func (j job) named(waiting []ledger.Kept, feed, id string, cannotGoBack bool) (ledger.Kept, error) {
 	for _, k := range slices.Backward(waiting) {
 		switch {
 		case k.LoadID != id:
@@ -90,12 +90,12 @@ func named(waiting []ledger.Kept, feed, id string, cannotGoBack bool) (ledger.Ke
 			return k, nil
 		}
 	}
-	return ledger.Kept{}, problem.New("%s keeps no delivery under the id %s", feed, id).Try("feedgate status %s lists them",
-		words.Shell(feed))
+	return ledger.Kept{}, problem.New("%s keeps no delivery under the id %s", feed, id).
+		Try("%s lists them", j.Policy.Command("status", feed))
 }
 
 // fromKept puts a kept delivery in the stage's place.
-func fromKept(r *observe.Request, k ledger.Kept) error {
+func (j job) fromKept(r *observe.Request, k ledger.Kept) error {
 	table, exists, err := r.Source.Find(k.Table)
 	if err == nil && !exists {
 		cause := "is gone, or this role cannot see it"
@@ -103,9 +103,8 @@ func fromKept(r *observe.Request, k ledger.Kept) error {
 			cause = "was never made, as the run that held it was cut short"
 		}
 		return problem.New("the copy of load %s, %s, %s", k.LoadID, k.Table, cause).
-			Try("if the rows are still in the stage, append them; to give them up, run feedgate clear %s --discard --load-id %s --by "+
-				"NAME --reason TEXT",
-				words.Shell(r.Name), words.Shell(k.LoadID))
+			Try("if the rows are still in the stage, append them; to give them up, run %s",
+				j.Policy.ClearCommand(r.Name, "--discard", "--load-id", k.LoadID))
 	}
 	table.PrimaryKey = k.Key
 	r.Append.CopyOf, r.Append.Kept = r.Source.Table.Name, k

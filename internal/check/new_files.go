@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/arrivals"
@@ -12,8 +11,6 @@ import (
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/problem"
-	"github.com/feedgate/feedgate/internal/words"
-	"github.com/feedgate/feedgate/internal/workspace"
 )
 
 // A due is one turn of a feed that takes each new file.
@@ -33,7 +30,7 @@ func checkInTurn(ctx context.Context, j job) (*gate.Verdict, error) {
 	if j.Load != nil && len(j.feeds) > 1 {
 		feed := j.feeds[slices.IndexFunc(j.feeds, j.takesNew)]
 		return nil, problem.At(j.Policy.Place("feeds", feed, "take"), "the load command runs once for each new file of %s, "+
-			"and so cannot be that of other feeds too", feed).Try("run feedgate check %s -- LOAD COMMAND by itself", words.Shell(feed))
+			"and so cannot be that of other feeds too", feed).Try("run %s -- LOAD COMMAND by itself", j.Policy.Command("check", feed))
 	}
 	s, loads := series{job: j}, j.Load != nil && !j.DryRun
 	s.Decided = func(v *gate.Verdict) error {
@@ -90,11 +87,7 @@ func (s *series) takeNew(ctx context.Context, feed string) {
 
 // findTurns returns at least one. While a load is to run, it keeps other runs away until unlock is called.
 func (j job) findTurns(ctx context.Context, feed string) (turns []due, unlock func(), err error) {
-	access := workspace.ReadOnly
-	if j.terms().Writes() {
-		access = workspace.ReadWrite
-	}
-	l, err := j.OpenLedger(ctx, access)
+	l, err := j.OpenLedger(ctx, j.access())
 	if err != nil {
 		return nil, func() {}, err
 	}
@@ -115,7 +108,7 @@ func (j job) findTurns(ctx context.Context, feed string) (turns []due, unlock fu
 	if err != nil {
 		return nil, unlock, err
 	}
-	return append(turns, turnsOf(backlog, state)...), unlock, nil
+	return append(turns, j.turnsOf(backlog, state)...), unlock, nil
 }
 
 func (j job) backlog(ctx context.Context, l *ledger.Ledger, state *ledger.Feed) (arrivals.Backlog, error) {
@@ -144,14 +137,14 @@ func (j job) backlog(ctx context.Context, l *ledger.Ledger, state *ledger.Feed) 
 	})
 }
 
-func turnsOf(backlog arrivals.Backlog, state *ledger.Feed) (turns []due) {
+func (j job) turnsOf(backlog arrivals.Backlog, state *ledger.Feed) (turns []due) {
 	for _, file := range backlog.Files {
 		turns = append(turns, due{Files: observe.Files{Parts: []arrivals.File{file}, New: true, Notes: []string{fileNote(file)}}})
 	}
 	switch {
 	case backlog.Blocked:
-		turns = append(turns, absent(fmt.Sprintf("%s is not there, and later files wait for it. To give it up: "+
-			"feedgate clear %s --discard --by NAME --reason TEXT", state.Stuck.Name, words.Shell(state.Name))))
+		discard := j.Policy.ClearCommand(state.Name, "--discard")
+		turns = append(turns, absent(state.Stuck.Name+" is not there, and later files wait for it. To give it up: "+discard))
 	case turns == nil:
 		turns = append(turns, absent("OK "+state.Name+": no new file."))
 	}

@@ -90,7 +90,7 @@ func (j job) request(ctx context.Context, name string, state *ledger.Feed) obser
 		r.Err = problem.New("feed %q has no target, manifest or baseline to be compared with", name).
 			Try("if the ledger was lost, restore it; for a new feed, run once without --require-baseline")
 	case j.kept != nil:
-		r.Err = fromKept(&r, *j.kept)
+		r.Err = j.fromKept(&r, *j.kept)
 	case feed.Source == nil && j.due == nil:
 		r.Files, r.Err = j.findFiles(ctx, name, state)
 	}

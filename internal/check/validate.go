@@ -24,8 +24,11 @@ func validate(p *config.Policy, feeds []string, o Options) error {
 	case o.Bypass != nil && (strings.TrimSpace(o.Bypass.By) == "" || strings.TrimSpace(o.Bypass.Reason) == ""):
 		return problem.New("a bypass needs a name and a reason").Try("give both, since they are announced")
 	}
+	if !o.Append {
+		return nil
+	}
 	for _, name := range feeds {
-		if err := validateAppend(p, name); o.Append && err != nil {
+		if err := validateAppend(p, name); err != nil {
 			return err
 		}
 	}
@@ -40,7 +43,7 @@ func validateAppend(p *config.Policy, name string) error {
 			Try(`add target = { connection = %q, table = "NAME" }`, feed.Source.Connection)
 	case feed.Source.Table == "" || feed.Source.Connection != feed.Target.Connection:
 		return problem.At(place, "append needs the source and target of feed %q to be tables on one connection", name).
-			Try("for any other load, use feedgate check %s -- LOAD COMMAND", name)
+			Try("for any other load, use %s -- LOAD COMMAND", p.Command("check", name))
 	case feed.HasLanded():
 		return problem.At(place, "the rows of feed %q have landed already, so there is nothing to append", name).Try("use feedgate check")
 	case len(name) > longestID:

@@ -24,7 +24,7 @@ func (p *Policy) ordered(feeds []string, wouldFollow func(feed, other Feed) bool
 	}
 	isReady := func(name string) bool {
 		follows := func(other string) bool { return other != name && wouldFollow(p.Feeds[name], p.Feeds[other]) }
-		return isFree(name) && !slices.ContainsFunc(left, follows)
+		return isFree(name) && (p.Feeds[name].Parents == nil || !slices.ContainsFunc(left, follows))
 	}
 	for len(left) > 0 {
 		i := slices.IndexFunc(left, isReady)
@@ -50,11 +50,14 @@ func (f Feed) isChildOf(other Feed) bool {
 }
 
 func (p *Policy) checkAfter(name string) error {
+	if len(p.Feeds[name].After) == 0 {
+		return nil
+	}
 	place := p.Place("feeds", name, "after")
 	for _, earlier := range p.Feeds[name].After {
 		if _, known := p.Feeds[earlier]; !known {
-			return problem.At(place, "feed %q comes after %q, which is no feed", name, earlier).Try("%s", problem.Suggest(earlier,
-				p.FeedNames()))
+			return problem.At(place, "feed %q comes after %q, which is no feed", name, earlier).
+				Try("%s", problem.Suggest(earlier, p.FeedNames()))
 		}
 	}
 	if p.comesAfter(name, name, map[string]bool{}) {
@@ -75,8 +78,6 @@ func (p *Policy) comesAfter(feed, other string, seen map[string]bool) bool {
 		return false
 	}
 	seen[feed] = true
-	return slices.ContainsFunc(p.Feeds[feed].After, func(earlier string) bool {
-		return earlier == other || p.comesAfter(earlier,
-			other, seen)
-	})
+	leadsThere := func(earlier string) bool { return earlier == other || p.comesAfter(earlier, other, seen) }
+	return slices.ContainsFunc(p.Feeds[feed].After, leadsThere)
 }

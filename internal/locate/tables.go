@@ -81,7 +81,7 @@ func (f *Finder) Tables(ctx context.Context, name string, memory ledger.Memory, 
 	}
 	if t.Target != nil && !t.Target.Exists && memory.TargetSeen {
 		return t, problem.At("connection "+feed.Target.Connection, "the target %s %w", t.SQLName, ErrTargetLost).
-			Try("restore it or the grant; to start afresh, run feedgate clear %s --by NAME --reason TEXT", name)
+			Try("restore it or the grant; to start afresh, run %s", f.Policy.ClearCommand(name))
 	}
 	t.Before, t.Basis = t.comparedWith(memory, o)
 	if t.Declared == nil {

@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +19,6 @@ import (
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/secret"
-	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A Service is a policy's destinations, and the ledger that remembers what they were sent.
@@ -127,19 +125,8 @@ func newAlert(p *config.Policy, kind alerts.Kind, f *ledger.Feed, now time.Time)
 	return a
 }
 
-// command writes a command for a person to run, on the same policy.
-func command(p *config.Policy, args ...string) string {
-	if filepath.Clean(p.File) != config.DefaultFile {
-		args = append(args, "--policy", p.File)
-	}
-	for i, arg := range args {
-		args[i] = words.Shell(arg)
-	}
-	return "feedgate " + strings.Join(args, " ")
-}
-
 func ackCommand(p *config.Policy, f *ledger.Feed) string {
-	return command(p, "ack", f.Name, "--by", "NAME")
+	return p.Command("ack", f.Name, "--by", "NAME")
 }
 
 // ClearCommand returns the command that clears a feed's hold, or "" if the rows would not load even then.
@@ -147,7 +134,7 @@ func ClearCommand(p *config.Policy, f *ledger.Feed) string {
 	if len(f.Unclearable()) > 0 {
 		return ""
 	}
-	return command(p, "clear", f.Name, "--hold", f.Hold.ID, "--by", "NAME", "--reason", "TEXT")
+	return p.ClearCommand(f.Name, "--hold", f.Hold.ID)
 }
 
 // Findings returns the findings in records, the worst first.

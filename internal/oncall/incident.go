@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/feedgate/feedgate/alerts"
 	"github.com/feedgate/feedgate/grader"
@@ -180,10 +179,8 @@ func failureAlert(a alerts.Alert, f ledger.Failure, enforced bool) alerts.Alert 
 	return a
 }
 
-// causeKey drops the digits from a cause, since ports and line numbers differ from one try to the next.
-func causeKey(cause string) string {
-	return words.Cut(strings.Join(strings.FieldsFunc(cause, unicode.IsDigit), ""), 500)
-}
+// causeKey is the same for each try that fails in the same way.
+func causeKey(cause string) string { return words.Cut(words.WithoutDigits(cause), 500) }
 
 func (d *Dispatcher) recovered(f *ledger.Feed) {
 	f.Failure = nil

@@ -2,7 +2,6 @@ package oncall
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -42,17 +41,12 @@ func MendCommand(p *config.Policy, f *ledger.Feed, findings []*ledger.Finding) s
 	if flags == nil {
 		return ""
 	}
-	return command(p, slices.Concat([]string{"clear", f.Name}, flags, []string{"--hold", f.Hold.ID, "--by", "NAME", "--reason", "TEXT"})...)
+	return p.ClearCommand(f.Name, append(flags, "--hold", f.Hold.ID)...)
 }
 
 // HeldCommand returns the command that loads a feed's kept deliveries.
 func HeldCommand(p *config.Policy, feed string, more ...string) string {
-	return command(p, append([]string{"append", feed, "--held"}, more...)...)
-}
-
-// DiscardCommand returns the command that gives up a held file, or kept deliveries.
-func DiscardCommand(p *config.Policy, feed string, more ...string) string {
-	return command(p, slices.Concat([]string{"clear", feed, "--discard"}, more, []string{"--by", "NAME", "--reason", "TEXT"})...)
+	return p.Command(append([]string{"append", feed, "--held"}, more...)...)
 }
 
 // LeftNull says, of each column whose drop was let through and that something still reads, that it is NULL.

@@ -96,7 +96,7 @@ func (d *Dispatcher) reminder(f *ledger.Feed) alerts.Alert {
 	a.Band = max(a.Band, grader.Warning)
 	a.Notes = []string{
 		"Held since " + words.When(f.Hold.OpenedAt, a.Now) + ".",
-		"To pause these reminders: " + command(d.policy, "ack", f.Name, "--by", "NAME", "--until", "09:00"),
+		"To pause these reminders: " + d.policy.Command("ack", f.Name, "--by", "NAME", "--until", "09:00"),
 	}
 	return a
 }

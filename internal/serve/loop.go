@@ -2,11 +2,10 @@ package serve
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/internal/workspace"
 )
 
@@ -59,16 +58,11 @@ func (l *loop) takeTurn(ctx context.Context, w workspace.Workspace, say func(str
 		if before.failure != nil {
 			say("The " + l.name + " loop works again.")
 		}
-	case before.failure == nil || withoutDigits(before.failure) != withoutDigits(err):
+	case before.failure == nil || words.WithoutDigits(before.failure.Error()) != words.WithoutDigits(err.Error()):
 		w.Warn(err)
 	}
 	l.set(after)
 	return pause
-}
-
-// withoutDigits leaves out what differs from one try to the next, such as a port.
-func withoutDigits(err error) string {
-	return strings.Join(strings.FieldsFunc(err.Error(), unicode.IsDigit), "")
 }
 
 // hurry ends the pause, or the next one if a turn is under way.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
 
@@ -20,11 +21,14 @@ type File struct {
 	name, text string
 	meta       toml.MetaData
 	top        map[string]toml.Primitive
+
+	placing sync.Mutex                           // goroutines share a policy, and the library writes to meta as it reads
+	tables  map[string]map[string]toml.Primitive // the keys within each table that Place has looked into
 }
 
 // Parse checks the syntax of data. The name is for messages.
 func Parse(name string, data []byte) (*File, error) {
-	f := &File{name: name, text: textfile.Decode(data)}
+	f := &File{name: name, text: textfile.Decode(data), tables: map[string]map[string]toml.Primitive{}}
 	var err error
 	if f.meta, err = toml.Decode(f.text, &f.top); err != nil {
 		var syntax toml.ParseError
@@ -159,51 +163,3 @@ func Overlay[T any](f *File, defaults, key string) (map[string]T, error) {
 	}
 	return all, nil
 }
-
-// Place returns "file:line" for the longest start of key that the file has.
-func (f *File) Place(key ...string) string {
-	line, table := 0, f.top
-	for _, part := range key {
-		value, ok := table[part]
-		if !ok {
-			break
-		}
-		// The library tells a key's line only in an error, so ask for one.
-		var at toml.ParseError
-		if errors.As(f.meta.PrimitiveDecode(value, &refuser{}), &at) && at.Position.Line > 0 {
-			line = at.Position.Line
-		}
-		table = f.children(value)
-	}
-	return problem.Line(f.name, line)
-}
-
-// children returns the keys of a table, or of all the tables in an array.
-func (f *File) children(value toml.Primitive) map[string]toml.Primitive {
-	all := map[string]toml.Primitive{}
-	var tables []toml.Primitive
-	if f.meta.PrimitiveDecode(value, &tables) != nil {
-		tables = []toml.Primitive{value}
-	}
-	for _, table := range tables {
-		_ = f.meta.PrimitiveDecode(table, &all) // a value that is no table has no children
-	}
-	return all
-}
-
-// LineOf returns the last line that has the quoted text, or 0. It is for values inside arrays of tables.
-func (f *File) LineOf(text string) int {
-	for i, line := range slices.Backward(strings.Split(f.text, "\n")) {
-		if strings.Contains(line, `"`+text+`"`) || strings.Contains(line, "'"+text+"'") {
-			return i + 1
-		}
-	}
-	return 0
-}
-
-// PlaceOf returns "file:line" for [File.LineOf].
-func (f *File) PlaceOf(text string) string { return problem.Line(f.name, f.LineOf(text)) }
-
-type refuser struct{}
-
-func (*refuser) UnmarshalTOML(any) error { return errors.New("refused") }

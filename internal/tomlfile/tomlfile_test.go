@@ -3,6 +3,7 @@ package tomlfile_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/feedgate/feedgate/internal/testbed"
@@ -44,4 +45,22 @@ func TestOverlayStartsEachTableFromTheDefaults(t *testing.T) {
 	testbed.Check(t, err)
 	testbed.Want(t, feeds, "map[x:{b [id]} y:{a [id]}]")
 	testbed.Want(t, f.Place("feeds", "x", "owner"), "p.toml:5")
+}
+
+func TestGoroutinesMayAskForPlacesAtOnce(t *testing.T) {
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, "[feeds.f%d]\nowner = 'a'\n", i)
+	}
+	f, err := tomlfile.Parse("p.toml", []byte(text.String()))
+	testbed.Check(t, err)
+	var askers sync.WaitGroup
+	for range 4 {
+		askers.Go(func() {
+			for i := range 500 {
+				testbed.Want(t, f.Place("feeds", fmt.Sprint("f", i), "owner"), fmt.Sprint("p.toml:", 2*i+2))
+			}
+		})
+	}
+	askers.Wait()
 }

@@ -96,7 +96,7 @@ func (s scope) checkSchemas() (notes []string, err error) {
 		case has[i] || s.only != nil:
 		case had[i] && s.state.TargetSeen:
 			return notes, problem.At(place, "the schema %s %w", schema, errEmptied).
-				Try("restore it or the grant; if its tables are really gone, run feedgate clear %s --by NAME --reason TEXT", s.state.Name)
+				Try("restore it or the grant; if its tables are really gone, run %s", s.workspace.Policy.ClearCommand(s.state.Name))
 		case s.first && !s.mayBeEmpty && !slices.Contains(has, true):
 			return notes, problem.At(place, "the schema %s does not exist, is empty, or is hidden from this role", schema).
 				Try("check schemas under [watch.%s]", s.name)

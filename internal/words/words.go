@@ -102,6 +102,9 @@ func Shell(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// WithoutDigits leaves out of an error's text what differs from one try to the next, such as a port or a line number.
+func WithoutDigits(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "") }
+
 // Underscored spells a header as most loaders do: trimmed, and with an underscore for each run of white space.
 func Underscored(name string) string { return strings.Join(strings.Fields(name), "_") }
 

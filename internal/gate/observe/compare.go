@@ -51,8 +51,9 @@ func (r Reading) withFreshHints(changes []manifests.Change, arrived manifests.Ta
 func (r Reading) fitsTarget(c manifests.Change) bool {
 	mayHaveLostValues := manifests.LossBetween(c.From, c.To) != manifests.LosesNothing &&
 		r.Memory.Columns[c.Column].Narrowed != c.To.String()
-	return c.Kind == manifests.Narrowed && !mayHaveLostValues || c.Kind == manifests.Nullable || c.Kind == manifests.Reordered &&
-		r.orderIsOld()
+	return c.Kind == manifests.Narrowed && !mayHaveLostValues ||
+		c.Kind == manifests.Nullable ||
+		c.Kind == manifests.Reordered && r.orderIsOld()
 }
 
 // withoutGenerated leaves out, in place, the columns that the target computes for itself.

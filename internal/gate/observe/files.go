@@ -9,10 +9,10 @@ import (
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/arrivals"
+	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/ledger"
-	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -76,13 +76,13 @@ func (f *Files) read(ctx context.Context, stores *store.Stores, o delivery.Optio
 	return d, err
 }
 
-func seeUncertain(r Reading, usage grader.Usage) (seen Seen) {
+func seeUncertain(p *config.Policy, r Reading, usage grader.Usage) (seen Seen) {
 	if file := r.Files.Uncertain; file != nil {
 		o := usage.Observe(manifests.Change{Kind: grader.LoadUncertain})
 		o.Delivery = fmt.Sprint(file.Name, " ", file.At.UnixNano())
 		o.Detail = "the load of " + file.Name + " was started, and never heard to end"
-		o.Fix = fmt.Sprintf("Look in the target for its rows. If they are there: feedgate clear %s --discard --by NAME --reason TEXT. "+
-			"If they are not, clear the hold, and it loads again.", words.Shell(r.Name))
+		o.Fix = fmt.Sprintf("Look in the target for its rows. If they are there: %s. "+
+			"If they are not, clear the hold, and it loads again.", p.ClearCommand(r.Name, "--discard"))
 		seen.observe(o)
 	}
 	return seen

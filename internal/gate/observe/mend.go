@@ -141,9 +141,9 @@ func (m mender) rename(arriving, target string) error {
 		return problem.At(place, "%s is to load as %q, which is no column of %s", arriving, target, m.SQLName).
 			Try("%s", problem.Suggest(target, columnNames(*m.Before)))
 	case m.isInTarget(arriving) && m.Before.Find(arriving) != m.Before.Find(target) && m.hasReaders(arriving):
-		return problem.At(place, "%s cannot load as %s: the target has both, and %[1]s is read, so it would be left NULL", arriving,
-			target).
-			Try("take the rename out of the policy, or run feedgate clear %s --forget %s --by NAME --reason TEXT", m.Name, target)
+		return problem.At(place, "%s cannot load as %s: the target has both, and %[1]s is read, so it would be left NULL",
+			arriving, target).
+			Try("take the rename out of the policy, or run %s", m.policy.ClearCommand(m.Name, "--forget", target))
 	}
 	if k := slices.Index(m.Table.PrimaryKey, m.Table.Columns[i].Name); k >= 0 {
 		m.Table.PrimaryKey[k] = to.Name
@@ -206,14 +206,12 @@ func seeMappings(r Reading, usage grader.Usage) (seen Seen) {
 			o.Kind = grader.Refused
 			seen.observe(blockedBy(o, warehouse.Obstacle{
 				Cause: fmt.Sprintf("%s is to load as %s, and both arrive", m.arrivesAs, m.column),
-				Fix: "Have the source send only one. If they are two columns now, take the rename out of the policy, or clear with " +
-					"--forget.",
+				Fix: "Have the source send only one. " +
+					"If they are two columns now, take the rename out of the policy, or clear with --forget.",
 			}))
 		case !slices.Contains(r.Memory.Columns[m.column].Mapped, o.Detail):
-			seen.updateColumn(seen.observe(o), m.column, func(c *ledger.ColumnMemory) {
-				c.Mapped = append(slices.Clip(c.Mapped),
-					o.Detail)
-			})
+			remember := func(c *ledger.ColumnMemory) { c.Mapped = append(slices.Clip(c.Mapped), o.Detail) }
+			seen.updateColumn(seen.observe(o), m.column, remember)
 		}
 	}
 	return seen

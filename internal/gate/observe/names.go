@@ -27,8 +27,8 @@ func CheckNames(p *config.Policy, f Feed, arrived manifests.Table) (notes []stri
 	required, optional := f.namings(p)
 	for _, n := range required {
 		if i := slices.IndexFunc(n.columns, func(name string) bool { return !isKnown(n.key, name) }); i >= 0 {
-			return nil, problem.At(p.Place("feeds", f.Name, n.key), "%s of feed %q names %q, which is no column", n.key, f.Name,
-				n.columns[i]).
+			return nil, problem.At(p.Place("feeds", f.Name, n.key), "%s of feed %q names %q, which is no column",
+				n.key, f.Name, n.columns[i]).
 				Try("%s", problem.Suggest(n.columns[i], columnNames(arrived)))
 		}
 	}

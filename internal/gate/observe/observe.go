@@ -97,7 +97,7 @@ func (o Observer) Run(ctx context.Context, requests []Request) ([]Result, *linea
 func (o Observer) see(ctx context.Context, r Reading, usage grader.Usage) (Seen, error) {
 	defer timing.Stage(o.Workspace.Log, "observe", slog.String("feed", r.Name))()
 	if r.Files.Absent {
-		return seeUncertain(r, usage), nil
+		return seeUncertain(o.Workspace.Policy, r, usage), nil
 	}
 	seen := seeSchema(r, usage)
 	seen.add(seeMappings(r, usage))

@@ -25,8 +25,8 @@ func (o Observer) rejecting(a answer) (*warehouse.Rejecting, error) {
 	}
 	name := table.Table.Name
 	if slices.Contains([]manifests.Name{a.Target.Table.Name, a.Source.Table.Name, a.Append.CopyOf}, name) {
-		return nil, problem.At(place, "the rejects would go to %s, which is the feed's stage or target",
-			name).Try("name a table of their own")
+		return nil, problem.At(place, "the rejects would go to %s, which is the feed's stage or target", name).
+			Try("name a table of their own")
 	}
 	rejects := func(rule string) bool { return a.Settings.RowChecks.On() && o.reports(a.Name, rule) }
 	rejecting := &warehouse.Rejecting{Table: name, RepeatedKeys: rejects("key-not-unique")}
