@@ -34,7 +34,8 @@ type Options struct {
 	AllValues bool   // gather the values of every column, not only those requested
 	Name      string // shown in place of a lone file's path
 
-	NeedsSums bool // read all of each file for its sum, even where ranges of it would do
+	ByPosition bool // the load ignores headers, so the parts must agree on the order of their columns
+	NeedsSums  bool // read all of each file for its sum, even where ranges of it would do
 
 	// Progress, if set, returns a writer that is given each byte as it is read.
 	Progress func(size int64) io.WriteCloser
@@ -59,9 +60,6 @@ type Delivery struct {
 	Layout Layout   // of the first file
 	Sums   []string // of each file's contents; empty for one of which only ranges were read
 }
-
-// A Column is what only a file can say about a column.
-type Column = cells.Column
 
 // A Layout is how a file is laid out.
 type Layout = format.Layout
@@ -96,9 +94,8 @@ func Read(ctx context.Context, stores *store.Stores, files []store.Entry, o Opti
 		}
 		if whole == nil {
 			whole = part
-		} else {
-			whole.Merge(&part.Result, o.Table)
-			whole.Sums = append(whole.Sums, part.Sums...)
+		} else if err := whole.add(part, origin, o); err != nil {
+			return nil, err
 		}
 	}
 	whole.Profile.Digest = digest.String()

@@ -72,6 +72,8 @@ type ColumnMemory struct {
 	Many   bool        `json:"many,omitempty"` // too many values to be categorical
 	Format string      `json:"format,omitempty"`
 
+	Strays []rows.StrayKind `json:"strays,omitzero"` // the kinds that loads have had; nil if none has been looked at for them
+
 	Field *FieldMemory `json:"field,omitempty"` // if the name is that of a field within a live column
 
 	Mapped   []string `json:"mapped,omitempty"`   // the renames and casts that have been reported

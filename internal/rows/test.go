@@ -38,3 +38,16 @@ type Condition struct {
 	Fails string
 	Join  string // a LEFT JOIN that Fails needs, which must repeat no row
 }
+
+// A StrayKind is what a value is, on an engine that keeps it although its column's type cannot take it. Ledgers store it.
+type StrayKind string
+
+// The kinds are told apart so that one which a column has always had does not hide the others.
+const (
+	StrayBlank  StrayKind = "blank"  // as an import leaves for an empty cell
+	StrayNumber StrayKind = "number" // in a column of dates
+	StrayText   StrayKind = "text"
+)
+
+// Strays are those of one column.
+type Strays map[StrayKind]Tally

@@ -141,24 +141,32 @@ func (s *scanner) askKey(p *rows.Profile) {
 		return
 	}
 	key := sqltext.Map(s.req.Key, s.column)
-	s.count(countIf(sqltext.NoneNull(key))+" - "+s.db.syntax.DistinctKeys(key), func(n int64) error {
-		return s.tally(&p.Duplicates, n, s.req.Key, sqltext.NoneNull(key), " HAVING count(*) > 1")
-	})
-	if len(key) == 1 {
+	distinct := s.db.syntax.DistinctKeys(key)
+	if distinct == "" {
+		s.askKeyByGroups(p, sqltext.AnyValue(key))
 		return
 	}
-	partlyNull := "NOT (" + sqltext.NoneNull(key) + ") AND " + sqltext.AnyValue(key)
-	s.count(countIf(partlyNull), func(n int64) error {
+	s.count(countIf(sqltext.NoneNull(key))+" - "+distinct, func(n int64) error {
+		return s.tally(&p.Duplicates, n, s.req.Key, sqltext.NoneNull(key), " HAVING count(*) > 1")
+	})
+	if len(key) > 1 {
+		s.askKeyByGroups(p, "NOT ("+sqltext.NoneNull(key)+") AND "+sqltext.AnyValue(key))
+	}
+}
+
+// askKeyByGroups counts the repeats among some rows by a query of its own, in which NULLs are equal.
+func (s *scanner) askKeyByGroups(p *rows.Profile, among string) {
+	s.count(countIf(among), func(n int64) error {
 		if n < 2 {
 			return nil
 		}
 		groups, err := s.One(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 AS one FROM %s WHERE %s GROUP BY %s) g",
-			s.from(), partlyNull, sqltext.List(key)))
+			s.from(), among, sqltext.ListOf(s.req.Key, s.column)))
 		if err != nil {
 			return err
 		}
 		var more rows.Tally
-		err = s.tally(&more, n-number(groups[0]), s.req.Key, partlyNull, " HAVING count(*) > 1")
+		err = s.tally(&more, n-number(groups[0]), s.req.Key, among, " HAVING count(*) > 1")
 		p.Duplicates.Add(more)
 		return err
 	})

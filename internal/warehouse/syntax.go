@@ -7,11 +7,15 @@ type Syntax struct {
 	Literal      func(s string) string         // writes a string, whatever the session's settings
 	Text         string                        // a format that casts to text
 	MD5          string                        // a format that gives the MD5 of text, in hex
-	DistinctKeys func(columns []string) string // counts the distinct keys that have no NULL
+	DistinctKeys func(columns []string) string // counts the distinct keys that have no NULL; "" if only GROUP BY can
 
 	TextOf     func(value string, t manifests.Type) string // if set, takes the place of Text where the type is known
 	MayLackMD5 bool                                        // some releases of the server do not have it
 	Exact      string                                      // with MayLackMD5, a format that makes text compare byte for byte
+
+	// Stray gives SQL for a value's [rows.StrayKind], which is NULL if it is of the type, or "" for a type that takes anything.
+	// It is nil on an engine whose columns hold only their types.
+	Stray func(value string, t manifests.Type) string
 
 	JSON *JSONSyntax // nil if the gate cannot look within a column
 

@@ -128,20 +128,23 @@ func (d *date) readTime(c *cursor) bool {
 		hour.value = readHalfOfDay(c, hour.value)
 		zoneIsValid = d.readZone(c)
 	}
-	d.hasTime = hour.value+minute.value+second.value+fraction.value != 0
-	return zoneIsValid && c.done()
+	pastHour := minute.value + second.value + fraction.value
+	d.hasTime = hour.value+pastHour != 0
+	return zoneIsValid && c.done() && (hour.value < 24 || hour.value == 24 && pastHour == 0)
 }
 
-// readHalfOfDay reads any AM or PM, and returns the hour of 24.
+// readHalfOfDay reads any AM or PM, and returns the hour of 24. That is over 24 if there is no such hour.
 func readHalfOfDay(c *cursor, hour int) int {
 	start := c.pos
 	c.skip(' ')
 	word := c.letters()
 	switch {
-	case bytes.EqualFold(word, []byte("AM")):
+	case bytes.EqualFold(word, []byte("AM")) && hour <= 12:
 		return hour % 12
-	case bytes.EqualFold(word, []byte("PM")):
+	case bytes.EqualFold(word, []byte("PM")) && hour <= 12:
 		return hour%12 + 12
+	case bytes.EqualFold(word, []byte("AM")), bytes.EqualFold(word, []byte("PM")):
+		return hour + 12
 	}
 	c.pos = start
 	return hour

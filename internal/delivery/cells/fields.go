@@ -38,7 +38,8 @@ type fieldTree struct {
 
 func newFieldTree(p *Plan) *fieldTree { return &fieldTree{fieldStats: fieldStats{read: p.read}} }
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+// Lenient is how JSON is read, both by the file's reader and within its cells.
+var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 var dataKey = regexp.MustCompile(`^(\d+|\d{4}-\d\d(-\d\d.*)?|[0-9a-fA-F-]{24,}|\S+@\S+\.\S+|` +
 	`[a-zA-Z]{0,8}[-_:]?\d{4,}|[a-zA-Z]{1,8}[-:]\d{2,}|[A-Z]{1,8}_?\d{3})$`)
@@ -66,7 +67,7 @@ func (t *fieldTree) add(cell []byte, each func(element []byte, kind Kind)) {
 		t.decoder = new(jsontext.Decoder)
 	}
 	t.buffer = *bytes.NewBuffer(cell)
-	t.decoder.Reset(&t.buffer, lenient...)
+	t.decoder.Reset(&t.buffer, Lenient...)
 	t.addValue(&t.fieldStats, each)
 }
 
@@ -160,7 +161,11 @@ func (s *fieldStats) appendTo(fields []manifests.Field, path manifests.Path, par
 // addNested counts what is within a cell, and tests the elements of what is expected to be an array.
 // Text counts if it is a document.
 func (s *columnStats) addNested(p *Plan, cell []byte, kind Kind, line int) {
-	if kind != Nested && (kindByStart[jsontext.Value(cell).Kind()] != Nested || !jsontext.Value(cell).IsValid(lenient...)) {
+	if p.lacksArray(cell, kind) {
+		s.notArrays.add(cell, line)
+		return
+	}
+	if kind != Nested && (kindByStart[jsontext.Value(cell).Kind()] != Nested || !jsontext.Value(cell).IsValid(Lenient...)) {
 		return
 	}
 	if s.fields == nil {
@@ -173,7 +178,8 @@ func (s *columnStats) addNested(p *Plan, cell []byte, kind Kind, line int) {
 	}
 	var ofElements columnStats
 	s.fields.add(cell, func(element []byte, kind Kind) { ofElements.check(p.elements, element, kind, line) })
-	if ofElements.wrongFamily.count > 0 || p.elements.scale == 0 && bytes.Contains(cell, []byte(".")) {
+	misfits := ofElements.wrongFamily.count + ofElements.tooLong.count + ofElements.numbers.under[point].misfits.count
+	if misfits > 0 || p.elements.scale == 0 && bytes.Contains(cell, []byte(".")) {
 		s.wrongFamily.add(cell, line)
 	}
 }

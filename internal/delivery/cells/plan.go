@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/feedgate/feedgate/internal/rows"
@@ -73,7 +74,17 @@ func (p *Plan) isNamed(requested string) bool {
 	return requested == p.Name || !p.Expected && isSpelled(p.Name, requested)
 }
 
-func (p *Plan) looksWithin(kind Kind) bool { return kind == Nested || p.read != nil }
+func (p *Plan) looksWithin(kind Kind) bool {
+	return kind == Nested || p.read != nil || p.elements != nil && kind != Untyped
+}
+
+// lacksArray reports whether an array is expected, and the format says that a cell is none. A string may spell one.
+func (p *Plan) lacksArray(cell []byte, kind Kind) bool {
+	if p.elements == nil || kind == Untyped || kind == Declared || bytes.HasPrefix(cell, []byte("[")) {
+		return false
+	}
+	return kind != String || !bytes.HasPrefix(cell, []byte("{"))
+}
 
 func (p *Plan) gathersValues() bool { return p.known != nil || p.allValues }
 
@@ -120,7 +131,7 @@ func (p *Plan) IsNumberOrDate() bool { return p.test == asNumber || p.test == as
 // Only a string's values still need testing, as it has no length.
 func (p *Plan) Declare(stored manifests.Type) Kind {
 	storedAsStrings := []manifests.Family{manifests.Text, manifests.UUID, manifests.Enum, manifests.JSON, manifests.Other}
-	if stored.Family == manifests.Text && slices.Contains(storedAsStrings, p.Type.Family) {
+	if stored.Family == manifests.Text && stored.Array == p.Type.Array && slices.Contains(storedAsStrings, p.Type.Family) {
 		return String
 	}
 	if p.Type.Family == "" || !holdsStored(p.Type, stored) {
@@ -145,10 +156,11 @@ func holdsStored(expected, stored manifests.Type) bool {
 		return true
 	}
 	if stored.Family == manifests.JSON {
-		return expected.Array || expected.Family == manifests.JSON
+		return expected.Family == manifests.JSON || expected.Array && expected.Family == manifests.Other
 	}
+	isAlike := stored.Family == expected.Family && stored.Zoned == expected.Zoned && stored.Array == expected.Array
 	sizeSaysNothing := []manifests.Family{manifests.Timestamp, manifests.Time, manifests.Binary}
-	return stored.Family == expected.Family && stored.Zoned == expected.Zoned && slices.Contains(sizeSaysNothing, stored.Family)
+	return isAlike && slices.Contains(sizeSaysNothing, stored.Family)
 }
 
 // NeedsValues reports whether a check needs more of a declared column than its count of NULLs.

@@ -146,6 +146,11 @@ func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColum
 
 	ours, theirs := r.Columns[column.Name], later.Columns[laterColumn.Name]
 	ours.Misfits.Add(theirs.Misfits)
+	ours.Renamed = ours.Renamed || theirs.Renamed
+	hasBothOrders := orderOf(ours.Format)|orderOf(theirs.Format) == dayFirst|monthFirst
+	if hasBothOrders && ours.Previous == "" && theirs.Previous == "" { // as within one file, no one order reads the column
+		column.Type = manifests.ParseType("text", column.Type.Dialect())
+	}
 	if ours.Previous == "" && theirs.Format != "" {
 		ours.Format, ours.Previous = theirs.Format, theirs.Previous
 	}

@@ -14,6 +14,7 @@ import (
 type columnStats struct {
 	nulls       tally
 	wrongFamily tally // not of the expected family at all
+	notArrays   tally
 	tooLong     tally
 	longest     int
 	numbers     numberStats
@@ -127,6 +128,7 @@ func (s *columnStats) gather(p *Plan, value []byte, count int64, line int) {
 func (s *columnStats) merge(p *Plan, later *columnStats) {
 	s.nulls.merge(later.nulls)
 	s.wrongFamily.merge(later.wrongFamily)
+	s.notArrays.merge(later.notArrays)
 	s.tooLong.merge(later.tooLong)
 	s.longest = max(s.longest, later.longest)
 	s.ruledOut |= later.ruledOut

@@ -27,6 +27,9 @@ func (c *Counter) resolveType(column int, separator string) (columnType, error) 
 		}
 		found.misfits = stats.wrongFamily
 	}
+	if stats.notArrays.count > 0 {
+		found.name, found.misfits = "text", stats.notArrays
+	}
 	if p.test == asGuess {
 		found.misfits = tally{} // there was no type to fit
 	} else if found.misfits.count == 0 {

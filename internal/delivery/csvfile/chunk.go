@@ -28,8 +28,7 @@ func (r reader) countChunk(c *chunk) error {
 	c.decoded, valid = r.file.Text.DecodePiece(c.data)
 	text := c.decoded.Text
 	if !valid {
-		return r.file.Errorf(c.line+countLines(text), "the text is not valid %s", r.file.Pinned.Encoding).
-			Try("correct encoding in the policy")
+		return r.file.EncodingError(c.line + countLines(text))
 	}
 	if c.last {
 		text = r.withoutTrailer(text, c.line)

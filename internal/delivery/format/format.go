@@ -42,9 +42,7 @@ const (
 // MaxUnpacked returns how many bytes a compressed file may unpack to.
 func MaxUnpacked(compressed int64) int64 { return max(freeUnpacked, MaxExpansion*compressed) }
 
-// RecoverDamaged is deferred, and turns a library's panic on a damaged file into an error. The noun is for the message.
-func (f File) RecoverDamaged(noun string, err *error) {
-	if fault := recover(); fault != nil {
-		*err = f.Errorf(0, "the %s is damaged: %v", noun, fault).Try(cells.AskAgain)
-	}
+// EncodingError is for a line that is not in the encoding that the policy pins.
+func (f File) EncodingError(line int) error {
+	return f.Errorf(line, "the text is not valid %s", f.Pinned.Encoding).Try("correct encoding in the policy")
 }

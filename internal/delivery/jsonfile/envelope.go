@@ -66,7 +66,7 @@ type outline struct {
 
 // survey stops at any error, which reading the rows will meet and report.
 func survey(text io.Reader) (o outline) {
-	d := jsontext.NewDecoder(text, lenient...)
+	d := jsontext.NewDecoder(text, cells.Lenient...)
 	_, err := d.ReadToken()
 	for err == nil && d.PeekKind() == '"' {
 		var key jsontext.Token

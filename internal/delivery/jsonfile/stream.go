@@ -10,7 +10,6 @@ import (
 	"io"
 
 	"github.com/feedgate/feedgate/internal/delivery/format"
-	"github.com/feedgate/feedgate/internal/textfile"
 )
 
 // eachRow calls f with each row, which is valid JSON, and the line that it starts on.
@@ -33,7 +32,11 @@ func eachRow(ctx context.Context, file format.File, text io.Reader, records []st
 			return around.fail(err)
 		}
 		line := lines.lineAt(decoder.InputOffset() - int64(len(row)))
-		if err := f(textfile.ToUTF8(row), line); err != nil {
+		decoded, valid := file.Text.DecodePiece(row)
+		if !valid {
+			return file.EncodingError(line)
+		}
+		if err := f(decoded.Text, line); err != nil {
 			return err
 		}
 	}

@@ -15,13 +15,10 @@ type tokens struct {
 	row    []byte
 }
 
-// A repeated key gets a message of our own, and half a surrogate pair is read as U+FFFD.
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
 func (t *tokens) reset(row []byte) {
 	t.row = row
 	t.buffer = *bytes.NewBuffer(row)
-	t.Reset(&t.buffer, lenient...)
+	t.Reset(&t.buffer, cells.Lenient...)
 }
 
 // cell reads the next key or value. The text is good for as long as the row is.

@@ -25,7 +25,11 @@ func (Format) Recognizes(head []byte) bool { return bytes.HasPrefix(head, []byte
 
 // Read counts the rows of each row group.
 func (Format) Read(ctx context.Context, file format.File, counter *cells.Counter) (layout format.Layout, err error) {
-	defer file.RecoverDamaged("Parquet file", &err)
+	defer func() {
+		if fault := recover(); fault != nil { // as the library panics on some damage
+			err = file.Errorf(0, "the Parquet file is damaged: %v", fault).Try(cells.AskAgain)
+		}
+	}()
 	properties := parquet.NewReaderProperties(nil)
 	properties.BufferedStreamEnabled = true
 	properties.BufferSize = 1 << 20 // as each filling may be a request to a store
@@ -62,7 +66,7 @@ func declare(counter *cells.Counter, columns []column) error {
 		return err
 	}
 	for i, plan := range counter.Columns() {
-		columns[i].kind = plan.Declare(columns[i].typ)
+		columns[i].kind = plan.Declare(columns[i].typeBeside(plan.Type))
 		plan.DeclareFields(columns[i].within.Fields, strings.Contains(columns[i].name, "."))
 		if columns[i].nested {
 			plan.LeaveUnread()

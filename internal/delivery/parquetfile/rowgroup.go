@@ -13,30 +13,33 @@ import (
 type neededColumn struct {
 	index int // in a row
 	kind  cells.Kind
-	read  cellReader
+	leaf  leafReader
 	block [][]byte // the cells that were read last
 }
 
 // countRowGroup reads only the columns that a check needs. The others' NULLs are counted from the footer.
-func countRowGroup(ctx context.Context, group *pqfile.RowGroupReader, columns []column, counter *cells.Counter) error {
+func countRowGroup(ctx context.Context, group *pqfile.RowGroupReader, columns []column, counter *cells.Counter) (err error) {
 	batch := counter.NewBatch()
 	var needed []neededColumn
 	for i, c := range columns {
-		if c.nested {
-			continue
-		}
 		plan := counter.Columns()[i]
 		nulls, counted := footerNulls(group, c.leaf)
 		needsFirstNull := nulls > 0 && plan.NotNull
-		if counted && !needsFirstNull && !plan.NeedsValues(c.kind) {
+		switch {
+		case c.nested && (c.definedAt == 0 || counted && nulls == 0):
+		case c.nested: // whose leaf is NULL too in a list that is only empty
+			nulls, err = nestedNulls(group, c)
 			batch.AddNulls(i, nulls)
-			continue
+		case counted && !needsFirstNull && !plan.NeedsValues(c.kind):
+			batch.AddNulls(i, nulls)
+		default:
+			var leaf leafReader
+			leaf, err = openLeaf(group, c.leaf)
+			needed = append(needed, neededColumn{index: i, kind: c.kind, leaf: leaf})
 		}
-		chunk, err := group.Column(c.leaf)
 		if err != nil {
 			return err
 		}
-		needed = append(needed, neededColumn{index: i, kind: c.kind, read: newCellReader(chunk)})
 	}
 	for left := group.NumRows(); left > 0; left -= blockRows {
 		rows := int(min(left, blockRows))
@@ -51,7 +54,7 @@ func countRowGroup(ctx context.Context, group *pqfile.RowGroupReader, columns []
 
 func readBlock(ctx context.Context, needed []neededColumn, rows int) error {
 	for i := range needed {
-		block, err := needed[i].read(rows)
+		block, err := needed[i].leaf.cells(rows)
 		if err != nil || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
@@ -88,4 +91,12 @@ func footerNulls(group *pqfile.RowGroupReader, leaf int) (n int64, ok bool) {
 		return 0, false
 	}
 	return stats.NullCount(), true
+}
+
+func nestedNulls(group *pqfile.RowGroupReader, c column) (int64, error) {
+	leaf, err := openLeaf(group, c.leaf)
+	if err != nil {
+		return 0, err
+	}
+	return leaf.countBelow(c.definedAt)
 }

@@ -3,6 +3,7 @@ package parquetfile
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -14,12 +15,29 @@ import (
 
 // A column is a column of the delivery.
 type column struct {
-	name   string
-	typ    manifests.Type
-	kind   cells.Kind
-	nested bool             // a list, a map, or a group that is expected whole; its values are not read
-	within manifests.Column // has the fields of one that is nested
-	leaf   int              // the stored column, unless it is nested
+	name      string
+	typ       manifests.Type
+	kind      cells.Kind
+	nested    bool             // a list, a map, or a group that is expected whole; its values are not read
+	within    manifests.Column // has the fields of one that is nested
+	leaf      int              // the stored column, or the first of a nested one's
+	definedAt int16            // the definition level below which a nested one is NULL
+}
+
+// typeBeside gives a list of plain values as an array, if one is expected.
+func (c column) typeBeside(expected manifests.Type) manifests.Type {
+	fields := c.within.Fields
+	hasKey := func(f manifests.Field) bool {
+		return slices.ContainsFunc(f.Path, func(step string) bool { return step != manifests.Element })
+	}
+	if !expected.Array || len(fields) == 0 || slices.ContainsFunc(fields, hasKey) {
+		return c.typ
+	}
+	element := fields[len(fields)-1].Type
+	if element.Family == "" {
+		return expected
+	}
+	return manifests.ParseType(element.String()+"[]", manifests.Postgres)
 }
 
 func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
@@ -28,20 +46,33 @@ func columnsOf(s *schema.Schema, expected *manifests.Table) []column {
 	for leaf := range s.NumColumns() {
 		stored := s.Column(leaf)
 		path, nested := columnPath(s, stored.ColumnPath(), find)
-		name := strings.Join(path, ".")
+		name, typ := strings.Join(path, "."), manifests.ParseType(typeName(stored), manifests.Postgres)
 		isListed := len(columns) > 0 && columns[len(columns)-1].name == name
 		switch {
 		case !nested:
-			columns = append(columns, column{name: name, typ: manifests.ParseType(typeName(stored), manifests.Postgres), leaf: leaf})
+			columns = append(columns, column{name: name, typ: typ, leaf: leaf})
 		case !isListed:
-			columns = append(columns, column{name: name, typ: manifests.ParseType("jsonb", manifests.Postgres), nested: true})
+			whole := manifests.ParseType("jsonb", manifests.Postgres)
+			columns = append(columns, column{name: name, typ: whole, nested: true, leaf: leaf, definedAt: definitionLevel(s, path)})
 		}
 		if below, isField := pathBelow(s, stored.ColumnPath(), len(path)); nested && isField {
-			columns[len(columns)-1].within.AddField(manifests.Field{Path: below, Type: manifests.ParseType(typeName(stored),
-				manifests.Postgres)})
+			columns[len(columns)-1].within.AddField(manifests.Field{Path: below, Type: typ})
 		}
 	}
 	return columns
+}
+
+// definitionLevel counts the nodes on a path that may be NULL. Only the last can be repeated, and then it is empty instead.
+func definitionLevel(s *schema.Schema, path []string) (level int16) {
+	node := schema.Node(s.Root())
+	for _, name := range path {
+		parent := node.(*schema.GroupNode)
+		node = parent.Field(parent.FieldIndexByName(name))
+		if node.RepetitionType() == parquet.Repetitions.Optional {
+			level++
+		}
+	}
+	return level
 }
 
 // pathBelow leads from a nested column, so many nodes down, to one of its leaves. What is in a map is no field.

@@ -5,74 +5,91 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/apache/arrow-go/v18/arrow/float16"
-	"github.com/apache/arrow-go/v18/parquet"
-	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 )
 
 // blockRows is the most cells of a column that are read at once.
 const blockRows = 4096
 
-// A cellReader reads a column's next n cells as text, with nil for NULL.
-type cellReader func(n int) ([][]byte, error)
+// A leafReader reads one stored column of a row group.
+type leafReader interface {
+	// cells returns the next n as text, with nil for NULL.
+	cells(n int) ([][]byte, error)
+	// countBelow reads to the end, and counts the entries whose definition level is below a level.
+	countBelow(level int16) (int64, error)
+}
 
-func newCellReader(chunk pqfile.ColumnChunkReader) cellReader {
+func openLeaf(group *pqfile.RowGroupReader, leaf int) (leafReader, error) {
+	chunk, err := group.Column(leaf)
+	if err != nil {
+		return nil, err
+	}
 	column := chunk.Descriptor()
 	switch r := chunk.(type) {
 	case *pqfile.BooleanColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, printed), nil
 	case *pqfile.Int32ColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, integerText[int32, uint32](column.LogicalType())), nil
 	case *pqfile.Int64ColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, integerText[int64, uint64](column.LogicalType())), nil
 	case *pqfile.Int96ColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, printed), nil
 	case *pqfile.Float32ColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, printed), nil
 	case *pqfile.Float64ColumnChunkReader:
-		return readAsText(column, r.ReadBatch, printed)
+		return newLeaf(column, r.ReadBatch, printed), nil
 	case *pqfile.ByteArrayColumnChunkReader:
-		return readAsText(column, r.ReadBatch, copied)
+		return newLeaf(column, r.ReadBatch, bytesText(column.LogicalType(), copied)), nil
 	case *pqfile.FixedLenByteArrayColumnChunkReader:
-		if _, isHalf := column.LogicalType().(schema.Float16LogicalType); isHalf {
-			return readAsText(column, r.ReadBatch, asHalf)
-		}
-		return readAsText(column, r.ReadBatch, inHex)
+		return newLeaf(column, r.ReadBatch, bytesText(column.LogicalType(), inHex)), nil
 	}
-	return func(int) ([][]byte, error) {
-		return nil, fmt.Errorf("column %s has an unknown physical type", column.Path())
-	}
+	return nil, fmt.Errorf("column %s has an unknown physical type", column.Path())
 }
-
-func printed[T any](v T) []byte { return fmt.Append(nil, v) }
-
-// copied is never nil, since an empty string is not NULL.
-func copied(v parquet.ByteArray) []byte { return append([]byte{}, v...) }
-
-func asHalf(v parquet.FixedLenByteArray) []byte { return printed(float16.FromLEBytes(v).Float32()) }
-
-func inHex(v parquet.FixedLenByteArray) []byte { return fmt.Appendf(nil, "%x", []byte(v)) }
 
 // A batchReader is the ReadBatch method of a column of T.
 type batchReader[T any] func(n int64, values []T, definitionLevels, repetitionLevels []int16) (rows int64, notNull int, err error)
 
-func readAsText[T any](column *schema.Column, read batchReader[T], text func(T) []byte) cellReader {
-	values := make([]T, blockRows)
-	levels := make([]int16, blockRows)
-	return func(n int) ([][]byte, error) {
-		rows, _, err := read(int64(n), values, levels, nil)
-		if err != nil || rows != int64(n) {
-			return nil, cmp.Or(err, io.ErrUnexpectedEOF)
+type typedLeaf[T any] struct {
+	column *schema.Column
+	read   batchReader[T]
+	text   func(T) []byte
+	values []T
+	levels []int16
+}
+
+func newLeaf[T any](column *schema.Column, read batchReader[T], text func(T) []byte) leafReader {
+	return typedLeaf[T]{column, read, text, make([]T, blockRows), make([]int16, blockRows)}
+}
+
+func (l typedLeaf[T]) cells(n int) ([][]byte, error) {
+	rows, _, err := l.read(int64(n), l.values, l.levels, nil)
+	if err != nil || rows != int64(n) {
+		return nil, cmp.Or(err, io.ErrUnexpectedEOF)
+	}
+	block := make([][]byte, n)
+	next := 0
+	for i := range block {
+		if l.levels[i] == l.column.MaxDefinitionLevel() {
+			block[i] = l.text(l.values[next])
+			next++
 		}
-		block := make([][]byte, n)
-		next := 0
-		for i := range block {
-			if levels[i] == column.MaxDefinitionLevel() {
-				block[i] = text(values[next])
-				next++
+	}
+	return block, nil
+}
+
+func (l typedLeaf[T]) countBelow(level int16) (count int64, err error) {
+	repetitions := make([]int16, blockRows)
+	for {
+		n, _, err := l.read(blockRows, l.values, l.levels, repetitions)
+		if err != nil || n == 0 {
+			return count, err
+		}
+		for _, defined := range l.levels[:n] {
+			if defined < level {
+				count++
 			}
 		}
-		return block, nil
 	}
 }

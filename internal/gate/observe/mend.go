@@ -166,9 +166,12 @@ func (m mender) cast(ctx context.Context, column, expression string) (err error)
 	case i < 0 && (!known && m.Before != nil || script.MentionsIn(expression, dialect.Of(m.Table.Dialect)).Has(to.Name)):
 		return nil // it has been dropped, or is misspelt
 	case i >= 0 && known && manifests.Compare(to.Type, m.Table.Columns[i].Type) == "":
-		m.Notes = append(m.Notes, fmt.Sprintf("The cast of %s is skipped, as it arrives as %s, like the target's.", to.Name, to.Type))
-		return nil
-	case i >= 0:
+		if isNeeded, err := m.hasStrays(ctx, m.Table.Columns[i]); !isNeeded {
+			m.Notes = append(m.Notes, fmt.Sprintf("The cast of %s is skipped, as it arrives as %s, like the target's.", to.Name, to.Type))
+			return err
+		}
+	}
+	if i >= 0 {
 		to.Name = m.Table.Columns[i].Name
 	}
 	if m.Source != nil && m.file == nil {

@@ -125,6 +125,7 @@ func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
 		Request:     asked,
 		AllValues:   r.Before == nil && r.Settings.RowChecks.On(),
 		Name:        r.Files.CopyOf,
+		ByPosition:  r.Settings.ByPosition(),
 		NeedsSums:   r.Settings.TakesNew() || r.Settings.Quarantine != "",
 	}
 	for name, c := range r.Memory.Columns {

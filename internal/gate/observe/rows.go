@@ -66,7 +66,9 @@ func seeRows(ctx context.Context, r Reading, usage grader.Usage) (seen Seen, err
 		}
 		seen.add(inColumn)
 	}
-	return seen, nil
+	strays, err := seeStrays(ctx, a)
+	seen.add(strays)
+	return seen, err
 }
 
 func (a answer) seeColumn(ctx context.Context, c column) (seen Seen, err error) {

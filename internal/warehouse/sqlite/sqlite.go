@@ -53,6 +53,7 @@ func (engine) Syntax() warehouse.Syntax {
 		Text:         "CAST(%s AS TEXT)",
 		MD5:          "feedgate_md5(%s)",
 		DistinctKeys: distinctKeys,
+		Stray:        stray,
 		JSON:         jsonSyntax,
 		Begin:        "BEGIN EXCLUSIVE", // so that the only wait for readers comes first, and not at the commit
 	}
@@ -62,7 +63,7 @@ func distinctKeys(columns []string) string {
 	if len(columns) == 1 {
 		return sqltext.CountDistinct(columns)
 	}
-	return "count(DISTINCT " + rowText(columns) + ") FILTER (WHERE " + sqltext.NoneNull(columns) + ")"
+	return "" // DISTINCT takes one value, and to join several as text would lose their collations
 }
 
 // rowText writes the values of several columns as one.

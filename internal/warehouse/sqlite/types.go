@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
@@ -61,6 +62,22 @@ func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.C
 		" WHEN 'integer' THEN " + sqltext.Cast(stored, "INTEGER") + " <> " + value +
 		" WHEN 'real' THEN " + sqltext.Cast(stored, "REAL") + " <> " + value + " END"
 	return []warehouse.Conversion{{Value: value, LostIf: lost, StrayIf: stray}}
+}
+
+// stray finds what SQLite keeps as it was given, because the column's type cannot take it.
+func stray(value string, t manifests.Type) string {
+	isNumber := "typeof(" + engine{}.AsStored(value, t) + ") IN ('integer', 'real')"
+	var fits string
+	switch t.Family {
+	case manifests.Integer, manifests.Decimal, manifests.Float, manifests.Boolean:
+		fits = "typeof(" + value + ") IN ('integer', 'real') OR " + isNumber
+	case manifests.Date, manifests.Timestamp:
+		fits = "date(" + value + ") IS NOT NULL AND NOT " + isNumber
+	default:
+		return ""
+	}
+	return fmt.Sprintf("CASE WHEN %s IS NULL OR %s THEN NULL WHEN %s THEN '%s' WHEN trim(%[1]s) = '' THEN '%[5]s' ELSE '%s' END",
+		value, fits, isNumber, rows.StrayNumber, rows.StrayBlank, rows.StrayText)
 }
 
 func (e engine) ChangeType(

@@ -1,0 +1,94 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/warehouse"
+	"github.com/feedgate/feedgate/manifests"
+)
+
+// seeStrays is for SQLite, where a supplier's change of type leaves the declared types as they were, and shows only in the values.
+func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
+	if a.isFile() {
+		return seen, nil
+	}
+	var tested []column
+	var asDelivered []manifests.Column
+	for _, c := range a.columns() {
+		arrives := a.Delivery.Table.Columns[a.Delivery.Table.Find(c.spelling)]
+		if a.Source.MayHoldStrays(arrives.Type) && arrives.Type.Family == c.Type.Family && a.isRead(c.Name) {
+			tested, asDelivered = append(tested, c), append(asDelivered, arrives)
+		}
+	}
+	if tested == nil {
+		return seen, nil
+	}
+	found, err := a.Source.Strays(ctx, a.Delivery.stage, a.Delivery.asked, asDelivered...)
+	for i := 0; i < len(tested) && err == nil; i++ {
+		var inColumn Seen
+		inColumn, err = a.seeStraysIn(ctx, tested[i], found[tested[i].spelling])
+		seen.add(inColumn)
+	}
+	return seen, err
+}
+
+// seeStraysIn reports the kinds that the column has never had as a retyping. With nothing to go by, it only remembers them.
+func (a answer) seeStraysIn(ctx context.Context, c column, found rows.Strays) (seen Seen, _ error) {
+	usual, hasPast, err := a.usualStrays(ctx, c, found)
+	if err != nil {
+		return seen, err
+	}
+	kinds, to := slices.Sorted(maps.Keys(found)), "numeric"
+	var news rows.Tally
+	for _, kind := range kinds {
+		if hasPast && !slices.Contains(usual, kind) {
+			news.Add(found[kind])
+			if kind != rows.StrayNumber {
+				to = "text"
+			}
+		}
+	}
+	cause := always
+	if news.Count > 0 {
+		change := manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: manifests.ParseType(to, c.Type.Dialect())}
+		o := withTally(a.usage.Observe(change), news)
+		o.Delivery = a.Delivery.ID
+		cause = seen.observe(o)
+	}
+	seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) {
+		all := slices.Sorted(slices.Values(slices.Concat(kinds, m.Strays)))
+		m.Strays = append([]rows.StrayKind{}, slices.Compact(all)...)
+	})
+	return seen, nil
+}
+
+// usualStrays are those of earlier loads and, if the delivery has others, those of the target.
+func (a answer) usualStrays(ctx context.Context, c column, found rows.Strays) (usual []rows.StrayKind, hasPast bool, _ error) {
+	usual = a.Memory.Columns[c.Name].Strays
+	isOther := func(kind rows.StrayKind) bool { return !slices.Contains(usual, kind) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(found)), isOther) || !a.isInTarget(c.Name) {
+		return usual, usual != nil, nil
+	}
+	if !a.Target.MayHoldStrays(c.Type) {
+		return usual, true, nil
+	}
+	isFilled, err := a.Target.HasValue(ctx, a.Target.Table, c.Name)
+	if err != nil {
+		return nil, false, err
+	}
+	inTarget, err := a.Target.Strays(ctx, warehouse.StageOf(a.Target.Table), rows.Request{}, c.Column)
+	return slices.AppendSeq(slices.Clip(usual), maps.Keys(inTarget[c.Name])), usual != nil || isFilled, err
+}
+
+// hasStrays reports whether a column that is declared as the target's still needs its cast.
+func (m mender) hasStrays(ctx context.Context, c manifests.Column) (bool, error) {
+	if m.Source == nil || m.file != nil || !m.Source.MayHoldStrays(c.Type) {
+		return false, nil
+	}
+	found, err := m.Source.Strays(ctx, m.stage, rows.Request{}, c)
+	return len(found) > 0, err
+}
