@@ -183,10 +183,5 @@ func parsePath(entries []string, d manifests.Dialect) [][]string {
 
 // qualify completes a name from the first schema on the path.
 func qualify(parts []string, path [][]string) manifests.Name {
-	for _, home := range path {
-		if len(parts) > 0 && len(parts) < 3 && home[0] != "$user" {
-			return manifests.NameOf(slices.Concat(home[:max(0, len(home)+1-len(parts))], parts)...)
-		}
-	}
-	return manifests.NameOf(parts...)
+	return manifests.NameOf(script.Qualify(parts, path)...)
 }

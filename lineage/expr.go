@@ -224,7 +224,11 @@ func (w *walker) parameter(m mode, p *pg.ParamRef, field []*pg.Node) {
 // cast reads a value, and with a table's name for its type, all the columns of that table.
 func (w *walker) cast(m mode, e *pg.TypeCast) {
 	start := len(w.hits)
-	w.value(m, e.Arg)
+	if m.role == Select { // where a template is as likely to be a column
+		w.walk(m, e.Arg)
+	} else {
+		w.value(m, e.Arg)
+	}
 	w.noteCast(start, lastName(e.TypeName.GetNames()))
 	if !w.dialect.RowsAreValues || w.cat.project != nil {
 		return

@@ -93,7 +93,7 @@ func castTo(t *pg.TypeName) move {
 	return move{cast: name}
 }
 
-// constant returns a string, or [manifests.Element] for a whole number.
+// constant returns a string, or [manifests.Element] for a whole number. An empty string is one that a log has blanked, so it may be any.
 func constant(n *pg.Node) (text string, ok bool) {
 	if cast := n.GetTypeCast(); cast != nil { // as the server writes its views
 		return constant(cast.Arg)
@@ -102,7 +102,7 @@ func constant(n *pg.Node) (text string, ok bool) {
 	if c.GetIval() != nil {
 		return manifests.Element, true
 	}
-	return c.GetSval().GetSval(), c.GetSval() != nil
+	return c.GetSval().GetSval(), c.GetSval().GetSval() != ""
 }
 
 func constants(nodes []*pg.Node) (texts []string, ok bool) {

@@ -189,7 +189,7 @@ func (r *resolver) findTable(it *item, parts []string, location int32) {
 }
 
 func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
-	name := lastName(e.Functions[0].GetList().GetItems()[0].GetFuncCall().GetFuncname())
+	name := lastName(firstCall(e).GetFuncCall().GetFuncname())
 	if it := f.unnested(strings.ToLower(name), e, lateral); it != nil {
 		return it
 	}
@@ -219,3 +219,5 @@ func (f *fromClause) function(e *pg.RangeFunction, lateral *scope) *item {
 	}
 	return it
 }
+
+func firstCall(e *pg.RangeFunction) *pg.Node { return e.Functions[0].GetList().GetItems()[0] }

@@ -47,9 +47,6 @@ func (h *hasher) bind(n proto.Message, m logicHash) {
 
 // place returns the relation as one entry of a FROM has it, so that the two sides of a self-join differ.
 func (h *hasher) place(rel *relation, where logicHash) *relation {
-	if h == nil {
-		return rel
-	}
 	placed := *rel
 	fields := make([]field, len(rel.fields))
 	placed.fields = make([]*field, len(fields))

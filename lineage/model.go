@@ -1,7 +1,6 @@
 package lineage
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -39,8 +38,7 @@ type ModelDef struct {
 // In a dialect that it does not know, the file is one model that is unreadable.
 func ParseModels(file, sql string, d manifests.Dialect) []ModelDef {
 	d = dialect.OrDefault(d)
-	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
-	own := ModelDef{Name: strings.TrimSuffix(base, path.Ext(base)), File: file}
+	own := ModelDef{Name: stem(file), File: file}
 	own.Table, _ = manifests.ParseName(own.Name, d)
 	if own.Table.Table == "" {
 		own.Table = manifests.NameOf(own.Name)

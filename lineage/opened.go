@@ -20,7 +20,7 @@ type opening struct {
 
 // opened returns the item of such a function, or nil for any other.
 func (f *fromClause) opened(name string, e *pg.RangeFunction, lateral *scope) *item {
-	call := e.Functions[0].GetList().GetItems()[0].GetFuncCall()
+	call := firstCall(e).GetFuncCall()
 	if f.cat.project != nil || len(e.Functions) > 1 || call == nil || f.cat.routines[name] != nil {
 		return nil
 	}

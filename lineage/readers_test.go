@@ -234,6 +234,8 @@ func TestTemplates(t *testing.T) {
 		{"SELECT a, {{ dbt_utils.star(ref('u'), except=['k']) }} FROM u, (SELECT 1 AS a) z", "k? x? y?"},
 		{"SELECT a FROM t WHERE b = {{ var('c') }} AND id > '{{ var('a') }}'", "id a b"},
 		{"SELECT x FROM u WHERE {{ filter }}", "k? x y?"},
+		{"SELECT x, sum({{ column }}::numeric) FROM u", "k? x y?"},
+		{"SELECT x FROM u WHERE true {% for i in l %}{% if not loop.last %} AND y > 0 {% endif %}{% endfor %}", "x y"},
 		{"SELECT x FROM u WHERE ({{ p }} IS NULL OR y = {{ p }}) AND {{ since }}::date < now()", "x y"},
 		{"SELECT a FROM @extschema@.t WHERE (b {{ test }}) AND 1 = {{period:c}} {{ dbt_utils.group_by(1) }}", "a b c?"},
 		{"CREATE TEMP TABLE n_{{ run }} AS SELECT a FROM t; SELECT a FROM n_{{ run }}", "a"},

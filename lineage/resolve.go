@@ -215,8 +215,7 @@ func (j *job) consumer(file string) Consumer {
 	if j.parent != nil {
 		return j.parent.consumer(file)
 	}
-	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
-	c := Consumer{Name: cmp.Or(j.title, strings.TrimSuffix(base, path.Ext(base))), Kind: Extract, Owner: j.owner}
+	c := Consumer{Name: cmp.Or(j.title, stem(file)), Kind: Extract, Owner: j.owner}
 	switch {
 	case j.routine != nil:
 		c.Name = j.routine.name.String()
@@ -247,4 +246,10 @@ func merge(readers []Reference, ref Reference) []Reference {
 	kept.How |= ref.How
 	readers[n] = kept
 	return readers
+}
+
+// stem is a file's name without its folder and its ending.
+func stem(file string) string {
+	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	return strings.TrimSuffix(base, path.Ext(base))
 }

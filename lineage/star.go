@@ -86,7 +86,11 @@ func (r *resolver) modifiedStar(sc *scope, args []*pg.Node) *relation {
 		marker, operands := parse.MarkerOf(modifier)
 		switch {
 		case marker == parse.ILike && len(operands) == 1:
-			pattern := likePattern(operands[0].GetAConst().GetSval().GetSval())
+			like, isKnown := constant(operands[0])
+			if !isKnown || strings.Contains(like, "{") {
+				r.fail(args[0].GetColumnRef().GetLocation(), "the pattern after ILIKE is not known")
+			}
+			pattern := likePattern(like)
 			out.fields = slices.DeleteFunc(out.fields, func(f *field) bool { return !pattern.MatchString(f.name) })
 		case marker == parse.Exclude:
 			for _, operand := range operands {

@@ -13,7 +13,7 @@ func (f *fromClause) transform(input frame, fn *pg.RangeFunction) (frame, bool) 
 	if fn == nil {
 		return frame{}, false
 	}
-	call := fn.Functions[0].GetList().GetItems()[0]
+	call := firstCall(fn)
 	sc := &scope{parent: f.scope.parent, frames: []frame{input}}
 	out := flatten(input)
 	location := call.GetFuncCall().GetLocation()

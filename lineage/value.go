@@ -128,7 +128,7 @@ func (r *resolver) valueStar(sc *scope, n *pg.Node) *relation {
 
 // unnested returns the item of UNNEST, where each of its rows is an element. It returns nil for any other function.
 func (f *fromClause) unnested(name string, e *pg.RangeFunction, lateral *scope) *item {
-	call := e.Functions[0].GetList().GetItems()[0]
+	call := firstCall(e)
 	marker, args := parse.MarkerOf(call)
 	alias := e.Alias.GetAliasname()
 	switch {

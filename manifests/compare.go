@@ -143,7 +143,7 @@ func (t Type) holdsString(o Type) bool {
 // Rounds reports whether storing a value of the type from in t could drop digits after the point.
 func (t Type) Rounds(from Type) bool {
 	exact := t.Family == Integer || t.Family == Decimal && t.Size > 0
-	if !exact || t.engine().NeverRounds {
+	if !exact || t.engine().StoresAsGiven {
 		return false
 	}
 	return from.Family == Float || from.Family == Decimal && (from.Size == 0 || from.Scale > t.Scale)

@@ -12,6 +12,7 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/textfile"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 type contractFile struct {
@@ -50,7 +51,7 @@ func ParseContract(file string, data []byte, d Dialect) ([]Table, error) {
 	}
 	var c contractFile
 	if err := yaml.Unmarshal([]byte(textfile.Decode(data)), &c); err != nil {
-		return nil, problem.At(file, "%s", strings.Join(strings.Fields(err.Error()), " ")).Try("fix the YAML")
+		return nil, problem.At(file, "%s", words.OneLine(err.Error())).Try("fix the YAML")
 	}
 	if c.Kind != "DataContract" || !strings.HasPrefix(c.APIVersion, "v3") || len(c.Schema) == 0 {
 		return nil, problem.At(file, "not an Open Data Contract Standard v3 file with a schema").

@@ -64,17 +64,22 @@ func ParseDDL(scripts []Script, d Dialect, searchPath []string) (Schema, error) 
 			Try("give the whole folder of migrations, or a dump")
 	}
 	b.Home = b.homes.shared()
+	return b.finish(), nil
+}
+
+func (b *schemaBuilder) finish() Schema {
 	b.addFields()
 	b.addLabels()
 	for _, d := range b.definitions {
 		b.Definitions = append(b.Definitions, d.Definition)
 	}
-	return b.Schema, nil
+	return b.Schema
 }
 
 func build(scripts []Script, d Dialect, searchPath []string, named homeParts) (*schemaBuilder, error) {
 	b := &schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
 	b.composites, b.enums, b.collations = map[string]*Table{}, map[string][]string{}, map[Name]string{}
+	b.scripts, b.usedDomains = scripts, map[string]bool{}
 	b.homes = homes{named: named, used: map[Name]bool{}}
 	for _, file := range scripts {
 		b.path, b.homes.current = nil, Name{}
@@ -93,16 +98,18 @@ func build(scripts []Script, d Dialect, searchPath []string, named homeParts) (*
 // A schemaBuilder holds the schema as it stands part-way through the scripts.
 type schemaBuilder struct {
 	Schema
-	dialect    Dialect
-	path       [][]string
-	domains    map[string]Column
-	composites map[string]*Table   // by their names in lower case
-	enums      map[string][]string // the labels of each, likewise
-	collations map[Name]string     // that each table gives its new columns
-	homes      homes
-	parents    map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
-	tree       *parse.Tree     // the statement being applied
-	cascades   bool            // and whether it says CASCADE
+	dialect     Dialect
+	path        [][]string
+	scripts     []Script
+	domains     map[string]Column
+	usedDomains map[string]bool
+	composites  map[string]*Table   // by their names in lower case
+	enums       map[string][]string // the labels of each, likewise
+	collations  map[Name]string     // that each table gives its new columns
+	homes       homes
+	parents     map[Name][]Name // of partitions and inheriting tables, which follow their parent's changes
+	tree        *parse.Tree     // the statement being applied
+	cascades    bool            // and whether it says CASCADE
 
 	definitions  []definition
 	dropsUnknown bool
@@ -124,16 +131,20 @@ func withoutDownHalves(sql string) string {
 func (b *schemaBuilder) apply(file Script) error {
 	for _, s := range script.Split(withoutDownHalves(file.SQL), dialect.Of(b.dialect)) {
 		b.followHome(s)
-		err := b.shapeType(s)
+		err := cmp.Or(b.shapeType(s), disguisedDDL(s))
 		switch s.Class {
 		case script.Setting:
 			b.path = s.SearchPath(b.path)
-		case script.View, script.Routine, script.Build, script.Attached:
+		case script.View, script.Routine, script.Attached:
 			b.define(s, file.File)
+		case script.Build:
+			b.defineByQuery(s, file.File)
 		case script.CreateTable, script.Alter:
 			err = cmp.Or(err, b.shape(s, file.File))
 		case script.Query, script.Block:
-			err = hiddenDDL(s)
+			err = cmp.Or(err, hiddenDDL(s), b.calledDDL(s))
+		case script.Include:
+			err = b.includedDDL(s)
 		case script.Inert:
 			err = cmp.Or(err, misspelledDDL(s), b.renameSchema(s))
 		}
@@ -189,12 +200,7 @@ func (b *schemaBuilder) shape(s script.Statement, file string) error {
 }
 
 func (b *schemaBuilder) qualify(parts []string) Name {
-	written := len(parts)
-	if len(b.path) > 0 && len(parts) < 3 {
-		home := b.path[0]
-		parts = slices.Concat(home[:max(0, len(home)+1-len(parts))], parts)
-	}
-	return b.homes.place(NameOf(parts...), written)
+	return b.homes.place(NameOf(script.Qualify(parts, b.path)...), len(parts))
 }
 
 // alongPath returns each name that a written one may stand for under a search path.
@@ -265,19 +271,17 @@ func (b *schemaBuilder) statement(n *pg.Node) error {
 	case *pg.Node_DropStmt:
 		b.drop(s.DropStmt)
 	}
-	return nil
-}
-
-func (b *schemaBuilder) createDomain(d *pg.CreateDomainStmt) {
-	names := parse.Names(d.Domainname)
-	column, _ := b.column(&pg.ColumnDef{TypeName: d.TypeName, CollClause: d.CollClause, Constraints: d.Constraints})
-	b.domains[names[len(names)-1]] = column
+	return b.changesDomain(n)
 }
 
 func (b *schemaBuilder) drop(s *pg.DropStmt) {
 	for _, object := range s.Objects {
 		if s.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
-			b.dropSchema(object.GetString_().GetSval())
+			b.dropAll(func(n Name) bool { return n.Schema == object.GetString_().GetSval() })
+			continue
+		}
+		if s.RemoveType == pg.ObjectType_OBJECT_DATABASE {
+			b.dropAll(func(n Name) bool { return n.Database == object.GetString_().GetSval() })
 			continue
 		}
 		parts := parse.Names(slices.Concat(object.GetList().GetItems(), object.GetObjectWithArgs().GetObjname()))

@@ -6,13 +6,15 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/parse"
 	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
 // shapeType follows CREATE TYPE and ALTER TYPE. It keeps each composite type as a table of its attributes.
 func (b *schemaBuilder) shapeType(s script.Statement) error {
-	if s.Verb != "create" && s.Verb != "alter" && s.Verb != "drop" || !s.Mentions().Has("type") || b.dialect != Postgres {
+	isDDL := s.Verb == "create" || s.Verb == "alter" || s.Verb == "drop"
+	if !isDDL || !dialect.Of(b.dialect).Types.HasUserTypes || !s.Mentions().Has("type") {
 		return nil
 	}
 	tree, _ := s.Parse() // an error is reported later, if the statement may shape a table

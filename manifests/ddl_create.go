@@ -114,6 +114,9 @@ func (b *schemaBuilder) column(def *pg.ColumnDef) (c Column, primary bool) {
 	names := parse.Names(def.TypeName.Names)
 	name := names[len(names)-1]
 	domain, ok := b.domains[name]
+	if ok {
+		b.usedDomains[name] = true
+	}
 	if ok && len(def.TypeName.ArrayBounds) == 0 {
 		c.Type, c.NotNull, c.HasDefault = domain.Type, domain.NotNull, domain.HasDefault
 	} else {

@@ -1,10 +1,13 @@
 package manifests
 
 import (
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/script"
 )
 
@@ -15,8 +18,8 @@ func hiddenDDL(s script.Statement) error {
 		return nil
 	}
 	changes := m.Has("create") || m.Has("column") || (m.Has("alter") || m.Has("drop")) && !m.Has("constraint") && !m.Has("owner")
-	if s.Class == script.Block && changes {
-		return problem.New("%s may change tables, and cannot be followed", blockName(s)).Try("compare dumps or live catalogues instead")
+	if s.Class == script.Block && (changes || altersColumns(s.Text)) {
+		return problem.New("%s may change tables, and cannot be followed", blockName(s)).Try(compareDumps)
 	}
 	if s.Class == script.Block {
 		return nil
@@ -26,6 +29,56 @@ func hiddenDDL(s script.Statement) error {
 	}
 	if s.Verb == "alter" || s.Verb == "drop" {
 		return problem.New("a query or a write runs on from this statement").Try("end the statement with a semicolon")
+	}
+	return nil
+}
+
+const compareDumps = "compare dumps or live catalogues instead"
+
+var (
+	// tableAction has, as its group, the word after the verb of an action of ALTER TABLE.
+	tableAction = regexp.MustCompile(`(?i)(?:\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?\S+\s|,)\s*` +
+		`(?:add|drop|alter|rename|modify|change)\s+(\w*)`)
+	besidesColumns = dialect.WordsOf("constraint primary foreign unique check index key fulltext spatial partition")
+)
+
+func altersColumns(sql string) bool {
+	isOfColumn := func(action []string) bool { return !besidesColumns[strings.ToLower(action[1])] }
+	return slices.ContainsFunc(tableAction.FindAllStringSubmatch(sql, -1), isOfColumn)
+}
+
+// calledDDL refuses the call of a procedure that alters columns.
+func (b *schemaBuilder) calledDDL(s script.Statement) error {
+	if s.Verb != "call" {
+		return nil
+	}
+	for _, d := range b.definitions {
+		if s.Mentions().Has(d.Name.Table) && altersColumns(d.SQL) {
+			return problem.New("%s may change tables, and cannot be followed", d.Name).Try(compareDumps)
+		}
+	}
+	return nil
+}
+
+// includedDDL refuses a client's command to run a file, unless that is among the scripts.
+func (b *schemaBuilder) includedDDL(s script.Statement) error {
+	words := strings.Fields(s.Text)
+	file := filepath.Base(strings.Trim(words[len(words)-1], `'";`))
+	if slices.ContainsFunc(b.scripts, func(given Script) bool { return filepath.Base(given.File) == file }) {
+		return nil
+	}
+	return problem.New("this runs %s, which may change tables", file).Try("give a folder that has that file too, or a dump")
+}
+
+var replaceTable = regexp.MustCompile(`(?i)^replace\s+table\s`)
+
+// disguisedDDL refuses what would pass for a write or a setting.
+func disguisedDDL(s script.Statement) error {
+	switch {
+	case s.Verb == "replace" && replaceTable.MatchString(s.Text):
+		return problem.New("REPLACE TABLE cannot be followed").Try("write CREATE OR REPLACE TABLE")
+	case s.Verb == "set" && s.Mentions().Has("table") && altersColumns(s.Text): // which MySQL goes on to PREPARE
+		return problem.New("the SQL in a variable may change tables, and cannot be followed").Try(compareDumps)
 	}
 	return nil
 }

@@ -64,8 +64,7 @@ func (b *schemaBuilder) withSchemasMoved(sql string, moves map[string]string) st
 	})
 }
 
-func (b *schemaBuilder) dropSchema(schema string) {
-	isInIt := func(name Name) bool { return name.Schema == schema }
+func (b *schemaBuilder) dropAll(isInIt func(Name) bool) {
 	b.Tables = slices.DeleteFunc(b.Tables, func(t Table) bool { return isInIt(t.Name) })
 	b.undefine(func(d definition) bool { return isInIt(d.Name) })
 	if b.cascades {

@@ -91,7 +91,7 @@ func columnChanges(old, now Column, before, after Table) (changes []Change) {
 }
 
 // Pair returns, for each column of before, the position of the same column in after, or -1.
-// Within PostgreSQL or Snowflake names are exact. Otherwise they match as in [Table.Find].
+// Within one engine, names match by that engine's rule for letter case. Otherwise they match as in [Table.Find].
 func Pair(before, after Table) []int {
 	partner := slices.Repeat([]int{-1}, len(before.Columns))
 	taken := make([]bool, len(after.Columns))

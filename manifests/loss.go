@@ -22,13 +22,13 @@ func LossBetween(before, after Type) Loss {
 	hasTime := before.Family == Timestamp || before.Family == Time
 	switch {
 	case after.holds(before):
-	case before.Family == Text && after.Family == Text && after.Size > 0 && !after.engine().NeverRounds:
+	case before.Family == Text && after.Family == Text && after.Size > 0 && !after.engine().StoresAsGiven:
 		return LosesAtLimit
 	case before.Family == Timestamp && after.Family == Date:
 		return LosesDetail
 	case hasTime && after.Family == before.Family && after.Size < before.Size && before.dialect == after.dialect:
 		return LosesDetail
-	case !isNumber(before) || !isNumber(after) || after.engine().NeverRounds:
+	case !isNumber(before) || !isNumber(after) || after.engine().StoresAsGiven:
 	case after.Family == Float && (before.Family == Integer || before.Family == Decimal && before.Size > 0):
 		return LosesAtLimit
 	case after.Family == Float, after.decimals() < before.decimals():

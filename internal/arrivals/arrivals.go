@@ -29,13 +29,13 @@ type File struct {
 	Sum         string // of its contents, once they have been read
 }
 
-// IsHeld reports whether the file is in quarantine.
-func (f File) IsHeld() bool { return store.Absolute(f.Location) != f.Home }
+// isHeld reports whether the file is in quarantine.
+func (f File) isHeld() bool { return store.Absolute(f.Location) != f.Home }
 
 // AtHome is the file as a load would have to find it.
 func (f File) AtHome() store.Entry {
 	e := f.Entry
-	if f.IsHeld() {
+	if f.isHeld() {
 		e.Location, e.Fresh = f.Home, true
 	}
 	return e
@@ -44,7 +44,7 @@ func (f File) AtHome() store.Entry {
 // Record is what the ledger keeps of the file.
 func (f File) Record(now time.Time) ledger.File {
 	r := ledger.File{Name: f.Name, Sum: f.Sum, Size: f.Size, At: now}
-	if !f.Fresh && !f.IsHeld() {
+	if !f.Fresh && !f.isHeld() {
 		r.Version = f.Version
 	}
 	return r

@@ -36,7 +36,7 @@ func (p Place) ready(ctx context.Context, files []File, now time.Time) (whole []
 func (p Place) waitFor(ctx context.Context, f File, now time.Time) (string, error) {
 	settle := p.Settle.Or(0)
 	switch {
-	case f.IsHeld():
+	case f.isHeld():
 		return "", nil
 	case settle > 0 && now.Sub(f.Changed) < settle:
 		return fmt.Sprintf("%s has changed within the last %s", f.Name, settle), nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/gate"
@@ -50,6 +51,7 @@ func (j job) announceFailure(ctx context.Context, l *ledger.Ledger, decision gat
 		if hint := problem.Hint(cause); hint != "" {
 			o.Fix = words.Sentence(hint)
 		}
+		o.Fix = strings.TrimSpace(j.likelyCause(decision.Verdict.Feeds[i]) + " " + o.Fix)
 		failed[i] = oncall.FailedLoad{Feed: name, Observation: o}
 	}
 	j.WarnUndelivered(j.OnCall(l).LoadFailed(context.WithoutCancel(ctx), failed))
@@ -57,6 +59,16 @@ func (j job) announceFailure(ctx context.Context, l *ledger.Ledger, decision gat
 		gate.KeepStages(ctx, j.Workspace, l, decision, func(*gate.FeedVerdict) bool { return true })
 	}
 	return cause
+}
+
+// likelyCause names a change that was let through, and that a loader which goes by position would refuse.
+func (j job) likelyCause(v *gate.FeedVerdict) string {
+	for _, f := range v.Findings {
+		if !j.Append && j.Policy.Feeds[v.Feed].ByPosition() && (f.Kind == manifests.Added || f.Kind == manifests.Dropped) {
+			return "The likely cause is " + f.Message + ", as the load goes by position: give the target the delivery's columns."
+		}
+	}
+	return ""
 }
 
 func (j job) record(ctx context.Context, l *ledger.Ledger, decision gate.Decision) error {

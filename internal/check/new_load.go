@@ -87,7 +87,7 @@ func (j job) markStarted(ctx context.Context, l *ledger.Ledger, file *arrivals.F
 			return err
 		}
 	}
-	_, err = l.Change(ctx, j.feeds[0], func(_ *ledger.Tx, state *ledger.Feed) error {
+	_, err = l.Change(ctx, j.feeds[0], func(state *ledger.Feed) error {
 		if state.Started != nil {
 			return problem.New("%s waits, since the load of %s is not recorded as ended", file.Name, state.Started.Name).Try("run again")
 		}
@@ -99,12 +99,10 @@ func (j job) markStarted(ctx context.Context, l *ledger.Ledger, file *arrivals.F
 
 // endStarted leaves the file to be loaded again, or discarded.
 func (j job) endStarted(ctx context.Context, l *ledger.Ledger) error {
-	_, err := l.Change(ctx, j.feeds[0], func(_ *ledger.Tx, state *ledger.Feed) error {
+	return l.ChangeFeed(ctx, j.feeds[0], func(state *ledger.Feed) {
 		if state.Hold == nil {
 			state.Stuck = state.Started
 		}
 		state.Started = nil
-		return nil
 	})
-	return err
 }

@@ -51,8 +51,13 @@ func (w Watch) Includes(n manifests.Name) bool {
 		return matched
 	}
 	included := w.Include == nil || slices.ContainsFunc(w.Include, matches)
-	excluded := slices.ContainsFunc(w.Exclude, matches) || matches("feedgate_*")
+	excluded := slices.ContainsFunc(w.Exclude, matches) || IsOwnTable(n)
 	return included && !excluded
+}
+
+// IsOwnTable reports whether a table is one that the gate itself keeps in a warehouse.
+func IsOwnTable(n manifests.Name) bool {
+	return strings.HasPrefix(strings.ToLower(n.Table), "feedgate_")
 }
 
 // NameFor returns what a newly found table is called.

@@ -27,7 +27,7 @@ func DeclaredNear(out, manifest string) (declared []dbt.Declared) {
 			break
 		}
 	}
-	declared = append(declared, dbt.Sources(manifest)...)
+	declared = append(declared, dbt.DeclaredIn(manifest)...)
 	return slices.DeleteFunc(declared, func(d dbt.Declared) bool {
 		return d.File != "" && strings.HasSuffix(out, string(filepath.Separator)+d.File)
 	})

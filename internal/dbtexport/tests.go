@@ -127,8 +127,8 @@ func (e *exporter) addRelationship(feed string, t manifests.Table, child, parent
 }
 
 func (e *exporter) addTest(feed string, t manifests.Table, name, rule string, args arguments) {
-	settings, band := e.policy.Feeds[feed], e.bandOf(feed, rule)
-	threshold, counted := settings.Thresholds[rule]
+	settings := e.policy.Feeds[feed]
+	band, threshold, counted := e.gradingOf(feed, name, rule)
 	switch {
 	case band == grader.None || settings.Owns(name):
 		return
@@ -169,6 +169,18 @@ func (e *exporter) addTest(feed string, t manifests.Table, name, rule string, ar
 	} else {
 		c.Tests = append(c.Tests, map[string]test{kind: made})
 	}
+}
+
+// gradingOf puts a column's own band over the feed's, and over any threshold, as the grader does.
+func (e *exporter) gradingOf(feed, column, rule string) (_ grader.Band, _ grader.Threshold, counted bool) {
+	settings := e.policy.Feeds[feed]
+	for name, rules := range settings.ColumnRules {
+		if band, isSet := rules[rule]; isSet && strings.EqualFold(name, column) {
+			return band, grader.Threshold{}, false
+		}
+	}
+	threshold, counted := settings.Thresholds[rule]
+	return e.bandOf(feed, rule), threshold, counted
 }
 
 // bandOf is a rule's band for a feed, before thresholds and the calendar.

@@ -135,7 +135,7 @@ func (m mover) move(ctx context.Context, files []quarantine.File, verdict []byte
 }
 
 func (m mover) update(ctx context.Context, change func(*ledger.Feed)) error {
-	saved, err := m.ledger.Change(ctx, m.state.Name, func(_ *ledger.Tx, state *ledger.Feed) error {
+	saved, err := m.ledger.Change(ctx, m.state.Name, func(state *ledger.Feed) error {
 		change(state)
 		return nil
 	})

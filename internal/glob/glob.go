@@ -59,6 +59,15 @@ func Find(dir, pattern string, endings ...string) ([]File, error) {
 	return files, nil
 }
 
+// Distinct leaves out, in place, the files that an earlier path has matched too.
+func Distinct(files []File) []File {
+	seen := make(map[string]bool, len(files))
+	return slices.DeleteFunc(files, func(f File) (repeats bool) {
+		repeats, seen[f.Path] = seen[f.Path], true
+		return repeats
+	})
+}
+
 // ErrNoMatch is in the error for a folder or a glob that has no file.
 var ErrNoMatch = errors.New("matches no")
 

@@ -165,17 +165,26 @@ func (t *Tx) withFindings(f *Feed, name string) (_ *Feed, err error) {
 }
 
 // Change reads a feed, changes it and saves it, in one transaction.
-func (l *Ledger) Change(ctx context.Context, name string, change func(*Tx, *Feed) error) (f *Feed, err error) {
+func (l *Ledger) Change(ctx context.Context, name string, change func(*Feed) error) (f *Feed, err error) {
 	err = l.Update(ctx, func(tx *Tx) error {
 		if f, err = tx.Feed(name); err != nil {
 			return err
 		}
-		if err := change(tx, f); err != nil {
+		if err := change(f); err != nil {
 			return err
 		}
 		return tx.Save(f)
 	})
 	return f, err
+}
+
+// ChangeFeed is [Ledger.Change] for a change that cannot fail.
+func (l *Ledger) ChangeFeed(ctx context.Context, name string, change func(*Feed)) error {
+	_, err := l.Change(ctx, name, func(f *Feed) error {
+		change(f)
+		return nil
+	})
+	return err
 }
 
 // Save writes a feed back.

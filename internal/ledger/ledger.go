@@ -15,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // A Ledger is an open ledger, on SQLite or PostgreSQL.
@@ -104,7 +105,7 @@ func (l *Ledger) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause := strings.Join(strings.Fields(l.scrub(err)), " ")
+	cause := words.OneLine(l.scrub(err))
 	hint := "check that its folder or server is there, and that this user may write to it"
 	switch {
 	case strings.Contains(cause, "not a database"), strings.Contains(cause, "malformed"), strings.Contains(cause, "damaged"):
@@ -149,16 +150,4 @@ func (l *Ledger) transact(ctx context.Context, readOnly bool, f func(*Tx) error)
 		return err
 	}
 	return l.explain(sqlTx.Commit())
-}
-
-// ChangeFeed edits one feed's state in a transaction of its own.
-func (l *Ledger) ChangeFeed(ctx context.Context, name string, change func(*Feed)) error {
-	return l.Update(ctx, func(tx *Tx) error {
-		f, err := tx.Feed(name)
-		if err != nil {
-			return err
-		}
-		change(f)
-		return tx.Save(f)
-	})
 }

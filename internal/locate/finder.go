@@ -154,7 +154,7 @@ func (f *Finder) tablesOn(connection string, feed config.Feed) (names []string) 
 		names = append(names, feed.Target.Table)
 	}
 	for _, parent := range feed.Parents {
-		if f.ParentConnection(feed, feed.Source.File != "") == connection {
+		if f.parentConnection(feed, feed.Source.File != "") == connection {
 			table, _ := SplitColumn(parent)
 			names = append(names, table)
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/feedgate/feedgate/internal/secret"
 )
 
-// ParentConnection is where a feed's parent tables are: beside its stage or, for a file, its target.
-func (f *Finder) ParentConnection(feed config.Feed, fromFile bool) string {
+// parentConnection is where a feed's parent tables are: beside its stage or, for a file, its target.
+func (f *Finder) parentConnection(feed config.Feed, fromFile bool) string {
 	if fromFile {
 		return cmp.Or(feed.Target.Connection, feed.Source.Connection, f.reportsOn())
 	}
@@ -22,7 +22,7 @@ func (f *Finder) ParentConnection(feed config.Feed, fromFile bool) string {
 // ParentTable finds the table that an entry of a feed's parents names, whether or not it exists.
 func (f *Finder) ParentTable(ctx context.Context, feed, entry string, fromFile bool) (*Live, error) {
 	place := f.Policy.Place("feeds", feed, "parents")
-	connection := f.ParentConnection(f.Policy.Feeds[feed], fromFile)
+	connection := f.parentConnection(f.Policy.Feeds[feed], fromFile)
 	if connection == "" {
 		return nil, problem.At(place, "feed %q has parents, and no connection to look for them on",
 			feed).Try("give its target a connection")

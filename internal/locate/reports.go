@@ -70,35 +70,39 @@ func (f *Finder) SearchPath() ([]string, error) {
 	return f.Policy.Lineage.SearchPath, nil
 }
 
-func (f *Finder) expandSearchPath(written []string) (path []string, err error) {
-	for _, entry := range written {
-		entry, err := secret.Expand(entry)
-		if err != nil {
-			return nil, problem.At(f.Policy.Place("lineage", "search_path"), "%w", err)
-		}
-		path = append(path, entry)
+func (f *Finder) expandSearchPath(written []string) ([]string, error) {
+	path, err := secret.ExpandAll(written)
+	if err != nil {
+		return nil, problem.At(f.Policy.Place("lineage", "search_path"), "%w", err)
 	}
 	return path, nil
 }
 
-// LoadedTables lists the tables that the feeds' loaders write to.
-func (f *Finder) LoadedTables() (names []manifests.Name) {
-	hasLogs := len(f.Policy.Lineage.Logs)+len(f.Policy.Lineage.History) > 0 // only logs have loaders in them
+// LoadedTables lists, for each feed, the tables that its loader writes to.
+func (f *Finder) LoadedTables() (byFeed [][]manifests.Name) {
+	if len(f.Policy.Lineage.Logs)+len(f.Policy.Lineage.History) == 0 { // only logs have loaders in them
+		return nil
+	}
 	for _, name := range f.Policy.FeedNames() {
-		feed := f.Policy.Feeds[name]
-		for _, text := range [...]string{feed.Source.Table, feed.Target.Table} {
-			text, _ = secret.Expand(text)
-			if table, err := manifests.ParseName(text, f.Dialect()); err == nil {
-				names = append(names, table)
-			}
-		}
-		if feed.Target.Table != "" || !hasLogs {
-			continue
-		}
-		declared, _ := f.manifest(name, "", false)
-		if table, err := f.sqlName(name, Tables{Declared: declared}); err == nil {
+		byFeed = append(byFeed, f.loadedBy(name))
+	}
+	return byFeed
+}
+
+func (f *Finder) loadedBy(name string) (names []manifests.Name) {
+	feed := f.Policy.Feeds[name]
+	for _, text := range [...]string{feed.Source.Table, feed.Target.Table} {
+		text, _ = secret.Expand(text)
+		if table, err := manifests.ParseName(text, f.Dialect()); err == nil {
 			names = append(names, table)
 		}
+	}
+	if feed.Target.Table != "" {
+		return names
+	}
+	declared, _ := f.manifest(name, "", false)
+	if table, err := f.sqlName(name, Tables{Declared: declared}); err == nil {
+		names = append(names, table)
 	}
 	return names
 }

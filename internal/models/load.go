@@ -39,6 +39,9 @@ func read(w workspace.Workspace, dir string, paths ...string) (s set, err error)
 	var scripts []glob.File
 	for _, each := range paths {
 		if strings.EqualFold(path.Ext(each), ".json") {
+			if len(paths) > 1 {
+				return s, problem.At(each, "a dbt manifest cannot be read along with other paths").Try("give either it or the SQL files")
+			}
 			if !filepath.IsAbs(each) {
 				each = filepath.Join(dir, each)
 			}
@@ -60,6 +63,14 @@ func read(w workspace.Workspace, dir string, paths ...string) (s set, err error)
 	})
 	s.models = slices.Concat(found...)
 	return s, errors.Join(errs...)
+}
+
+func readLineageDBT(w workspace.Workspace) (set, error) {
+	written, err := secret.Expand(w.Policy.Lineage.DBT)
+	if err != nil {
+		return set{}, problem.At(w.Policy.Place("lineage", "dbt"), "%w", err)
+	}
+	return read(w, w.Policy.Dir(), dbt.ManifestAt(written))
 }
 
 // working reads the models that the policy names, after running its compile command.

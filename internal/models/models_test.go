@@ -35,3 +35,11 @@ func TestATraceLeavesThePolicyAlone(t *testing.T) {
 	testbed.Want(t, trace.Steps[0].From, "[base.total]")
 	testbed.Want(t, fmt.Sprint(w.Policy.Lineage, w.Policy.Models), before)
 }
+
+func TestAReportMayHaveAModelsName(t *testing.T) {
+	w := workspacetest.New(t, project+"-- reports/orders.sql --\nSELECT total FROM orders\n")
+	w.Policy.Lineage.SQL = append(w.Policy.Lineage.SQL, "new")
+	plan, err := models.Between(t.Context(), w, "old", "new")
+	testbed.Check(t, err)
+	testbed.Want(t, plan.Affected, "[{orders report } {sales report }]")
+}

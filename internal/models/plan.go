@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func Between(ctx context.Context, w workspace.Workspace, from, to string) (*Plan
 	}
 	var before set
 	_, missing := os.Stat(from)
-	if missing != nil && !strings.Contains(from, "*") {
+	if missing != nil && !strings.ContainsAny(from, "*?[") { // but braces may be git's, as in @{u}
 		before, err = readRevision(ctx, w, from, to)
 	} else {
 		before, err = read(w, ".", from)
@@ -70,15 +71,29 @@ func plan(w workspace.Workspace, before, after set) (*Plan, error) {
 	for _, r := range found.Rebuild {
 		p.Rebuild = append(p.Rebuild, r.Model)
 	}
-	sources := slices.Concat(reports.Sources, before.exposures, after.exposures)
+	sources := slices.Concat(withoutModels(reports.Sources, after.models), before.exposures, after.exposures)
 	if len(sources) == 0 || p.Category == lineage.Metadata {
 		return p, nil
 	}
 	for _, c := range found.Affects(sources) {
-		isModel := slices.ContainsFunc(after.models, func(m lineage.ModelDef) bool { return m.Name == c.Name })
-		if !isModel { // the models may be among the reports
+		isBuilt := c.Kind == lineage.View || c.Kind == lineage.Model // as a dump has the models again
+		if !isBuilt || !slices.ContainsFunc(after.models, func(m lineage.ModelDef) bool { return m.Name == c.Name }) {
 			p.Affected = append(p.Affected, Affected{c.Name, c.Kind, c.Owner})
 		}
 	}
 	return p, nil
+}
+
+// withoutModels leaves out the reports that are the models' own files. Their paths may be relative to different folders.
+func withoutModels(reports []lineage.Source, models []lineage.ModelDef) []lineage.Source {
+	rooted := func(file string) string { return "/" + strings.TrimLeft(file, "./") }
+	byName := map[string][]string{}
+	for _, m := range models {
+		byName[path.Base(m.File)] = append(byName[path.Base(m.File)], rooted(m.File))
+	}
+	return slices.DeleteFunc(slices.Clone(reports), func(report lineage.Source) bool {
+		theirs := rooted(report.File)
+		isSame := func(ours string) bool { return strings.HasSuffix(ours, theirs) || strings.HasSuffix(theirs, ours) }
+		return slices.ContainsFunc(byName[path.Base(theirs)], isSame)
+	})
 }

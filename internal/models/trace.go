@@ -31,7 +31,7 @@ func TraceColumn(ctx context.Context, w workspace.Workspace, paths []string, sub
 	case len(paths) > 0:
 		s, err = read(w, ".", paths...)
 	case w.Policy.Models.SQL == nil && w.Policy.Models.DBT == "" && w.Policy.Lineage.DBT != "":
-		s, err = read(w, w.Policy.Dir(), w.Policy.Lineage.DBT)
+		s, err = readLineageDBT(w)
 	default:
 		s, err = working(ctx, w, run)
 	}

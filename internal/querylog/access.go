@@ -32,7 +32,7 @@ func AccessSQL(direct, base string) (sql, unreadable string) {
 			continue
 		}
 		if strings.Contains(list, truncated) {
-			unreadable = "the access history cut this record short"
+			unreadable = cutAccess
 		}
 		err := json.Unmarshal([]byte(list), &objects)
 		if err != nil && len(objects) == 0 {
@@ -44,6 +44,9 @@ func AccessSQL(direct, base string) (sql, unreadable string) {
 		if o.isTableOrView() {
 			statements = append(statements, o.sql())
 		}
+	}
+	if statements == nil && unreadable != "" {
+		return "SELECT 1", unreadable
 	}
 	return strings.Join(statements, "; "), unreadable
 }

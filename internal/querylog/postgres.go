@@ -1,6 +1,7 @@
 package querylog
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/csvlayout"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/textfile"
 )
 
@@ -19,13 +22,16 @@ const maxWaitingSessions = 10_000
 type serverLog struct {
 	add     func(Entry)
 	waiting map[string]Entry
+	paths   map[string][][]string // the search path that each session has set
 }
 
-func newServerLog(add func(Entry)) *serverLog { return &serverLog{add, map[string]Entry{}} }
+func newServerLog(add func(Entry)) *serverLog {
+	return &serverLog{add, map[string]Entry{}, map[string][][]string{}}
+}
 
 func (s *serverLog) message(r *record, line int) {
 	if r[fieldSeverity] == "ERROR" {
-		s.markFailed(r[fieldSession], r[fieldSQL])
+		s.markFailed(r[fieldSession], cmp.Or(r[fieldSQL], r[fieldQuery]))
 	}
 	if r[fieldSeverity] != "LOG" {
 		return
@@ -36,7 +42,7 @@ func (s *serverLog) message(r *record, line int) {
 	}
 	session := r[fieldSession]
 	if previous, waits := s.waiting[session]; waits {
-		s.add(previous)
+		s.release(session, previous)
 	}
 	r[fieldSQL] = sql
 	s.waiting[session] = r.entry(line)
@@ -58,10 +64,33 @@ func (s *serverLog) markFailed(session, sql string) {
 }
 
 func (s *serverLog) flush() {
-	for _, e := range slices.SortedFunc(maps.Values(s.waiting), func(a, b Entry) int { return a.Line - b.Line }) {
-		s.add(e)
+	byLine := func(a, b string) int { return s.waiting[a].Line - s.waiting[b].Line }
+	for _, session := range slices.SortedFunc(maps.Keys(s.waiting), byLine) {
+		s.release(session, s.waiting[session])
 	}
 	clear(s.waiting)
+	if len(s.paths) > maxWaitingSessions {
+		clear(s.paths)
+	}
+}
+
+// release adds an entry, and repeats it for each schema that its session has put on the search path.
+// The entry itself keeps the policy's path, since a later session may have been given the same process id.
+func (s *serverLog) release(session string, e Entry) {
+	s.add(e)
+	for _, schema := range s.paths[session] {
+		repeat := e
+		repeat.Original, repeat.Schema = e.SQL, schema[0]
+		s.add(repeat)
+	}
+	if e.Failed || !strings.Contains(e.SQL, "search_path") && !strings.Contains(e.SQL, "SEARCH_PATH") {
+		return
+	}
+	for _, statement := range script.Split(e.SQL, dialect.Of("postgres")) {
+		if statement.Class == script.Setting {
+			s.paths[session] = slices.DeleteFunc(statement.SearchPath(nil), func(schema []string) bool { return schema[0] == "$user" })
+		}
+	}
 }
 
 // statementIn finds the SQL in a message. Those of the parse and bind steps only repeat it.

@@ -7,6 +7,7 @@ package querylog
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -55,10 +56,13 @@ func (s Statement) ID() string {
 // Hides says why the statement may read tables that what is left of its text does not name, or returns "".
 func (s Statement) Hides() string {
 	switch {
-	case s.SQL == unprivileged, s.SQL == redacted:
+	case s.SQL == unprivileged, s.SQL == redacted, s.Unreadable == onlyAnID:
 		return s.Unreadable
-	case s.Unreadable == cutByRedshift:
+	case s.Unreadable == cutByRedshift, s.Unreadable == cutAccess, s.Unreadable == cutBySnowflake && !insertsValues.MatchString(s.SQL):
 		return "the history has cut off a query by " + s.Consumer + ", whose end may read any table"
 	}
 	return ""
 }
+
+// insertsValues matches the one kind of statement that is often long, and whose end is only more rows.
+var insertsValues = regexp.MustCompile(`(?i)^insert\s+into\s+[^\s(]+\s*(\([^)]*\)\s*)?values\b`)

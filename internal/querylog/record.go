@@ -19,6 +19,7 @@ type field int
 const (
 	fieldIgnored field = iota
 	fieldSQL
+	fieldQuery // which is the text in some exports, and its id in others
 	fieldUser
 	fieldDatabase
 	fieldSchema
@@ -43,10 +44,13 @@ const (
 	fields
 )
 
-func (f field) holdsQuery() bool { return f == fieldSQL || f == fieldDirect || f == fieldBase }
+func (f field) holdsQuery() bool {
+	return f == fieldSQL || f == fieldQuery || f == fieldDirect || f == fieldBase
+}
 
 var fieldNames = indexByName(map[field][]string{
-	fieldSQL:         {"query_text", "query", "sql", "sql_text", "statement", "statement_text", "querytext"},
+	fieldSQL:         {"query_text", "sql", "sql_text", "statement", "statement_text", "querytext", "querytxt"},
+	fieldQuery:       {"query"},
 	fieldUser:        {"user_name", "user", "username", "usename", "rolname", "user_email", "executed_by"},
 	fieldDatabase:    {"database_name", "database", "dbname", "datname"},
 	fieldSchema:      {"schema_name", "schema"},
@@ -109,7 +113,7 @@ func (r *record) entry(line int) Entry {
 		r[fieldTag] = cmp.Or(r[fieldTag], r[fieldLabel])
 	}
 	e := Entry{
-		SQL:         textfile.DecodeField(r[fieldSQL]),
+		SQL:         textfile.DecodeField(cmp.Or(r[fieldSQL], r[fieldQuery])),
 		User:        textfile.DecodeField(r[fieldUser]),
 		Database:    r[fieldDatabase],
 		Schema:      r[fieldSchema],
@@ -160,6 +164,13 @@ const (
 	redacted     = "<REDACTED>"               // Databricks
 )
 
+// Ledgers store these reasons.
+const (
+	cutBySnowflake = "the history cut it off at 100,000 characters"
+	cutAccess      = "the access history cut this record short"
+	onlyAnID       = "the log has a number where the text of a query should be (name the column of the text query_text)"
+)
+
 // Withheld says why a statement from a history is not all there, or returns "".
 func Withheld(sql string) string {
 	switch {
@@ -168,7 +179,9 @@ func Withheld(sql string) string {
 	case sql == redacted:
 		return "the history hides the text of statements (export it as a user who may see statement_text)"
 	case len(sql) >= snowflakeCut && utf8.RuneCountInString(sql) == snowflakeCut:
-		return "the history cut it off at 100,000 characters"
+		return cutBySnowflake
+	case sql != "" && strings.Trim(sql, "0123456789") == "":
+		return onlyAnID
 	}
 	return ""
 }

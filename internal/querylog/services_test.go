@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/testbed"
 )
 
 func digestOf(t *testing.T, dialectName, log string) []Statement {
@@ -110,4 +111,33 @@ func TestWithheldTextHidesReaders(t *testing.T) {
 			t.Errorf("%q: got %+v", text, statements)
 		}
 	}
+}
+
+func TestAQuerysIDIsNotItsText(t *testing.T) {
+	for _, log := range []string{"query,querytxt\n123,SELECT a FROM t\n", `{"query": "z9", "query_text": "SELECT a FROM t"}`} {
+		testbed.Want(t, digestOf(t, "postgres", log)[0].SQL, "SELECT a FROM t")
+	}
+	testbed.WantIn(t, digestOf(t, "postgres", "query,text\n123,SELECT a FROM t\n")[0].Hides(), "name the column of the text")
+}
+
+func TestWhatSnowflakeCutsOffMayReadAnyTable(t *testing.T) {
+	hides := func(start string) string {
+		return digestOf(t, "snowflake", "query_text\n"+start+strings.Repeat(" ", snowflakeCut-len(start)-1)+"1\n")[0].Hides()
+	}
+	testbed.WantIn(t, hides("SELECT a +"), "may read any table")
+	testbed.Want(t, hides("INSERT INTO t (a) VALUES ("), "")
+	access := digestOf(t, "snowflake", `{"base_objects_accessed": [{"objectDomain": "Table", "objectName": "TRUNCATED"}]}`)
+	testbed.WantIn(t, access[0].Hides(), "may read any table")
+}
+
+func TestASessionKeepsTheSearchPathThatItSets(t *testing.T) {
+	var log strings.Builder
+	for _, line := range [][2]string{{"1", "SET search_path = sales"}, {"2", "SELECT b FROM t"}, {"1", "SELECT a FROM t"}} {
+		fmt.Fprintf(&log, `{"pid": %s, "error_severity": "LOG", "message": "statement: %s"}`+"\n", line[0], line[1])
+	}
+	var got []string
+	for _, s := range digestOf(t, "postgres", log.String()) {
+		got = append(got, fmt.Sprint(s.SQL, ":", s.Schema, ":", s.Runs))
+	}
+	testbed.Want(t, got, "[SELECT b FROM t::1 SELECT a FROM t::1 SELECT a FROM t:sales:0]")
 }

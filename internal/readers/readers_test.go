@@ -6,6 +6,7 @@ import (
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/readers"
+	"github.com/feedgate/feedgate/internal/readers/source"
 	"github.com/feedgate/feedgate/internal/testbed"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
@@ -75,4 +76,40 @@ func TestASourceThatCannotBeReadIsAnError(t *testing.T) {
 		_, err := readers.Gather(options(l))
 		testbed.WantIn(t, err, "policy.toml:"+key, "gone")
 	}
+}
+
+func TestEveryManifestUnderAPathIsRead(t *testing.T) {
+	manifest := func(column string) string {
+		return `{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json"}, "nodes": {"model.p.` + column +
+			`": {"resource_type": "model", "name": "m", "alias": "m", "compiled_code": "SELECT ` + column + ` FROM t"}}}` + "\n"
+	}
+	testbed.InFolder(t, "-- a/target/manifest.json --\n"+manifest("x")+"-- b/target/manifest.json --\n"+manifest("y"))
+	set, err := readers.Gather(options(config.Lineage{DBT: "*/target/manifest.json"}))
+	testbed.Check(t, err)
+	testbed.WantIn(t, set.Sources, "SELECT x", "SELECT y")
+}
+
+func TestAFreshLogDoesNotStandInForAnUnreadHistory(t *testing.T) {
+	testbed.InFolder(t, "-- log.csv --\nquery_text,start_time\nSELECT a FROM t,2027-03-08 00:00:00\n")
+	o := options(config.Lineage{Logs: []string{"log.csv"}})
+	o.Histories = []source.History{{Connection: "w"}}
+	set, err := readers.Gather(o)
+	testbed.Check(t, err)
+	testbed.WantIn(t, set.Stale(), "the history of w has not been refreshed")
+}
+
+func TestLoadingOneFeedFromAnotherReadsTheOther(t *testing.T) {
+	testbed.InFolder(t, "-- log.csv --\nquery_text\nINSERT INTO facts SELECT a FROM orders\nINSERT INTO orders SELECT b FROM stage\n")
+	o := options(config.Lineage{Logs: []string{"log.csv"}})
+	o.Loaded = [][]manifests.Name{{manifests.NameOf("facts")}, {manifests.NameOf("stage"), manifests.NameOf("orders")}}
+	set, err := readers.Gather(o)
+	testbed.Check(t, err)
+	testbed.Want(t, len(set.Sources), "1")
+	testbed.Want(t, set.Sources[0].SQL, "INSERT INTO facts SELECT a FROM orders")
+}
+
+func TestJoinKeysWithoutATableAreAnError(t *testing.T) {
+	testbed.InFolder(t, "-- p.toml --\njoin_keys = ['a']\n[[reads]]\ntable = 't'\ncolumns = ['b']\n")
+	_, err := readers.Gather(options(config.Lineage{Outbound: []string{"p.toml"}}))
+	testbed.WantIn(t, err, "each read needs a table")
 }

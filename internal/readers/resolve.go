@@ -25,7 +25,10 @@ func (s *Set) key(c lineage.Catalog) *cache.Key {
 	for _, t := range c.Tables {
 		key.Add(t.Name.Database, t.Name.Schema, t.Name.Table, string(t.Dialect)).Add(c.Absent[t.Name]...)
 		for _, column := range t.Columns {
-			key.Add(column.Name, column.Generated, strconv.FormatBool(column.Invisible))
+			key.Add(column.Name, column.Generated, strconv.FormatBool(column.Invisible), column.Type.String())
+			for _, f := range column.Fields {
+				key.Add(f.Path...).Add(f.Type.String())
+			}
 		}
 	}
 	for i := range s.Sources {

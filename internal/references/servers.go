@@ -35,7 +35,7 @@ func refreshServers(ctx context.Context, w workspace.Workspace, d manifests.Dial
 
 // replaceListing refuses to empty a list, since that is how a token looks when it has lost its rights.
 func replaceListing(tx *ledger.Tx, server string, listing readers.Listing) error {
-	last, err := tx.Listing(server)
+	last, err := tx.ServerListing(server)
 	if err != nil {
 		return err
 	}
@@ -43,5 +43,5 @@ func replaceListing(tx *ledger.Tx, server string, listing readers.Listing) error
 		return problem.At("server "+server, "it lists nothing, and had %s", words.Count(last.Readers(), "reader")).
 			Try("check what its token may see; if it really has none, take it out of the policy")
 	}
-	return tx.SaveListing(server, listing)
+	return tx.SaveServerListing(server, listing)
 }

@@ -1,4 +1,4 @@
-// Package render writes results for a terminal, or as JSON. It decides nothing, and equal input gives equal bytes.
+// Package render writes results as text, Markdown, JSON, JUnit or HTML. It decides nothing, and equal input gives equal bytes.
 package render
 
 import (

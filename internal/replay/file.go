@@ -57,7 +57,7 @@ func fromFile(p *config.Policy, path string) (history []grader.Past, err error) 
 	return history, err
 }
 
-const fields = "its fields are at, feed, column, change, from, to and incident"
+const fields = "its fields are at, feed, column, change, from, to, rows and incident"
 
 func readJSONLines(path, text string) (rows []row, err error) {
 	for i, line := range strings.Split(text, "\n") {

@@ -1,5 +1,5 @@
 // Package replay runs past changes through a policy: those in the ledger, in a file, or between dated snapshots.
-// Start with [Run]. It writes nothing and alerts nobody.
+// Start with [Run], which writes nothing and alerts nobody. [Mark] records what a change did.
 package replay
 
 import (

@@ -45,7 +45,7 @@ func (s *starter) discover(ctx context.Context) (feeds []feed, err error) {
 }
 
 func (s *starter) wants(t manifests.Table) bool {
-	if strings.HasPrefix(strings.ToLower(t.Name.Table), "feedgate_") { // the gate's own
+	if config.IsOwnTable(t.Name) {
 		return false
 	}
 	return len(s.Tables) == 0 && !t.View || slices.ContainsFunc(s.Tables, func(pattern string) bool {

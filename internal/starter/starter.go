@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,9 +15,8 @@ import (
 	"strconv"
 	"strings"
 
-	"log/slog"
-
 	"github.com/feedgate/feedgate/internal/config"
+	"github.com/feedgate/feedgate/internal/glob"
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/textfile"
 	"github.com/feedgate/feedgate/manifests"
@@ -111,7 +111,7 @@ func (s *starter) noteSlips() {
 		note("--target does not apply to feeds that were there already; set theirs in the policy.")
 	}
 	for _, path := range slices.Concat(s.SQL, s.BI) {
-		if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, "*?[{") {
+		if _, err := os.Stat(path); err != nil && !glob.IsPattern(path) {
 			note(path + " does not exist. Create it, or correct [lineage], before the first check.")
 		}
 	}

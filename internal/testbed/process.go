@@ -21,8 +21,8 @@ import (
 type process struct {
 	dir, port string
 	admin     *sql.DB
-	lifeline  io.Closer
-	keepsUser bool // it runs as the tests do, even if that is as root
+	lifeline  io.Closer // the server ends when this pipe closes, so it must not be collected
+	keepsUser bool      // it runs as the tests do, even if that is as root
 }
 
 var errNotInstalled = errors.New("is not installed")

@@ -1,5 +1,5 @@
 // Package testbed starts what the tests talk to, all on loopback: PostgreSQL, MySQL, MariaDB, a stand-in for Snowflake,
-// and the alert services. Only tests import it.
+// S3, SFTP and the alert services. Only tests import it.
 //
 // A test binary starts each database server once, when a test first asks, and gives every test a database of its own.
 package testbed

@@ -37,8 +37,11 @@ func Parse(name string, data []byte) (*File, error) {
 		}
 		// The message may quote an unquoted value, and that may be a secret.
 		message := quotedValue.ReplaceAllString(syntax.Message, "other text")
-		return nil, problem.At(problem.Line(name, syntax.Position.Line), "not valid TOML: %s", message).
-			Try(`put text in "straight quotes", and Windows paths in 'single quotes'`)
+		hint := `put text in "straight quotes", and Windows paths in 'single quotes'`
+		if strings.Contains(message, "already been defined") {
+			hint = "give each key or table once, with the entries of both in it"
+		}
+		return nil, problem.At(problem.Line(name, syntax.Position.Line), "not valid TOML: %s", message).Try("%s", hint)
 	}
 	return f, nil
 }

@@ -107,7 +107,7 @@ func (a *appender) lockTarget() (AppendLog, error) {
 
 // prepareLog is a short piece of work of its own, since the appends into every target of the schema share the table.
 func (a *appender) prepareLog() error {
-	if a.logIsCurrent {
+	if a.logIsReady {
 		return nil
 	}
 	c, err := a.lock(a.logName)

@@ -2,10 +2,10 @@ package warehouse
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/secret"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // An ErrorKind sorts a driver's errors, as far as the next step differs.
@@ -60,5 +60,5 @@ func (e serverError) Error() string { return e.text }
 
 // scrub returns a driver's error on one line, without secrets.
 func (d *DB) scrub(err error) string {
-	return strings.Join(strings.Fields(secret.Scrub(err, d.secrets()...)), " ")
+	return words.OneLine(secret.Scrub(err, d.secrets()...))
 }

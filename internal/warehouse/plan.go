@@ -72,8 +72,8 @@ type Plan struct {
 	assignments   []assignment
 	format1Digest string // of the stage, once it has been needed
 
-	logName      manifests.Name
-	logIsCurrent bool
+	logName    manifests.Name
+	logIsReady bool
 }
 
 // A Fit says how values of another type go into a column of the target.
@@ -101,7 +101,7 @@ func (d *DB) PlanAppend(ctx context.Context, job Append, c Catalog) (*Plan, erro
 
 func (s loadSession) plan(job Append, c Catalog) (p *Plan, err error) {
 	log := s.logOf(job.Target, c)
-	p = &Plan{job: job, logName: log.Table.Name, logIsCurrent: log.isReady()}
+	p = &Plan{job: job, logName: log.Table.Name, logIsReady: log.isReady()}
 	p.target, p.targetExists = c.find(job.Target)
 	if !p.targetExists {
 		p.target.Name = job.Target
@@ -178,7 +178,7 @@ func (s Session) stageObstacles(stage manifests.Table) ([]Obstacle, error) {
 func (p *Plan) vetStage(s Session) error {
 	obstacles, err := s.stageObstacles(p.job.Source.Arrived)
 	for _, o := range obstacles {
-		isLoaded := slices.ContainsFunc(p.assignments, func(a assignment) bool { return p.job.Source.ArrivedName(a.source) == o.Column })
+		isLoaded := slices.ContainsFunc(p.assignments, func(a assignment) bool { return p.job.Source.arrivedName(a.source) == o.Column })
 		if isLoaded || p.job.Source.casts != nil || o.Column == "" {
 			p.Obstacles = append(p.Obstacles, o)
 		}

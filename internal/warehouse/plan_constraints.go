@@ -259,3 +259,34 @@ func numbered(expressions []string, prefix string) (list string, names []string)
 	}
 	return sqltext.List(named), names
 }
+
+// checkUpdated tries the target's checks on the rows that a merge would update, which keep the values that did not arrive.
+func (p *constraintChecker) checkUpdated() error {
+	key := p.keyColumns()
+	if !p.job.Settings.Merges() || key == nil || slices.ContainsFunc(key, p.isNew) {
+		return nil
+	}
+	updated := constraintChecker{loadSession: p.loadSession, Plan: new(*p.Plan)}
+	updated.assignments = slices.DeleteFunc(slices.Clone(p.assignments), func(a assignment) bool { return !arrives(a) })
+	cells, theirs := numbered(sqltext.Map(key, func(a assignment) string { return p.Dialect.Quote(a.Name) }), "feedgate_key")
+	var kept []string
+	for i, c := range p.target.Columns {
+		if c.Generated == "" && !slices.ContainsFunc(updated.assignments, func(a assignment) bool { return a.Name == c.Name }) {
+			alias := fmt.Sprint("feedgate_kept", i)
+			kept, cells = append(kept, c.Name), cells+", "+p.Dialect.Quote(c.Name)+" AS "+alias
+			updated.assignments = append(updated.assignments, assignment{Column: c, Conversion: Conversion{Value: alias}})
+		}
+	}
+	ours := sqltext.Map(key, func(a assignment) string { return p.loader.AsStored(a.Value, a.Type) })
+	updated.buildArriving(fmt.Sprintf("%s JOIN (SELECT %s FROM %s) t ON %s",
+		p.rows.loading(), cells, p.Dialect.QuoteName(p.job.Target), p.sameKey(ours, theirs)))
+	for _, c := range p.rules.Constraints {
+		if c.Kind == Check && slices.ContainsFunc(kept, p.mentions(c.Condition).Has) {
+			if err := updated.check(c); err != nil {
+				return err
+			}
+		}
+	}
+	p.Obstacles, p.Notes = updated.Obstacles, updated.Notes
+	return nil
+}

@@ -172,3 +172,49 @@ func (p *Plan) tallyKeys(tally *rows.Tally, s loadSession, from string) error {
 	*tally = rows.Tally{Count: found.rows, Samples: found.samples}
 	return err
 }
+
+// sortByConstraints returns the sorted rows, with a reason too for those that the target would refuse whatever other rows it had.
+func (p *constraintChecker) sortByConstraints() (string, error) {
+	if !p.targetExists || p.rules.WhyConstraintsUnknown != "" {
+		return p.rows.sorted, nil
+	}
+	from, reason := p.rows.all(), p.firstReason(nil)
+	if p.rows.sorted != "" {
+		from, reason = p.rows.sorted+" s", "feedgate_fault"
+	}
+	columns := p.rows.stage.relationColumns()
+	carried, aliases := numbered(columns, "feedgate_cell") // as the target's columns may have the same names
+	var faults []fault
+	for _, name := range p.buildArriving(from, carried, reason+" AS feedgate_earlier") {
+		faults = append(faults, fault{p.Dialect.Quote(name) + " IS NULL", name + " is required"})
+	}
+	for _, c := range p.rules.Constraints {
+		if (c.Kind == Check || c.Kind == Partition) && !p.needsUnknown(c.Condition, c.Scope) {
+			v := p.violations(c)[0]
+			faults = append(faults, fault{sqltext.AllOf(c.Scope, v.where), v.cause})
+		}
+	}
+	faults, err := p.thatOccur(faults)
+	if faults == nil {
+		return p.rows.sorted, err
+	}
+	for i := range columns {
+		columns[i] = aliases[i] + " AS " + columns[i]
+	}
+	return fmt.Sprintf("(SELECT %s, coalesce(feedgate_earlier, %s) AS feedgate_fault FROM %s)",
+		sqltext.List(columns), p.firstReason(faults), p.arriving), nil
+}
+
+// thatOccur also leaves out a fault that the server cannot test row by row, which then stands as an obstacle.
+func (p *constraintChecker) thatOccur(faults []fault) (occurring []fault, err error) {
+	for _, f := range faults {
+		found, err := p.probe(p.job, nil, p.arriving+" WHERE feedgate_earlier IS NULL AND "+f.where)
+		if err != nil {
+			return nil, err
+		}
+		if found.rows > 0 {
+			occurring = append(occurring, f)
+		}
+	}
+	return occurring, nil
+}

@@ -90,8 +90,8 @@ var toldByName = []manifests.Family{
 
 func (st Stage) isCast(column string) bool { return st.casts[column] != "" }
 
-// ArrivedName is what a column was called before any rename, or "" if only a cast makes it.
-func (st Stage) ArrivedName(column string) string {
+// arrivedName is what a column was called before any rename, or "" if only a cast makes it.
+func (st Stage) arrivedName(column string) string {
 	if i := st.Find(column); i >= 0 && i < len(st.Arrived.Columns) {
 		return st.Arrived.Columns[i].Name
 	}
@@ -102,7 +102,7 @@ func (st Stage) arrivedNames(columns []string) []string {
 	if st.relation() == st.Dialect.QuoteName(st.Name) {
 		return columns
 	}
-	return slices.DeleteFunc(sqltext.Map(columns, st.ArrivedName), func(name string) bool { return name == "" })
+	return slices.DeleteFunc(sqltext.Map(columns, st.arrivedName), func(name string) bool { return name == "" })
 }
 
 // underBothNames is the table, with each column that was renamed there under its new name too.

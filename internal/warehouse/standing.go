@@ -44,7 +44,6 @@ func (job Append) hasRowsOf(r loadRecord) bool {
 func (job Append) readRecords(s Session, log AppendLog) (found relatedRecords, err error) {
 	found.format1IDs = map[string]bool{}
 	id := job.id()
-	full, kept := job.Identity.Full.Digest(), job.Identity.Kept.Digest()
 	found.lastTurn, err = log.eachRecord(s, job, func(r loadRecord) {
 		found.lastSeq = max(found.lastSeq, r.seq)
 		found.anyRows = found.anyRows || r.rows > 0 || r.feed == ""
@@ -58,7 +57,7 @@ func (job Append) readRecords(s Session, log AppendLog) (found relatedRecords, e
 			if r.id == id {
 				found.sameID = &r
 			}
-			if r.id == r.digest && (r.digest == full || r.keptDigest == kept) {
+			if r.id == r.digest && job.hasRowsOf(r) {
 				found.sameRows = &r
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -123,7 +122,7 @@ func (s scope) filledSchemas() (has, had []bool) {
 	has, had = make([]bool, len(s.schemas)), make([]bool, len(s.schemas))
 	for _, t := range s.conn.Tables {
 		i := s.schemaOf(t.Name)
-		if i >= 0 && !strings.HasPrefix(strings.ToLower(t.Name.Table), "feedgate_") {
+		if i >= 0 && !config.IsOwnTable(t.Name) {
 			has[i] = true
 		}
 	}

@@ -102,6 +102,9 @@ func Shell(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// OneLine puts a single space for each run of white space, as for a library's error of several lines.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // WithoutDigits leaves out of an error's text what differs from one try to the next, such as a port or a line number.
 func WithoutDigits(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "") }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery/cells"
 	"github.com/feedgate/feedgate/internal/delivery/format"
 	"github.com/feedgate/feedgate/internal/problem"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // maxUnzipped bounds the parts of a workbook, however large it is.
@@ -73,7 +74,7 @@ func (b *workbook) damaged(line int, err error) error {
 	if err == nil || problem.Hint(err) != "" {
 		return err
 	}
-	return b.file.Errorf(line, "the workbook is damaged: %s", strings.Join(strings.Fields(err.Error()), " ")).Try(cells.AskAgain)
+	return b.file.Errorf(line, "the workbook is damaged: %s", words.OneLine(err.Error())).Try(cells.AskAgain)
 }
 
 func (b *workbook) open(name string) (io.ReadCloser, error) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/feedgate/feedgate/internal/problem"
@@ -96,7 +95,7 @@ func (c *call) explain(err error) error {
 			return problem.At(c.location, "%w", known).Try("check the path")
 		}
 	}
-	cause := queryOfURL.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "$1")
+	cause := queryOfURL.ReplaceAllString(words.OneLine(err.Error()), "$1")
 	return problem.At(c.location, "%s", words.Cut(cause, 500)).Try("%s", kinds[c.site.scheme].hint)
 }
 

@@ -71,7 +71,7 @@ func inFiles(o source.Options) (found source.Found, err error) {
 		}
 		files = append(files, byPath[i]...)
 	}
-	files = artefact.Distinct(files)
+	files = glob.Distinct(files)
 	key, err := keyOf(o, files)
 	if err != nil {
 		return found, err

@@ -31,8 +31,11 @@ func Dialect(o source.Options) manifests.Dialect {
 	if o.DBT == "" {
 		return ""
 	}
-	path, _ := findManifest(o)
-	if m := adapterType.FindStringSubmatch(textfile.Head(path, metadataSize)); m != nil {
+	files, err := findManifests(o)
+	if err != nil {
+		return ""
+	}
+	if m := adapterType.FindStringSubmatch(textfile.Head(files[0].Path, metadataSize)); m != nil {
 		return dialectOf(m[1])
 	}
 	return ""

@@ -3,7 +3,6 @@ package dbt
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,24 +105,4 @@ func (m manifest) parentTables(n node, d manifests.Dialect) (tables []string) {
 		}
 	}
 	return tables
-}
-
-// A Declared is a table of one of a project's sources.
-type Declared struct {
-	Source, Name string
-	Table        manifests.Name
-	File         string
-}
-
-// Sources returns those of a manifest, or of the folder that has one. There are none if it cannot be read.
-func Sources(path string) (declared []Declared) {
-	if filepath.Ext(path) != ".json" {
-		path = filepath.Join(path, "manifest.json")
-	}
-	m, _ := readJSON[manifest](path)
-	for _, id := range slices.Sorted(maps.Keys(m.Sources)) {
-		n := m.Sources[id]
-		declared = append(declared, Declared{n.SourceName, n.Name, manifests.NameOf(n.Schema, cmp.Or(n.Identifier, n.Name)), n.File})
-	}
-	return declared
 }

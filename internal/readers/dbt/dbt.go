@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/glob"
@@ -25,15 +26,21 @@ import (
 // Source is the manifest under the key dbt, and any catalogue beside it.
 type Source struct{}
 
-// Find returns the project's models and exposures, and its catalogue's tables.
-func (Source) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
+// Find returns each project's models and exposures, and its catalogue's tables.
+func (Source) Find(o source.Options, _ []lineage.Source) (found source.Found, _ error) {
 	if o.DBT == "" {
-		return source.Found{}, nil
+		return found, nil
 	}
-	manifestPath, err := findManifest(o)
-	if err != nil {
-		return source.Found{}, err
+	files, err := findManifests(o)
+	for i := 0; i < len(files) && err == nil; i++ {
+		var ofProject source.Found
+		ofProject, err = findIn(o, files[i].Path)
+		found.Add(ofProject)
 	}
+	return found, err
+}
+
+func findIn(o source.Options, manifestPath string) (source.Found, error) {
 	catalogPath := filepath.Join(filepath.Dir(manifestPath), "catalog.json")
 	key := o.Cache.Key("dbt").Add(string(o.Dialect))
 	for _, path := range []string{manifestPath, catalogPath} {
@@ -48,13 +55,22 @@ func (Source) Find(o source.Options, _ []lineage.Source) (source.Found, error) {
 	return p.Found, err
 }
 
-func findManifest(o source.Options) (path string, err error) {
+// findManifests takes a file under any other name only if none is called manifest.json.
+func findManifests(o source.Options) ([]glob.File, error) {
 	files, err := o.Files("dbt", []string{o.DBT}, ".json")
-	if err != nil {
-		return "", err
+	isOther := func(f glob.File) bool { return filepath.Base(f.Path) != "manifest.json" }
+	if named := slices.DeleteFunc(slices.Clone(files), isOther); len(named) > 0 || err != nil {
+		return named, err
 	}
-	isManifest := func(f glob.File) bool { return filepath.Base(f.Path) == "manifest.json" }
-	return files[max(0, slices.IndexFunc(files, isManifest))].Path, nil
+	return files[:1], nil
+}
+
+// ManifestAt returns the path of a manifest, given that or the folder that has it.
+func ManifestAt(path string) string {
+	if strings.EqualFold(filepath.Ext(path), ".json") {
+		return path
+	}
+	return filepath.Join(path, "manifest.json")
 }
 
 // addCompiled takes in when the SQL under target was compiled, since that stands in for what a manifest lacks.

@@ -17,7 +17,6 @@ import (
 
 // settings is what plan compares of a node, beyond its SQL.
 type settings struct {
-	RawCode     string                     `json:"raw_code"`
 	Description string                     `json:"description"`
 	Config      map[string]json.RawMessage `json:"config"`
 	Checksum    struct{ Checksum string }  `json:"checksum"`
@@ -97,13 +96,11 @@ func (m manifest) modelDef(id string, s settings, d manifests.Dialect) lineage.M
 	switch {
 	case n.Type == "seed":
 		def.RowSettings += s.Checksum.Checksum
-	case n.Language == "python":
-		def.Unreadable = isPython
-	case def.SQL == "" && !def.Source:
-		def.Unreadable = notCompiled
+	case !def.Source:
+		def.Unreadable = n.unreadable()
 	}
 	if def.Unreadable != "" {
-		def.SQL = s.RawCode
+		def.SQL = n.Raw
 		for _, parent := range n.DependsOn.Nodes {
 			def.DependsOn = append(def.DependsOn, m.node(parent).modelName())
 		}

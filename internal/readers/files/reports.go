@@ -56,15 +56,7 @@ func reportFiles(o source.Options) (all []glob.File, err error) {
 		}
 		all = append(all, files...)
 	}
-	return withoutRepeats(all), nil
-}
-
-func withoutRepeats(files []glob.File) []glob.File {
-	seen := make(map[string]bool, len(files))
-	return slices.DeleteFunc(files, func(f glob.File) (repeats bool) {
-		repeats, seen[f.Path] = seen[f.Path], true
-		return repeats
-	})
+	return glob.Distinct(all), nil
 }
 
 func readReport(f glob.File, d manifests.Dialect) (found source.Found, err error) {

@@ -57,7 +57,7 @@ func schemaFiles(o source.Options) (all []glob.File, err error) {
 		}
 		all = append(all, described...)
 	}
-	return withoutRepeats(all), nil
+	return glob.Distinct(all), nil
 }
 
 func isFailedExport(f glob.File) bool {

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/config"
 	"github.com/feedgate/feedgate/internal/querylog"
@@ -35,7 +36,7 @@ func reasonToLeaveOut(o source.Options, filter querylog.Filter, stmt querylog.St
 func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
 	if stmt.Writes != "" {
 		target, err := manifests.ParseName(stmt.Writes, o.Dialect)
-		return err == nil && slices.ContainsFunc(o.Loaded, target.Matches)
+		return err == nil && onlyLoads(o.Loaded, target, script.MentionsInText(stmt.SQL))
 	}
 	for _, s := range script.Split(stmt.SQL, dialect.Of(o.Dialect)) {
 		if s.Class == script.Inert || s.Class == script.Setting {
@@ -43,9 +44,26 @@ func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
 		}
 		writes := s.Class == script.Write || s.Class == script.Build && !s.Temporary
 		target := manifests.NameOf(s.Target...).In(searchPath(o, stmt), o.Dialect)
-		if !writes || !slices.ContainsFunc(o.Loaded, target.Matches) {
+		if !writes || !onlyLoads(o.Loaded, target, s.Mentions()) {
 			return false
 		}
 	}
 	return true
+}
+
+// onlyLoads reports whether a table that is written to is a feed's, and the statement names no other feed's, which it would be reading.
+func onlyLoads(feeds [][]manifests.Name, target manifests.Name, named script.Mentions) bool {
+	var own, others []manifests.Name
+	for _, tables := range feeds {
+		if slices.ContainsFunc(tables, target.Matches) {
+			own = append(own, tables...)
+		} else {
+			others = append(others, tables...)
+		}
+	}
+	isRead := func(table manifests.Name) bool {
+		isNamesake := func(n manifests.Name) bool { return strings.EqualFold(n.Table, table.Table) }
+		return named.Has(table.Table) && !slices.ContainsFunc(own, isNamesake)
+	}
+	return own != nil && !slices.ContainsFunc(others, isRead)
 }

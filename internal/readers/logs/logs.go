@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/feedgate/feedgate/internal/cache"
 	"github.com/feedgate/feedgate/internal/glob"
@@ -40,7 +41,19 @@ func (Source) Find(o source.Options, _ []lineage.Source) (found source.Found, er
 		found.Add(readersIn(o, "history of "+h.Connection, summary))
 	}
 	totalRuns(found.Sources)
+	found.Hidden = cmp.Or(found.Hidden, laggingHistory(o, found.Newest))
 	return found, nil
+}
+
+// laggingHistory names one that is out of date although the newest of all is not, and so would stand in for it.
+func laggingHistory(o source.Options, newest time.Time) string {
+	isOld := func(t time.Time) bool { return o.Now.Sub(t) > o.OldestAllowed() }
+	for _, h := range o.Histories {
+		if isOld(h.Cover.To) && !isOld(newest) {
+			return "the history of " + h.Connection + " has not been refreshed within max_age"
+		}
+	}
+	return ""
 }
 
 func summarize(o source.Options, f glob.File) (querylog.Summary, error) {

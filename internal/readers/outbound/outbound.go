@@ -81,7 +81,7 @@ func readFile(f glob.File, d manifests.Dialect) ([]lineage.Source, error) {
 		return nil, err
 	}
 	reads := declared.Reads
-	if declared.Table != "" || len(declared.Columns) > 0 || len(reads) == 0 {
+	if declared.Table != "" || len(declared.Columns)+len(declared.JoinKeys)+len(declared.Filters) > 0 || len(reads) == 0 {
 		reads = append(reads, declared.tableRead)
 	}
 	name := cmp.Or(declared.Name, strings.TrimSuffix(path.Base(f.Name), ".toml"))

@@ -9,20 +9,14 @@ import (
 // Files returns the files that the paths under a key of [lineage] stand for, each once. See [glob.Find] for the endings.
 func (o Options) Files(key string, patterns []string, endings ...string) ([]glob.File, error) {
 	var all []glob.File
-	seen := map[string]bool{}
 	for _, pattern := range patterns {
 		files, err := o.match(pattern, endings)
 		if err != nil {
 			return nil, problem.At(o.Place(key), "%w", err)
 		}
-		for _, f := range files {
-			if !seen[f.Path] {
-				seen[f.Path] = true
-				all = append(all, f)
-			}
-		}
+		all = append(all, files...)
 	}
-	return all, nil
+	return glob.Distinct(all), nil
 }
 
 func (o Options) match(pattern string, endings []string) ([]glob.File, error) {

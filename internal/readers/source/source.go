@@ -25,7 +25,7 @@ type Options struct {
 	Refreshed
 	Dir      string                  // that paths are relative to
 	Place    func(key string) string // where the policy has a key of [lineage]
-	Loaded   []manifests.Name        // the feeds' own tables: writing to them is the loader's work, not reading
+	Loaded   [][]manifests.Name      // each feed's own tables: writing to them is the loader's work, not reading
 	Catalogs []Catalog
 	Now      time.Time
 	Cache    cache.Cache

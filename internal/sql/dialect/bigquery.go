@@ -68,6 +68,9 @@ var bigquery = Dialect{
 		BracketLiterals:          true,
 		Lambdas:                  true,
 		AngleTypes:               true,
+		AltersColumns:            true,
+		LoadsByName:              true,
+		BodiesAreMarked:          true,
 		IntervalsTakeExpressions: true,
 
 		Pipes:                        true,

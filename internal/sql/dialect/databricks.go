@@ -65,9 +65,13 @@ var databricks = Dialect{
 			overwrite local directory, overwrite directory, replace where, with schema evolution, out of, from stream, join stream,
 			from values, stored as, row format delimited fields terminated by, lines terminated`),
 
-		ColonPaths: true,
-		Lambdas:    true,
-		AngleTypes: true,
+		ColonPaths:      true,
+		Lambdas:         true,
+		AngleTypes:      true,
+		AltersColumns:   true,
+		LoadsByName:     true,
+		SetNeverAssigns: true,
+		BodiesAreMarked: true,
 
 		Pipes:                        true,
 		ScriptsDeclare:               true,

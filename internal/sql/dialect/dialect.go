@@ -54,6 +54,7 @@ type Dialect struct {
 	UseNamesSchema bool
 
 	// How a query's columns are found.
+
 	ArrowsTakeJSONPath bool // after -> comes a path such as '$.a.b'
 
 	// ReusesAliases says that an alias in a select list can be used by later entries, and by the other clauses.

@@ -80,6 +80,14 @@ type Grammar struct {
 	IsCompares bool
 	// AngleTypes says that a type's parts go between < and >, as in ARRAY<INT>.
 	AngleTypes bool
+	// AltersColumns says that ALTER TABLE may have COLUMNS where others have COLUMN.
+	AltersColumns bool
+	// LoadsByName says that the files of LOAD DATA say which columns they have.
+	LoadsByName bool
+	// SetNeverAssigns says that a SET in a block is a setting, and gives no value to a variable of the block's.
+	SetNeverAssigns bool
+	// BodiesAreMarked says that a routine's body starts with a word such as AS or BEGIN, and is never a bare statement.
+	BodiesAreMarked bool
 	// OwnOperators says that any run of operator signs is one operator.
 	OwnOperators bool
 	// IntervalsTakeExpressions says that INTERVAL is followed by any expression, and then its unit.

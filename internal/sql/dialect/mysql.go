@@ -15,7 +15,7 @@ var mysql = Dialect{
 
 	ReusesAliases:               true,
 	SubqueriesNeedDistinctNames: true,
-	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
+	PseudoColumns:               NameSet{Names: []string{"_rowid"}},
 
 	KeysStayNotNull: true,
 

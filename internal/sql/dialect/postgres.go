@@ -47,6 +47,8 @@ var postgres = Dialect{
 		StringPrefixes:     "benx",
 		DollarQuotes:       true,
 		TaggedDollarQuotes: true,
+		SetNeverAssigns:    true,
+		BodiesAreMarked:    true,
 		Signs:              Signs{DollarName: Text, DollarNumber: Value, ColonName: Text},
 
 		Reserved: WordsOf(reservedEverywhere, `analyse analyze any array asc asymmetric authorization binary both cast check collate

@@ -61,8 +61,12 @@ var redshift = Dialect{
 		TypeArguments: map[string]int{"convert": 0},
 		KeywordPairs:  PairsIn("with no schema binding, with offset, remove duplicates, from unpivot"),
 
-		AngleTypes:   true,
-		OwnOperators: true,
+		AngleTypes:      true,
+		AltersColumns:   true,
+		LoadsByName:     true,
+		SetNeverAssigns: true,
+		BodiesAreMarked: true,
+		OwnOperators:    true,
 
 		SelectIntoMakesTable:         true,
 		ExecuteTakesText:             true,

@@ -46,11 +46,13 @@ var snowflake = Dialect{
 	},
 
 	Grammar: Grammar{
-		LineComments:   []string{"//"},
-		NameQuotes:     `"`,
-		StringPrefixes: "x",
-		DollarQuotes:   true,
-		Signs:          Signs{AtName: Stage, DollarName: Value, DollarNumber: Column, AmpersandName: Text},
+		LineComments:    []string{"//"},
+		NameQuotes:      `"`,
+		StringPrefixes:  "x",
+		DollarQuotes:    true,
+		SetNeverAssigns: true,
+		BodiesAreMarked: true,
+		Signs:           Signs{AtName: Stage, DollarName: Value, DollarNumber: Column, AmpersandName: Text},
 
 		Reserved:        WordsOf(reservedEverywhere, "by connect false for minus qualify set start true values with"),
 		Niladic:         WordsOf(niladicEverywhere, "current_user localtime localtimestamp"),

@@ -15,7 +15,7 @@ var sqlite = Dialect{
 	ReusesAliases:               true,
 	SubqueriesNeedDistinctNames: true,
 	RecursesImplicitly:          true,
-	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "_rowid", "oid"}},
+	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "oid"}},
 
 	KeysMayBeNull: true,
 
@@ -24,7 +24,7 @@ var sqlite = Dialect{
 		AnyDecimal:         "numeric(38,9)",
 		ZonelessTimestamp:  "timestamp",
 		NumbersAreSigned64: true,
-		NeverRounds:        true,
+		StoresAsGiven:      true,
 		NeverPads:          true,
 		JSONLoadsAsText:    true,
 	},

@@ -28,8 +28,8 @@ type Types struct {
 	FloatsAreDoubles bool
 	// NumbersAreSigned64 says that every integer and floating-point type is signed and has 64 bits.
 	NumbersAreSigned64 bool
-	// NeverRounds says that a number is stored as it is given, whatever its column's type.
-	NeverRounds bool
+	// StoresAsGiven says that a value is stored as it is given, whatever its column's type.
+	StoresAsGiven bool
 	// IntegersTakeNoPoint says that a load refuses 1.0 for an integer.
 	IntegersTakeNoPoint bool
 	// DecimalsHoldNaN says that a decimal can be NaN and, if it has no size, infinite.

@@ -36,7 +36,7 @@ func (p *parser) alter() *pg.Node {
 		case verb != "" && p.grammar.AlterVerbGovernsList:
 			a.changeColumns(verb)
 		default:
-			a.changeTable()
+			a.changeTable(verb == "" && a.peek(-1).Is(","))
 		}
 		p.passUntil(",")
 	}
@@ -48,7 +48,8 @@ var tableVerbs = dialect.WordsOf(`set unset cluster recluster suspend resume ref
 	collate comment engine algorithm lock force order partition discard import truncate coalesce reorganize exchange analyze check
 	optimize rebuild repair remove upgrade with without auto_increment tablespace secondary_load secondary_unload`)
 
-func (a *alteration) changeTable() {
+// changeTable lets any word follow the comma after an option, since that may take a list.
+func (a *alteration) changeTable(mayBeInList bool) {
 	switch {
 	case a.take("swap", "with"):
 		other := a.tableName()
@@ -56,7 +57,7 @@ func (a *alteration) changeTable() {
 		a.statements = append(a.statements, renamed(other, aside, false), renamed(a.table, other, false), renamed(aside, a.table, false))
 	case a.take("rename"):
 		a.rename()
-	case !tableVerbs[a.token.Key] && !a.grammar.TableParts[a.token.Key] && !a.peek(1).Is("=") && a.pos > 0 && !a.peek(-1).Is(","):
+	case !tableVerbs[a.token.Key] && !a.grammar.TableParts[a.token.Key] && !a.peek(1).Is("=") && !mayBeInList:
 		a.fail()
 	case a.at("convert"):
 		a.setCollation(ConversionOption)
@@ -124,12 +125,13 @@ var otherParts = [][]string{
 }
 
 func (a *alteration) changeColumns(verb string) {
-	isOwnPart := a.grammar.TableParts[a.token.Key] && verb != "add" && a.peek(1).Kind != scan.End && !a.peek(1).Is("type", ",")
+	isUsedAsColumn := a.peek(1).Kind == scan.End || a.peek(1).Is("type", ",", "cascade", "restrict")
+	isOwnPart := a.grammar.TableParts[a.token.Key] && verb != "add" && !isUsedAsColumn
 	if isOwnPart || slices.ContainsFunc(otherParts, func(part []string) bool { return a.sees(part...) }) {
 		a.passUntil()
 		return
 	}
-	if !a.take("column") && (a.peek(1).Is("(", "if") || a.grammar.AngleTypes) {
+	if !a.take("column") && (a.peek(1).Is("(", "if") || a.grammar.AltersColumns) {
 		a.take("columns")
 	}
 	areGuarded := a.peek(2).Is("(") && a.take("if", "exists")
@@ -172,10 +174,6 @@ func (a *alteration) changeConstraint(verb string) {
 	if key := a.constraint(); key != nil {
 		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AddConstraint, Def: key})
 	}
-}
-
-func columnDefNode(column *pg.ColumnDef) *pg.Node {
-	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
 }
 
 // restate parses a column that is defined again in full.

@@ -15,8 +15,7 @@ func (p *parser) applyChanges() *pg.Node {
 	if !p.at("keys") {
 		p.tableAlias(from)
 	}
-	rows := selectOf(location, starNode(location))
-	rows.FromClause = []*pg.Node{from.node}
+	rows := selectStar(location, from.node)
 	var conditions []*pg.Node
 	for !p.atEnd() {
 		switch {

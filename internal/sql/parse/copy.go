@@ -86,7 +86,7 @@ func headerOption() []*pg.Node {
 func (p *parser) load() *pg.Node {
 	p.passUntil("into", "overwrite")
 	p.passAny("overwrite", "into", "temp", "temporary")
-	isMySQLs := p.take("table") && !p.grammar.AngleTypes
+	isMySQLs := p.take("table") && !p.grammar.LoadsByName
 	s := &pg.CopyStmt{IsFrom: true, Relation: p.tableName()}
 	if !isMySQLs { // the others' files say which columns they have
 		p.passUntil()

@@ -68,8 +68,7 @@ func (p *parser) create() *pg.Node {
 		return p.createFromQuery(kind, s.Relation)
 	case kind == "view": // on files, whose columns nobody knows
 		p.passUntil("using")
-		rows := selectOf(p.location(), starNode(p.location()))
-		rows.FromClause = []*pg.Node{p.files().node}
+		rows := selectStar(p.location(), p.files().node)
 		p.passUntil()
 		return &pg.Node{Node: &pg.Node_ViewStmt{ViewStmt: &pg.ViewStmt{View: s.Relation, Query: selectNode(rows)}}}
 	}
@@ -232,7 +231,7 @@ func (p *parser) tableElement() *pg.Node {
 	}
 	column := p.columnDefinition()
 	p.passUntil(",")
-	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
+	return columnDefNode(column)
 }
 
 func (p *parser) drop() *pg.Node {
@@ -242,8 +241,11 @@ func (p *parser) drop() *pg.Node {
 	switch kind {
 	case "table", "tables":
 		s.RemoveType = pg.ObjectType_OBJECT_TABLE
-	case "schema":
+	case "schema", "database":
 		s.RemoveType = pg.ObjectType_OBJECT_SCHEMA
+		if kind == "database" && !p.dialect.DatabaseIsSchema && !p.dialect.UseNamesSchema {
+			s.RemoveType = pg.ObjectType_OBJECT_DATABASE
+		}
 		for i, name := range s.Objects {
 			s.Objects[i] = name.GetList().Items[len(name.GetList().Items)-1]
 		}

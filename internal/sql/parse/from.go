@@ -85,7 +85,7 @@ func (p *parser) tableAlias(s source) {
 func (p *parser) columnOfFunction() *pg.Node {
 	column := &pg.ColumnDef{Colname: p.name()}
 	p.passUntil(",")
-	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
+	return columnDefNode(column)
 }
 
 // tableOption passes a hint or the like, which names no column, and reports whether there was one.

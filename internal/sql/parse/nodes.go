@@ -89,11 +89,19 @@ func selectOf(location int32, values ...*pg.Node) *pg.SelectStmt {
 
 // selectAll makes SELECT * FROM a table.
 func selectAll(v *pg.RangeVar) *pg.SelectStmt {
-	s := selectOf(v.Location, starNode(v.Location))
-	s.FromClause = []*pg.Node{tableNode(v)}
-	return s
+	return selectStar(v.Location, tableNode(v))
 }
 
 func operatorNode(kind pg.A_Expr_Kind, name string, left, right *pg.Node, location int32) *pg.Node {
 	return pgquery.Operator(kind, nameNodes(name), left, right, location)
+}
+
+func columnDefNode(column *pg.ColumnDef) *pg.Node {
+	return &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: column}}
+}
+
+func selectStar(location int32, from ...*pg.Node) *pg.SelectStmt {
+	s := selectOf(location, starNode(location))
+	s.FromClause = from
+	return s
 }

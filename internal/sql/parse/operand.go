@@ -227,7 +227,7 @@ func (p *parser) withValues() *pg.Node {
 }
 
 func (p *parser) tableArgument() *pg.Node {
-	query := selectOf(p.location(), starNode(p.location()))
+	query := selectStar(p.location())
 	if !p.peek(1).Is("(") {
 		p.next()
 	}

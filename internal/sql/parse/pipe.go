@@ -10,9 +10,7 @@ func (p *parser) fromFirst(sources []*pg.Node) *pg.SelectStmt {
 		p.sharedFrom = sources
 		return p.arm()
 	}
-	s := selectOf(p.location(), starNode(p.location()))
-	s.FromClause = sources
-	return s
+	return selectStar(p.location(), sources...)
 }
 
 // pipe parses the steps after a query. Each becomes a query of its own, with the one before as its FROM.
@@ -47,8 +45,7 @@ func isOnlyFrom(s *pg.SelectStmt) bool {
 
 func (p *parser) step(input source) *pg.SelectStmt {
 	location := p.location()
-	s := selectOf(location, starNode(location))
-	s.FromClause = []*pg.Node{input.node}
+	s := selectStar(location, input.node)
 	modify := func(modifiers ...*pg.Node) {
 		s.TargetList = selectOf(location, Star.call(location, append([]*pg.Node{starNode(location)}, modifiers...)...)).TargetList
 	}
@@ -132,9 +129,7 @@ func withoutRows(nodes []*pg.Node) (values []*pg.Node) {
 func (p *parser) pipedCall(input *pg.SelectStmt) *pg.SelectStmt {
 	location := p.location()
 	rows := subqueryNode(pg.SubLinkType_ARRAY_SUBLINK, nil, selectNode(input), location)
-	s := selectOf(location, starNode(location))
-	s.FromClause = []*pg.Node{p.suffixes(p.functionSource(List.call(location, rows, p.reference())))}
-	return s
+	return selectStar(location, p.suffixes(p.functionSource(List.call(location, rows, p.reference()))))
 }
 
 // pipedSetOperation parses an operation on any number of queries in brackets.

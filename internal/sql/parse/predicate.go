@@ -75,8 +75,7 @@ func (p *parser) in(value *pg.Node, location int32) *pg.Node {
 	case p.at("("):
 		values = p.bracketed(p.expr)
 	case p.token.IsName(): // SQLite's IN table
-		query := selectOf(location, starNode(location))
-		query.FromClause = []*pg.Node{p.namedSource().node}
+		query := selectStar(location, p.namedSource().node)
 		return subqueryNode(pg.SubLinkType_ANY_SUBLINK, value, selectNode(query), location)
 	default: // a parameter that is a list
 		values = []*pg.Node{p.primary()}

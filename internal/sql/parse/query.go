@@ -85,9 +85,7 @@ func (p *parser) atUnion() bool {
 
 // selectFrom makes SELECT * FROM (s), to take a clause that s has already.
 func selectFrom(s *pg.SelectStmt) *pg.SelectStmt {
-	outer := selectOf(0, starNode(0))
-	outer.FromClause = []*pg.Node{{Node: &pg.Node_RangeSubselect{RangeSubselect: &pg.RangeSubselect{Subquery: selectNode(s)}}}}
-	return outer
+	return selectStar(0, &pg.Node{Node: &pg.Node_RangeSubselect{RangeSubselect: &pg.RangeSubselect{Subquery: selectNode(s)}}})
 }
 
 func (p *parser) intersection() *pg.SelectStmt {

@@ -100,7 +100,7 @@ func (p *parser) documentColumns(call *pg.FuncCall) (columns []*pg.Node) {
 			columns = append(columns, p.documentColumns(call)...)
 			continue
 		}
-		columns = append(columns, &pg.Node{Node: &pg.Node_ColumnDef{ColumnDef: &pg.ColumnDef{Colname: p.name()}}})
+		columns = append(columns, columnDefNode(&pg.ColumnDef{Colname: p.name()}))
 		for p.passUntil(",", "path", "default"); p.pass("path") || p.pass("default"); p.passUntil(",", "path", "default") {
 			call.Args = append(call.Args, p.exprAbove(matching))
 		}

@@ -186,7 +186,7 @@ func (s *Scanner) scanStage() Kind {
 // colonStartsVariable tells :x from a slice, a label and the colon after a JSON key.
 func (s *Scanner) colonStartsVariable() bool {
 	before, next := s.peek(-1), s.peek(1)
-	followsOperand := IsWordByte(before) || strings.IndexByte(`'")]`, before) >= 0
+	followsOperand := isWordByte(before) || strings.IndexByte(`'")]`, before) >= 0
 	return !followsOperand && s.subscripts == 0 && (isLetter(next) || isDigit(next) || next == '\'' || next == '"')
 }
 

@@ -56,7 +56,7 @@ func (s *Scanner) Next() Token {
 	if kind == Broken {
 		s.Pos = len(s.source)
 	}
-	t := Token{Kind: kind, IsTripled: s.isTripled, Pos: start, Text: s.source[start:s.Pos]}
+	t := Token{Kind: kind, isTripled: s.isTripled, Pos: start, Text: s.source[start:s.Pos]}
 	if kind == Word || kind == Symbol {
 		t.Key = s.lower[start:s.Pos]
 	}
@@ -127,7 +127,7 @@ func (s *Scanner) scan() Kind {
 		return s.scanQuotedName(c)
 	case c == '"':
 		return s.scanLiteral(s.dialect.BackslashEscapes)
-	case strings.IndexByte(s.grammar.NameSigns, c) >= 0 && isLetter(next) && !IsWordByte(s.peek(-1)):
+	case strings.IndexByte(s.grammar.NameSigns, c) >= 0 && isLetter(next) && !isWordByte(s.peek(-1)):
 		s.Pos++
 		return s.scanWord()
 	}
@@ -136,12 +136,12 @@ func (s *Scanner) scan() Kind {
 
 // dotFollowsName tells t.2fa from a fraction.
 func (s *Scanner) dotFollowsName() bool {
-	return s.grammar.NamesStartWithDigits && (IsWordByte(s.peek(-1)) || s.peek(-1) == '`') && s.lastWordIsNoKeyword()
+	return s.grammar.NamesStartWithDigits && (isWordByte(s.peek(-1)) || s.peek(-1) == '`') && s.lastWordIsNoKeyword()
 }
 
 func (s *Scanner) lastWordIsNoKeyword() bool {
 	start := s.Pos
-	for start > 0 && IsWordByte(s.source[start-1]) {
+	for start > 0 && isWordByte(s.source[start-1]) {
 		start--
 	}
 	word := s.lower[start:s.Pos]
@@ -182,7 +182,7 @@ func (s *Scanner) skipDashes() {
 
 func (s *Scanner) skipWord() {
 	source, i := s.source, s.Pos
-	for ; i < len(source) && IsWordByte(source[i]); i++ {
+	for ; i < len(source) && isWordByte(source[i]); i++ {
 		c := source[i]
 		if c == '$' && strings.HasPrefix(source[i:], "${") || c == noBreakSpace[0] && strings.HasPrefix(source[i:], noBreakSpace) {
 			break
@@ -254,7 +254,7 @@ func (s *Scanner) scanSymbol() Kind {
 func (s *Scanner) scanCommand() Kind {
 	letter := s.peek(1)
 	switch {
-	case letter == 'N' && !IsWordByte(s.peek(2)): // NULL
+	case letter == 'N' && !isWordByte(s.peek(2)): // NULL
 		s.Pos += 2
 		return Number
 	case letter == '\\', letter == ';', letter != 0 && strings.IndexByte(s.grammar.Client.ShortCommands, letter) >= 0:
@@ -276,8 +276,8 @@ func isQuote(c byte) bool  { return c == '\'' || c == '"' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= utf8.RuneSelf }
 
-// IsWordByte reports whether a name without quotes may have the byte.
-func IsWordByte(c byte) bool { return wordBytes[c] }
+// isWordByte reports whether a name without quotes may have the byte.
+func isWordByte(c byte) bool { return wordBytes[c] }
 
 var wordBytes = func() (table [256]bool) {
 	for c := range byte(255) {

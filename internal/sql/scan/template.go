@@ -83,4 +83,4 @@ func Words(text string) iter.Seq[string] {
 }
 
 // SplitsWords reports whether a name without quotes cannot have the character.
-func SplitsWords(r rune) bool { return r < utf8.RuneSelf && !IsWordByte(byte(r)) || r == '\u00a0' }
+func SplitsWords(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) || r == '\u00a0' }

@@ -32,7 +32,7 @@ const (
 // A Token is one piece of SQL.
 type Token struct {
 	Kind      Kind
-	IsTripled bool   // it is a string between three quote marks
+	isTripled bool   // it is a string between three quote marks
 	Pos       int    // the offset of Text in what was scanned
 	Text      string // as written
 	Key       string // a word in lower case, or a symbol; otherwise empty
@@ -119,9 +119,9 @@ func (t Token) Unquote(d *dialect.Dialect) string {
 	inside, mark := t.Text[open:len(t.Text)-t.marks()], t.Text[len(t.Text)-1]
 	hasEscapes := t.Kind == String && (d.BackslashEscapes || t.Text[0]|0x20 == 'e') && !strings.ContainsAny(t.Text[:open], "rR")
 	switch {
-	case t.IsTripled && hasEscapes:
+	case t.isTripled && hasEscapes:
 		return unescape(inside, 0)
-	case t.IsTripled:
+	case t.isTripled:
 		return inside
 	case hasEscapes && strings.Contains(inside, `\`):
 		return unescape(inside, mark)
@@ -131,7 +131,7 @@ func (t Token) Unquote(d *dialect.Dialect) string {
 
 // marks is how many quote marks are on each side.
 func (t Token) marks() int {
-	if t.IsTripled {
+	if t.isTripled {
 		return 3
 	}
 	return 1

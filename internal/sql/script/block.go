@@ -6,7 +6,7 @@ import (
 	"github.com/feedgate/feedgate/internal/sql/scan"
 )
 
-// One reader serves PL/pgSQL, Snowflake Scripting and MySQL's stored programs. What a block reads does not depend on
+// One reader serves the procedural languages of all the dialects. What a block reads does not depend on
 // which of its branches run, so the reader does not nest: it takes each statement and expression as it comes.
 // Whatever it does not recognise becomes a step that fails to parse.
 
@@ -137,7 +137,7 @@ func (b *body) simple(ts scan.Tokens) {
 		b.declaration(rest.From(rest.Past(rest.Past(0, "variable"), "var")))
 	case verb.Is("assert") && b.dialect.Grammar.ScriptsDeclare:
 		b.values(rest[:rest.Outermost("as")])
-	case verb.Is("set") && !b.dialect.Grammar.DollarQuotes:
+	case verb.Is("set") && !b.dialect.Grammar.SetNeverAssigns:
 		for _, item := range rest.Items() {
 			b.assignment(item)
 		}

@@ -243,7 +243,7 @@ func (o *outline) objectClass(object scan.Token) Class {
 		return Query
 	case "domain":
 		return Alter
-	case "schema":
+	case "schema", "database":
 		if drops {
 			return Alter
 		}

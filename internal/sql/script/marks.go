@@ -33,6 +33,7 @@ var (
 		`import|from|include|snapshot|test|materialization|condition|break|continue)\b(.*?)%\}` +
 		`|\{\{[^{}]*\bloop\.(?:last|first)\b[^{}]*\}\}|\{\{-?\s*config\s*\(.*?\)\s*-?\}\}`) // these two print no SQL of note
 	betweenRounds  = regexp.MustCompile(`^\s*(?:not\s+loop\.(?:last|first)|loop\.index0?\s*(?:>|!=)|loop\.nextitem)`)
+	onlySeparates  = regexp.MustCompile(`(?i)^(?:[\s,;+*|-]|\b(?:union|all|distinct|intersect|except|and|or)\b|'[^']*')*\{%`)
 	optionalClause = regexp.MustCompile(`(?s)\[\[(?:[^\]]|\][^\]])*?\{\{.*?\]\]`)
 	psqlCondition  = regexp.MustCompile(`^\\(if|elif|else|endif)\b`)
 )
@@ -46,6 +47,9 @@ func findMarks(text string, d *dialect.Dialect) (marks []mark) {
 		tag := mark{start: m[0], end: m[1]}
 		if m[4] >= 0 {
 			tag.role = roleOf(m[2] >= 0, text[m[4]:m[5]], text[m[6]:m[7]])
+		}
+		if tag.role == opensSkipped && !onlySeparates.MatchString(text[tag.end:]) {
+			tag.role = opens
 		}
 		marks = append(marks, tag)
 	}

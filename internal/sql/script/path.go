@@ -28,6 +28,16 @@ func (s Statement) SearchPath(current [][]string) [][]string {
 	return path
 }
 
+// Qualify completes a name from the first schema on a path.
+func Qualify(parts []string, path [][]string) []string {
+	for _, home := range path {
+		if len(parts) > 0 && len(parts) < 3 && home[0] != "$user" {
+			return slices.Concat(home[:max(0, len(home)+1-len(parts))], parts)
+		}
+	}
+	return parts
+}
+
 func (s Statement) use(ts scan.Tokens, current [][]string) [][]string {
 	if ts.At(1).Is("role", "warehouse", "secondary") && len(ts) > 2 {
 		return current

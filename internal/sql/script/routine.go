@@ -56,7 +56,7 @@ func bodyStart(ts scan.Tokens, d *dialect.Dialect) (start int, isQuoted bool) {
 			return i, false
 		case t.Is("as") && next.Is("(", "select", "with", "from"):
 			return i + 1, false
-		case d.Grammar.DollarQuotes, d.Grammar.AngleTypes, before.Is("character"), next.Is("time"):
+		case d.Grammar.BodiesAreMarked, before.Is("character"), next.Is("time"):
 		case statementVerbs[t.Key], proceduralVerbs[t.Key], t.Is("truncate"), next.Is(":"):
 			return i, false
 		}

@@ -49,8 +49,8 @@ func (a *account) signIn(user, role string, parameters map[string]string) (*sess
 	return s, err
 }
 
-func (s *session) exec(statement string, args ...any) error {
-	_, err := s.conn.ExecContext(context.Background(), statement, args...)
+func (s *session) exec(statement string) error {
+	_, err := s.conn.ExecContext(context.Background(), statement)
 	return err
 }
 
@@ -64,8 +64,8 @@ func (s *session) query(statement string, args ...any) (r result, err error) {
 }
 
 // cell returns the one value of a query, or "".
-func (s *session) cell(query string, args ...any) (value string) {
-	_ = s.conn.QueryRowContext(context.Background(), query, args...).Scan(&value)
+func (s *session) cell(query string) (value string) {
+	_ = s.conn.QueryRowContext(context.Background(), query).Scan(&value)
 	return value
 }
 

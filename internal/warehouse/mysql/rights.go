@@ -43,7 +43,7 @@ func (r rights) statement(on manifests.Name, privileges ...string) string {
 		return manifests.MySQL.Quote(name)
 	}
 	option := ""
-	if i := slices.Index(privileges, grantOption); i >= 0 {
+	if slices.Contains(privileges, grantOption) {
 		privileges, option = []string{"SELECT"}, " WITH "+grantOption
 	}
 	return "GRANT " + strings.Join(privileges, ", ") + " ON " + quote(on.Schema) + "." + quote(on.Table) + " TO " + r.grantee + option

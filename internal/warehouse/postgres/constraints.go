@@ -10,7 +10,7 @@ import (
 )
 
 // constraintsQuery gives each one's kind, name, condition, keys, scope, other table, and that table's keys or the operators.
-
+//
 // A partition's own constraints are for the rows that go to it.
 // A default is left out if working it out would change something.
 const constraintsQuery = `

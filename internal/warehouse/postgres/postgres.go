@@ -1,4 +1,4 @@
-// Package postgres is the warehouse engine for PostgreSQL. It has every extra, and masks by column privileges. Start with [Open].
+// Package postgres is the warehouse engine for PostgreSQL. It masks by column privileges. Start with [Open].
 package postgres
 
 import (

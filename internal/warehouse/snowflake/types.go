@@ -11,7 +11,7 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// AsStored leaves the value as it is, since it is only ever tested for NULL.
+// AsStored leaves the value as it is.
 func (engine) AsStored(value string, _ manifests.Type) string { return value }
 
 func asText(value string) string { return "TO_VARCHAR(" + value + ")" }

@@ -30,25 +30,46 @@ func (f File) Tree() (*Node, error) {
 	return Parse(text)
 }
 
-// Parse reads JSON or YAML. Its errors quote none of the text, which may hold a password.
+// Parse reads JSON, or one document of YAML. Its errors quote none of the text, which may hold a password.
 func Parse(text string) (*Node, error) {
+	documents, err := ParseAll(text)
+	switch {
+	case err != nil || len(documents) == 0:
+		return nil, err
+	case len(documents) > 1:
+		return nil, errors.New("it has several YAML documents, where one is expected")
+	}
+	return documents[0], nil
+}
+
+// ParseAll is [Parse] for YAML that may have several documents, with --- between them.
+func ParseAll(text string) (documents []*Node, _ error) {
 	start := strings.TrimSpace(text)
 	if start == "" {
 		return nil, errors.New("it is empty")
 	}
 	if start[0] == '{' || start[0] == '[' {
-		return parseJSON(text)
+		root, err := parseJSON(text)
+		return []*Node{root}, err
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		line := 0
-		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
-		return nil, fmt.Errorf("its YAML is damaged near line %d", max(line, 1))
+	decoder, b := yaml.NewDecoder(strings.NewReader(text)), new(builder)
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			line := 0
+			_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
+			return nil, fmt.Errorf("its YAML is damaged near line %d", max(line, 1))
+		}
+		root, err := b.fromYAML(document.Content[0], 0)
+		if err != nil {
+			return nil, err
+		}
+		if root != nil {
+			documents = append(documents, root)
+		}
 	}
-	if len(document.Content) == 0 {
-		return nil, nil
-	}
-	return new(builder).fromYAML(document.Content[0], 0)
 }
 
 // A builder makes nodes, within the limits. A few lines of YAML aliases can ask for billions.

@@ -3,6 +3,7 @@ package grafana
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,38 +26,59 @@ func (Provider) Claims(name, head string) bool {
 
 // Read implements [artefact.Provider].
 func (Provider) Read(files []artefact.File, _ manifests.Dialect) (found artefact.Found) {
-	roots := make([]*artefact.Node, len(files))
+	documents := make([][]*artefact.Node, len(files))
 	library := map[string]*artefact.Node{}
 	for i, f := range files {
 		var err error
-		roots[i], err = f.Tree()
+		documents[i], err = documentsOf(f)
 		found.Failed(f, err)
-		for _, panel := range slices.Concat(roots[i].Items("__elements"), []*artefact.Node{roots[i], roots[i].Get("result")}) {
-			if model := panel.Get("model"); model != nil {
-				library[panel.Text("uid")] = model
+		for _, root := range documents[i] {
+			for _, panel := range slices.Concat(root.Items("__elements"), []*artefact.Node{root, root.Get("result")}) {
+				if model := panel.Get("model"); model != nil {
+					library[panel.Text("uid")] = model
+				}
 			}
 		}
 	}
-	for i, root := range roots {
-		by := artefact.Reader{Name: artefact.Stem(files[i].Name), File: files[i].Name}
-		for _, document := range documentsIn(root) {
+	for i, f := range files {
+		by := artefact.Reader{Name: artefact.Stem(f.Name), File: f.Name}
+		for _, document := range documents[i] {
 			found.Add(readDashboard(document, by, func(uid string) *artefact.Node { return library[uid] })...)
 		}
 	}
 	return found
 }
 
+// documentsOf returns those that it could read, even with an error.
+func documentsOf(f artefact.File) (documents []*artefact.Node, _ error) {
+	text, err := f.Text()
+	if err != nil {
+		return nil, err
+	}
+	roots, err := artefact.ParseAll(text)
+	if len(roots) == 1 && roots[0].IsList() {
+		roots = roots[0].Items()
+	}
+	for _, root := range roots {
+		inner, damage := documentsIn(root)
+		documents, err = append(documents, inner...), cmp.Or(err, damage)
+	}
+	return documents, err
+}
+
 // documentsIn also finds the dashboards that Kubernetes keeps as strings, in a ConfigMap or an operator's resource.
-func documentsIn(root *artefact.Node) (documents []*artefact.Node) {
+func documentsIn(root *artefact.Node) (documents []*artefact.Node, damage error) {
 	for _, n := range slices.Concat(root.Items("data"), []*artefact.Node{root.Get("spec", "json")}) {
 		if inner := n.Embedded(); inner.IsMap() {
 			documents = append(documents, inner)
+		} else if signs.MatchString(n.Text()) {
+			damage = fmt.Errorf("the dashboard at line %d is damaged or cut off", n.Line())
 		}
 	}
 	if documents == nil {
-		return []*artefact.Node{root}
+		documents = []*artefact.Node{root}
 	}
-	return documents
+	return documents, damage
 }
 
 // A dashboard is one as it is walked.

@@ -102,7 +102,7 @@ func (m *model) objectsOf(key string) objects {
 	}
 	for _, p := range m.declared {
 		name := strings.TrimPrefix(p.value, "+")
-		if p.key == key && all.byName[name] == nil && m.gaps != nil { // its base may be in what is missing
+		if p.key == key && all.byName[name] == nil { // its base is in something that is missing
 			all.add(&object{param: &param{key: key, value: name, file: p.file, line: p.line}, isPartial: true})
 		}
 	}

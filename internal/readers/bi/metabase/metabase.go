@@ -3,6 +3,7 @@ package metabase
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 
 	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
@@ -27,15 +28,26 @@ func (Provider) Read(files []artefact.File, d manifests.Dialect) (found artefact
 			continue
 		}
 		entities := []*artefact.Node{n}
-		if n.IsList() {
-			entities = n.Items()
+		if list := cmp.Or(n.Get("data"), n); list.IsList() { // the API wraps the lists that it gives in pages
+			entities = list.Items()
 		}
 		for _, each := range entities {
+			if kindOf(each) == "" && hasQuery(each) {
+				found.Failed(f, errors.New("its questions are laid out in a way that is not known"))
+			}
 			l.add(kindOf(each), each, artefact.Reader{File: f.Name, Line: max(each.Get("dataset_query").Line(), 1)})
 		}
 	}
 	found.Add(l.queries()...)
 	return found
+}
+
+func hasQuery(n *artefact.Node) (has bool) {
+	n.Walk("", func(key string, _ *artefact.Node) bool {
+		has = has || key == "dataset_query"
+		return !has
+	})
+	return has
 }
 
 // A kind is a kind of entity, as the API's paths spell it.

@@ -121,8 +121,11 @@ func (c *cell) call(function string) {
 		c.followUse(text)
 	}
 	isKnown := isText && !strings.HasSuffix("."+text, "."+unknown)
+	startsUnknown := strings.HasPrefix(strings.TrimSpace(text), unknown) || strings.TrimSpace(text) == ""
 	switch {
 	case c.run(text), isBare:
+	case startsUnknown && slices.Contains(takeSQL, function):
+		c.lack("the SQL that is given to " + function + " cannot be followed")
 	case isKnown && isSparks && function == "sql":
 		c.runIfItReads(text)
 	case isKnown && slices.Contains(takeTables, function) && tableName.MatchString(text):

@@ -15,7 +15,7 @@ var (
 	bareSQL   = regexp.MustCompile(`(?ims)^[ \t]*(?:select[ \t\n]+[^=.\s]|with\s+(?:recursive\s+)?\w+\s+as\s*\(|insert\s+into\s).*`)
 	lineMagic = regexp.MustCompile(`(?m)^[ \t]*(?:[\w.]+[ \t]*=[ \t]*)?(?:%(\w+)|!)((?:[^\n\\]|\\.|\\\n)*)`)
 
-	firstVerb = regexp.MustCompile(`(?i)(?:^|\s)(\(?(?:select|with|create|insert|update|delete|merge|explain|call)\b)`)
+	firstVerb = regexp.MustCompile(`(?i)(?:^|\s)(\(?(?:select|with|create|insert|update|delete|merge|explain|call|copy|table)\b)`)
 	resultTo  = regexp.MustCompile(`^\s*\w+\s*=?\s*<<`)
 	saves     = regexp.MustCompile(`(?:--save|-S)[ =](\w+)`)
 	fromFile  = regexp.MustCompile(`(?:^|\s)(?:--file|-f)[ =]`)
@@ -93,9 +93,12 @@ func (n *notebook) magic(first, rest string) {
 		}
 	}
 	whole := strings.TrimSpace(first + rest)
-	if !n.run(sql) && (fromFile.MatchString(options) || whole != "" && reference.FindString(whole) == whole && whole[0] == '{') {
+	isVariable := whole != "" && reference.FindString(whole) == whole && whole[0] == '{'
+	if !readsTables.MatchString(sql) && (isVariable || fromFile.MatchString(options)) {
 		n.lack("a magic's SQL is in a file, or in a variable that cannot be followed")
+		return
 	}
+	n.runCell(sql)
 }
 
 func (n *notebook) withVariables(text string) string {

@@ -75,7 +75,7 @@ func read(file string, root *artefact.Node, d manifests.Dialect) []artefact.Quer
 		switch {
 		case cell.Text("cell_type") != "code", n.cellMagic(source):
 		case strings.EqualFold(language, "sql"):
-			n.run(source)
+			n.runCell(source)
 		default:
 			n.code(n.withoutLineMagics(source))
 		}
@@ -108,10 +108,19 @@ func (n *notebook) run(sql string) bool {
 	return isSQL
 }
 
+// runCell is for a cell of SQL. One that starts with a connection string has no statement, and may have a password.
+func (n *notebook) runCell(sql string) {
+	if !n.run(sql) && !connectionString.MatchString(sql) {
+		n.runIfItReads(sql)
+	}
+}
+
+var connectionString = regexp.MustCompile(`^\s*\S+://`)
+
 // runIfItReads is for a text that is known to be SQL, and so may start in any way.
 func (n *notebook) runIfItReads(sql string) {
 	reads := func(s script.Statement) bool {
-		reading := []script.Class{script.Query, script.View, script.Build, script.Write, script.Block}
+		reading := []script.Class{script.Query, script.View, script.Build, script.Write, script.Export, script.Block}
 		return slices.Contains(reading, s.Class) || s.Copies() != nil
 	}
 	if slices.ContainsFunc(script.Split(sql, dialect.Of(n.dialect)), reads) {

@@ -6,6 +6,7 @@ package powerquery
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/readers/bi/artefact"
 	"github.com/feedgate/feedgate/manifests"
@@ -86,7 +87,7 @@ func (t *Tracer) member(name string) value {
 	m, isDefined := t.members[name]
 	switch {
 	case !isDefined:
-		return value{text: name}
+		return value{text: name, isMissing: !strings.Contains(name, ".") && !strings.HasPrefix(name, "#")}
 	case m.err != nil:
 		t.reads.Lack(artefact.Connection{}, m.err.Error())
 		for _, named := range tableNamed.FindAllStringSubmatch(m.text, -1) {

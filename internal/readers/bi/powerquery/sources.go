@@ -129,6 +129,8 @@ func (t *Tracer) table(v value) table {
 		return t.open(artefact.TableIn(at.connection, at.connection.Schema, at.table, t.dialect))
 	case v.kind == database:
 		t.reads.Lack(at.connection, "it picks its table in a way that is not understood")
+	case v.isMissing:
+		t.reads.Lack(artefact.Connection{}, "the query "+v.text+" is not there")
 	case v.kind == unknown && v.from == nil && isSourceLike.MatchString(v.text):
 		t.reads.Lack(artefact.Connection{}, "its source, "+v.text+", is not understood")
 	}

@@ -15,6 +15,8 @@ type value struct {
 	names []string          // of a record's fields
 	from  []artefact.Origin // the columns that it is worked out from
 
+	isMissing bool // its name is neither a query's nor, going by its form, the library's
+
 	table    table // or the table of a row
 	location location
 	function *expr

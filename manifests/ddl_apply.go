@@ -18,6 +18,7 @@ func ApplyDDL(tables []Table, scripts []Script, d Dialect, searchPath []string) 
 		b.Tables = append(b.Tables, t)
 	}
 	path := b.path
+	b.scripts = scripts
 	for _, file := range scripts {
 		b.path = path
 		b.makeWayFor(file)
@@ -25,12 +26,7 @@ func ApplyDDL(tables []Table, scripts []Script, d Dialect, searchPath []string) 
 			return Schema{}, err
 		}
 	}
-	b.addFields()
-	b.addLabels()
-	for _, d := range b.definitions {
-		b.Definitions = append(b.Definitions, d.Definition)
-	}
-	return b.Schema, nil
+	return b.finish(), nil
 }
 
 // makeWayFor allows for two ways in which a catalogue differs from DDL: it has its names in full, and lists views as tables.

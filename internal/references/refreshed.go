@@ -20,7 +20,7 @@ func Refreshed(tx *ledger.Tx, p *config.Policy) (all readers.Refreshed, err erro
 	}
 	all.Listings = map[string]readers.Listing{}
 	for name := range p.Lineage.Servers {
-		if all.Listings[name], err = tx.Listing(name); err != nil {
+		if all.Listings[name], err = tx.ServerListing(name); err != nil {
 			return all, err
 		}
 	}

@@ -60,12 +60,12 @@ func (t *Tx) ListHealth() (ListHealth, error) {
 func (t *Tx) SaveListHealth(h ListHealth) error { return put(t, "feedgate_meta", "list", h) }
 
 // Listing returns what was last read from a BI server, or the zero value.
-func (t *Tx) Listing(server string) (readers.Listing, error) {
+func (t *Tx) ServerListing(server string) (readers.Listing, error) {
 	l, _, err := record[readers.Listing](t, `SELECT body FROM feedgate_meta WHERE name = $1`, "server "+server)
 	return l, err
 }
 
 // SaveListing replaces it.
-func (t *Tx) SaveListing(server string, l readers.Listing) error {
+func (t *Tx) SaveServerListing(server string, l readers.Listing) error {
 	return put(t, "feedgate_meta", "server "+server, l)
 }
