@@ -79,7 +79,7 @@ func (b *schemaBuilder) finish() Schema {
 func build(scripts []Script, d Dialect, searchPath []string, named homeParts) (*schemaBuilder, error) {
 	b := &schemaBuilder{dialect: dialect.OrDefault(d), domains: map[string]Column{}, parents: map[Name][]Name{}}
 	b.composites, b.enums, b.collations = map[string]*Table{}, map[string][]string{}, map[Name]string{}
-	b.scripts, b.usedDomains = scripts, map[string]bool{}
+	b.usedDomains = map[string]bool{}
 	b.homes = homes{named: named, used: map[Name]bool{}}
 	for _, file := range scripts {
 		b.path, b.homes.current = nil, Name{}
@@ -100,7 +100,6 @@ type schemaBuilder struct {
 	Schema
 	dialect     Dialect
 	path        [][]string
-	scripts     []Script
 	domains     map[string]Column
 	usedDomains map[string]bool
 	composites  map[string]*Table   // by their names in lower case
@@ -138,13 +137,12 @@ func (b *schemaBuilder) apply(file Script) error {
 		case script.View, script.Routine, script.Attached:
 			b.define(s, file.File)
 		case script.Build:
-			b.defineByQuery(s, file.File)
+			err = cmp.Or(err, b.replaceByQuery(s))
+			b.define(s, file.File)
 		case script.CreateTable, script.Alter:
 			err = cmp.Or(err, b.shape(s, file.File))
 		case script.Query, script.Block:
 			err = cmp.Or(err, hiddenDDL(s), b.calledDDL(s))
-		case script.Include:
-			err = b.includedDDL(s)
 		case script.Inert:
 			err = cmp.Or(err, misspelledDDL(s), b.renameSchema(s))
 		}

@@ -18,7 +18,6 @@ func ApplyDDL(tables []Table, scripts []Script, d Dialect, searchPath []string) 
 		b.Tables = append(b.Tables, t)
 	}
 	path := b.path
-	b.scripts = scripts
 	for _, file := range scripts {
 		b.path = path
 		b.makeWayFor(file)

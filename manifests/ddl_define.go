@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"regexp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -30,35 +29,6 @@ func (b *schemaBuilder) define(s script.Statement, file string) {
 		b.undefineName(d.Name)
 	}
 	b.definitions = append(b.definitions, d)
-}
-
-// defineByQuery lets CREATE TABLE … AS take the place of the table that has its name.
-func (b *schemaBuilder) defineByQuery(s script.Statement, file string) {
-	if s.Verb == "create" && !s.Temporary && len(s.Target) > 0 {
-		if i := b.find(s.Target); i >= 0 && b.Tables[i].Name.Matches(b.qualify(s.Target)) {
-			if ifNotExists.MatchString(s.Text) || b.onlyRefills(s, i) {
-				return
-			}
-			b.Tables = slices.Delete(b.Tables, i, i+1)
-		}
-	}
-	b.define(s, file)
-}
-
-var ifNotExists = regexp.MustCompile(`(?i)^[^(]*?\btable\s+if\s+not\s+exists\b`)
-
-// onlyRefills reports whether a table is made again from its own *, as when it is rid of repeats.
-func (b *schemaBuilder) onlyRefills(s script.Statement, table int) bool {
-	tree, err := s.Parse()
-	if err != nil {
-		return false
-	}
-	query := tree.Root.GetCreateTableAsStmt().GetQuery().GetSelectStmt()
-	if len(query.GetTargetList()) != 1 || len(query.FromClause) != 1 || query.FromClause[0].GetRangeVar() == nil || query.WithClause != nil {
-		return false
-	}
-	selected := query.TargetList[0].GetResTarget().GetVal().GetColumnRef().GetFields()
-	return len(selected) == 1 && selected[0].GetAStar() != nil && b.find(parse.Relation(query.FromClause[0].GetRangeVar())) == table
 }
 
 // follow notes that a partition or a stream has the columns of a table, so that its readers are that table's too.

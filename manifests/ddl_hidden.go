@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +17,7 @@ func hiddenDDL(s script.Statement) error {
 		return nil
 	}
 	changes := m.Has("create") || m.Has("column") || (m.Has("alter") || m.Has("drop")) && !m.Has("constraint") && !m.Has("owner")
-	if s.Class == script.Block && (changes || altersColumns(s.Text)) {
+	if s.Class == script.Block && (changes || changedWithin(s.Text) != nil) {
 		return problem.New("%s may change tables, and cannot be followed", blockName(s)).Try(compareDumps)
 	}
 	if s.Class == script.Block {
@@ -36,38 +35,37 @@ func hiddenDDL(s script.Statement) error {
 const compareDumps = "compare dumps or live catalogues instead"
 
 var (
-	// tableAction has, as its group, the word after the verb of an action of ALTER TABLE.
-	tableAction = regexp.MustCompile(`(?i)(?:\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?\S+\s|,)\s*` +
-		`(?:add|drop|alter|rename|modify|change)\s+(\w*)`)
+	comment    = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/`)
+	tableDDL   = regexp.MustCompile(`(?i)\b(alter|drop)\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?([^\s;]+)([^;]*)`)
+	actionVerb = regexp.MustCompile(`(?i)(?:^|,)\s*(?:add|drop|alter|rename|modify|change)\s+(\w*)`)
+
 	besidesColumns = dialect.WordsOf("constraint primary foreign unique check index key fulltext spatial partition")
 )
 
-func altersColumns(sql string) bool {
+// changedWithin names, as they are written, the tables that the DDL within some code drops, or whose columns it alters.
+func changedWithin(code string) (tables []string) {
 	isOfColumn := func(action []string) bool { return !besidesColumns[strings.ToLower(action[1])] }
-	return slices.ContainsFunc(tableAction.FindAllStringSubmatch(sql, -1), isOfColumn)
+	for _, m := range tableDDL.FindAllStringSubmatch(comment.ReplaceAllString(code, " "), -1) {
+		if strings.EqualFold(m[1], "drop") || slices.ContainsFunc(actionVerb.FindAllStringSubmatch(m[3], -1), isOfColumn) {
+			tables = append(tables, strings.TrimRight(m[2], "',"))
+		}
+	}
+	return tables
 }
 
-// calledDDL refuses the call of a procedure that alters columns.
+// calledDDL refuses the call of a routine that changes one of the tables.
 func (b *schemaBuilder) calledDDL(s script.Statement) error {
-	if s.Verb != "call" {
-		return nil
+	isKnown := func(written string) bool {
+		name, err := ParseName(written, b.dialect)
+		return err == nil && b.find(name.Parts()) >= 0
 	}
+	named := s.Mentions()
 	for _, d := range b.definitions {
-		if s.Mentions().Has(d.Name.Table) && altersColumns(d.SQL) {
+		if named.Has(d.Name.Table) && slices.ContainsFunc(changedWithin(d.SQL), isKnown) {
 			return problem.New("%s may change tables, and cannot be followed", d.Name).Try(compareDumps)
 		}
 	}
 	return nil
-}
-
-// includedDDL refuses a client's command to run a file, unless that is among the scripts.
-func (b *schemaBuilder) includedDDL(s script.Statement) error {
-	words := strings.Fields(s.Text)
-	file := filepath.Base(strings.Trim(words[len(words)-1], `'";`))
-	if slices.ContainsFunc(b.scripts, func(given Script) bool { return filepath.Base(given.File) == file }) {
-		return nil
-	}
-	return problem.New("this runs %s, which may change tables", file).Try("give a folder that has that file too, or a dump")
 }
 
 var replaceTable = regexp.MustCompile(`(?i)^replace\s+table\s`)
@@ -77,7 +75,7 @@ func disguisedDDL(s script.Statement) error {
 	switch {
 	case s.Verb == "replace" && replaceTable.MatchString(s.Text):
 		return problem.New("REPLACE TABLE cannot be followed").Try("write CREATE OR REPLACE TABLE")
-	case s.Verb == "set" && s.Mentions().Has("table") && altersColumns(s.Text): // which MySQL goes on to PREPARE
+	case s.Verb == "set" && changedWithin(s.Text) != nil: // which MySQL goes on to PREPARE
 		return problem.New("the SQL in a variable may change tables, and cannot be followed").Try(compareDumps)
 	}
 	return nil

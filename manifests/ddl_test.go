@@ -60,20 +60,17 @@ func TestParseDDL(t *testing.T) {
 		{Postgres, "CREATE TABLE t (a date); DO $$ BEGIN -- add it\nALTER TABLE t ADD CONSTRAINT k UNIQUE (a); END $$", "t[](a date)"},
 		{MySQL, "SET @s = 'ALTER TABLE t DROP a'; PREPARE p FROM @s; EXECUTE p",
 			"s.sql:1:1: the SQL in a variable may change tables, and cannot be followed"},
-		{MySQL, "CREATE PROCEDURE m() BEGIN ALTER TABLE t DROP COLUMN a; END;\nCALL m()",
+		{MySQL, "CREATE TABLE t (a date); CREATE PROCEDURE m() BEGIN ALTER TABLE t DROP COLUMN a; END;\nCALL m()",
 			"s.sql:2:1: m may change tables, and cannot be followed"},
-		{Postgres, "CREATE TABLE t (a date);\n\\ir more/inc.sql", "s.sql:2:1: this runs inc.sql, which may change tables"},
-		{Postgres, "CREATE TABLE t (a date);\n\\i ./s.sql", "t[](a date)"},
+		{Postgres, "CREATE TABLE t (a date); CREATE FUNCTION m() RETURNS void LANGUAGE sql AS $$ DROP TABLE t $$;\nSELECT m()",
+			"s.sql:2:1: m may change tables, and cannot be followed"},
+		{MySQL, "CREATE TABLE t (a date); CREATE PROCEDURE m() BEGIN SELECT a, change FROM t; DROP TABLE scratch; END; CALL m()", "t[](a date)"},
 		{Postgres, "CREATE DOMAIN d AS date; CREATE TABLE t (a d);\nDROP DOMAIN d CASCADE",
 			"s.sql:2:1: this changes the columns of the domain d, and cannot be followed"},
 		{Postgres, "CREATE DOMAIN d AS date NOT NULL; CREATE TABLE t (a d);\nALTER DOMAIN d DROP NOT NULL",
 			"s.sql:2:1: this changes the columns of the domain d, and cannot be followed"},
 		{Postgres, "DROP DOMAIN IF EXISTS d CASCADE; CREATE DOMAIN d AS date; CREATE TABLE t (a d)", "t[](a date)"},
 		{Postgres, `SET search_path = "$user", s; CREATE TABLE t (a date)`, "s.t[](a date)"},
-		{Snowflake, "CREATE TABLE t (a date); CREATE TABLE u (b date); CREATE OR REPLACE TABLE t AS SELECT b FROM u", "U[](B date)"},
-		{Snowflake, "CREATE TABLE t (a date); CREATE OR REPLACE TABLE t AS SELECT DISTINCT * FROM t WHERE a > 0", "T[](A date)"},
-		{Snowflake, "CREATE TABLE t (a date); CREATE TABLE IF NOT EXISTS t AS SELECT 1 AS b", "T[](A date)"},
-		{BigQuery, "CREATE TABLE s.t (a date, b date); CREATE OR REPLACE TABLE s.t AS SELECT * EXCEPT (a) FROM s.t", ""},
 		{Databricks, "CREATE TABLE t (a date);\nREPLACE TABLE t (b date)", "s.sql:2:1: REPLACE TABLE cannot be followed"},
 		{MySQL, "CREATE TABLE s.t (a date); CREATE TABLE r.u (a date); DROP DATABASE s", "r.u[](a date)"},
 		{Snowflake, "CREATE TABLE d.s.t (a date); CREATE TABLE e.s.u (a date); DROP DATABASE d", "E.S.U[](A date)"},
@@ -118,5 +115,30 @@ func TestATriggerGoesWithItsOwnTable(t *testing.T) {
 	schema, err := ParseDDL([]Script{{"s.sql", sql + "DROP TRIGGER g ON t; DROP TABLE v"}}, Postgres, nil)
 	if err != nil || len(schema.Definitions) != 1 || !strings.Contains(schema.Definitions[0].SQL, "ON u") {
 		t.Errorf("got %v, %v", schema.Definitions, err)
+	}
+}
+
+func TestATableThatIsMadeAgainHasItsQuerysColumns(t *testing.T) {
+	const before = "CREATE TABLE t (a date, b text); CREATE TABLE u (c date); CREATE OR REPLACE TABLE "
+	for sql, want := range map[string]string{
+		"t AS SELECT a FROM t; ALTER TABLE t ADD z date":                                "A date, Z date",
+		"t AS SELECT o.* FROM t o, u QUALIFY row_number() OVER (ORDER BY a) = 1":        "A date, B text",
+		"t AS SELECT * EXCLUDE n FROM (SELECT *, 1 AS n FROM t)":                        "A date, B text",
+		"t AS WITH x AS (SELECT * FROM u) SELECT * RENAME c AS d FROM x UNION SELECT 1": "D date",
+		"t AS SELECT a::text, lower(b) AS b FROM t":                                     "A text, B ",
+		"t AS SELECT * REPLACE (b::date AS b) FROM some_view":                           "A date, B date",
+		"backup.t AS SELECT a FROM t":                                                   "A date, B text",
+	} {
+		schema, err := ParseDDL([]Script{{"s.sql", before + sql}}, Snowflake, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, c := range schema.Tables[0].Columns {
+			got = append(got, c.Name+" "+c.Type.String())
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s\n got %q\nwant %q", sql, got, want)
+		}
 	}
 }

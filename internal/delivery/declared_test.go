@@ -53,6 +53,7 @@ func TestAnArrayMustArriveAsOne(t *testing.T) {
 		{"integer[]", parquetOf(arrow.ListOf(text), `[{"a": ["x"]}]`), "text[]"},
 		{"integer[]", parquetOf(object, `[{"a": {"x": 1}}]`), "jsonb"},
 		{"text[]", parquetOf(text, `[{"a": "x"}]`), "text"},
+		{"text[]", parquetOf(text, `[{"a": "{x}"}]`), "text[]"},
 		{"integer[]", `{"a": [1, 2]}` + "\n" + `{"a": "{3}"}` + "\n" + `{"a": null}`, "integer[]"},
 		{"integer[]", `{"a": [99999999999999]}`, "text[]"},
 		{"integer[]", `{"a": 1}`, "text"},

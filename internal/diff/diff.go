@@ -68,6 +68,9 @@ func Observe(ctx context.Context, w workspace.Workspace, o Options) ([]observe.R
 	finder := locate.ForFeeds(w.Policy, w.Log)
 	defer finder.Close()
 	s, err := readSides(ctx, finder, o)
+	if err == nil {
+		err = s.checkIncluded(finder.Dialect())
+	}
 	if err != nil {
 		return nil, err
 	}

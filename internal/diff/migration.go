@@ -2,11 +2,14 @@ package diff
 
 import (
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/locate"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
@@ -42,4 +45,22 @@ func noteIfMigration(s sides, results []observe.Result, cameOrWent map[int]manif
 		const note = "NEW has none of the tables of OLD. If it is a migration, pass --migration."
 		results[0].Delivery.Notes = append(results[0].Delivery.Notes, note)
 	}
+}
+
+// checkIncluded refuses a new side that has its client run a file which it does not have, since that may change any table.
+func (s sides) checkIncluded(d manifests.Dialect) error {
+	for _, file := range s.next.Scripts {
+		for _, statement := range script.Split(file.SQL, dialect.Of(dialect.OrDefault(d))) {
+			words := strings.Fields(statement.Text)
+			if statement.Class != script.Include || len(words) < 2 {
+				continue
+			}
+			included := filepath.Base(strings.Trim(words[1], `'";`))
+			if !slices.ContainsFunc(s.next.Scripts, func(given manifests.Script) bool { return filepath.Base(given.File) == included }) {
+				return problem.At(problem.Line(file.File, statement.Line), "this runs %s, which may change tables", included).
+					Try("give a folder that has that file too, or a dump")
+			}
+		}
+	}
+	return nil
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/feedgate/feedgate/internal/gate/observe"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
-	"github.com/feedgate/feedgate/internal/warehouse"
-	"github.com/feedgate/feedgate/internal/words"
-	"github.com/feedgate/feedgate/manifests"
 )
 
 // Grade returns the verdict on a delivery, given the feed's state. It changes nothing.
@@ -90,25 +87,13 @@ func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, no
 	v.Mend = v.Words.Mend
 	v.Notes = append(v.Notes, standingNotes(r, state, closed, t)...)
 	v.Notes = append(v.Notes, positionNotes(r, v)...)
+	if t.Appends && v.Action != Hold {
+		v.Notes = append(v.Notes, overtakingNotes(p, r, state)...)
+	}
 	if r.Before == nil && !r.Files.Absent {
 		v.Notes = append(v.Notes, firstInspectionNote(r, t.Writes() && v.Action != Hold && !r.IsPreview()))
 	}
 	return v, closed
-}
-
-// positionNotes warn of what a file that passes may yet do in a loader that ignores its header.
-func positionNotes(r observe.Result, v *FeedVerdict) []string {
-	has := func(kinds ...manifests.Kind) bool {
-		return slices.ContainsFunc(v.Findings, func(f grader.Finding) bool { return slices.Contains(kinds, f.Kind) })
-	}
-	switch {
-	case r.Source != nil || v.Action == Hold:
-	case r.Settings.LoadBy == "" && has(manifests.Reordered):
-		return []string{`If your loader goes by position, as COPY does, values change columns. Set load_by = "position" to stop that.`}
-	case r.Settings.ByPosition() && has(manifests.Added, manifests.Dropped):
-		return []string{"No column has moved, but a loader such as COPY refuses a file with more or fewer columns than it expects."}
-	}
-	return nil
 }
 
 // howGone says why the held findings would no longer be seen, since the source is not always to thank.
@@ -172,33 +157,4 @@ func (v *FeedVerdict) addFindings(state *ledger.Feed, check ledger.Check) {
 			v.Notes = append(v.Notes, fmt.Sprintf("An earlier check's --fail-on holds %q.", f.Message))
 		}
 	}
-}
-
-// standingNotes say what the run does to a hold, and what it leaves for a load to do.
-func standingNotes(r observe.Result, state *ledger.Feed, closed *ledger.Hold, t Terms) (notes []string) {
-	switch {
-	case closed != nil && r.Files.Preview:
-		notes = append(notes, "The hold stays until the load runs.")
-	case closed != nil && r.IsPreview():
-		notes = append(notes, "The hold stays until append runs.")
-	case closed != nil && t.DryRun:
-		notes = append(notes, "The hold would be closed.")
-	case closed != nil:
-		notes = append(notes, "The hold is closed: "+oncall.Outcome(*closed)+".")
-	}
-	if r.IsPreview() && r.Plan != nil && r.Plan.Standing == warehouse.Retry {
-		notes = append(notes, "These rows are in the target already, as load "+r.Plan.Earlier+".")
-	}
-	if !t.Loads && !t.Backfill && state.LoadFailure != nil {
-		notes = append(notes, "The last load failed, and stands until feedgate runs one that succeeds: "+state.LoadFailure.Cause+".")
-	}
-	return notes
-}
-
-func firstInspectionNote(r observe.Result, recorded bool) string {
-	outcome := "to be the baseline once a load goes on"
-	if recorded {
-		outcome = "recorded as the baseline"
-	}
-	return fmt.Sprintf("First inspection: %s, %s.", words.Count(len(r.Delivery.Table.Columns), "column"), outcome)
 }

@@ -23,6 +23,7 @@ type PastChange struct {
 	At     time.Time `json:"at"`
 	Feed   string    `json:"feed"`
 	grader.Finding
+	Earlier      grader.Band       `json:"earlier_severity,omitempty"` // if it was a Stop, and has since been graded lower
 	State        ledger.State      `json:"state"`
 	AcceptedAt   time.Time         `json:"accepted_at,omitzero"`
 	EndedAt      time.Time         `json:"ended_at,omitzero"`
@@ -49,7 +50,7 @@ func (s Service) History(ctx context.Context, feeds []string) (*History, error) 
 			for _, r := range findings {
 				h.Changes = append(h.Changes, PastChange{
 					Number: r.Seq, At: r.SeenAt, Feed: name, Finding: r.Finding,
-					State: r.State, AcceptedAt: r.AcceptedAt, EndedAt: r.EndedAt,
+					Earlier: earlierBand(r), State: r.State, AcceptedAt: r.AcceptedAt, EndedAt: r.EndedAt,
 					Cleared: r.Clearance, Acknowledged: r.Acknowledgement, Aftermath: r.Aftermath,
 				})
 			}
@@ -66,4 +67,12 @@ func (s Service) History(ctx context.Context, feeds []string) (*History, error) 
 	slices.SortStableFunc(h.Changes, func(a, b PastChange) int { return a.At.Compare(b.At) })
 	slices.SortStableFunc(h.Holds, func(a, b PastHold) int { return a.ClosedAt.Compare(b.ClosedAt) })
 	return h, err
+}
+
+// earlierBand leaves out a failed load, which pages after its grace without ever being a Stop.
+func earlierBand(r *ledger.Finding) grader.Band {
+	if r.Alerted == grader.Stop && r.Band < grader.Stop && r.Kind != grader.LoadFailed {
+		return grader.Stop
+	}
+	return grader.None
 }

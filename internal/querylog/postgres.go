@@ -1,10 +1,10 @@
 package querylog
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +31,7 @@ func newServerLog(add func(Entry)) *serverLog {
 
 func (s *serverLog) message(r *record, line int) {
 	if r[fieldSeverity] == "ERROR" {
-		s.markFailed(r[fieldSession], cmp.Or(r[fieldSQL], r[fieldQuery]))
+		s.markFailed(r[fieldSession], r.text())
 	}
 	if r[fieldSeverity] != "LOG" {
 		return
@@ -74,6 +74,11 @@ func (s *serverLog) flush() {
 	}
 }
 
+var (
+	maySetPath = regexp.MustCompile(`(?i)^\s*(?:set|reset|discard|begin)\b`)
+	resetsPath = regexp.MustCompile(`(?i)^(?:reset\s+(?:all|search_path)|discard\s+all)\b`)
+)
+
 // release adds an entry, and repeats it for each schema that its session has put on the search path.
 // The entry itself keeps the policy's path, since a later session may have been given the same process id.
 func (s *serverLog) release(session string, e Entry) {
@@ -83,10 +88,13 @@ func (s *serverLog) release(session string, e Entry) {
 		repeat.Original, repeat.Schema = e.SQL, schema[0]
 		s.add(repeat)
 	}
-	if e.Failed || !strings.Contains(e.SQL, "search_path") && !strings.Contains(e.SQL, "SEARCH_PATH") {
+	if e.Failed || !maySetPath.MatchString(e.SQL) {
 		return
 	}
 	for _, statement := range script.Split(e.SQL, dialect.Of("postgres")) {
+		if resetsPath.MatchString(statement.Text) {
+			delete(s.paths, session)
+		}
 		if statement.Class == script.Setting {
 			s.paths[session] = slices.DeleteFunc(statement.SearchPath(nil), func(schema []string) bool { return schema[0] == "$user" })
 		}

@@ -65,4 +65,4 @@ func (s Statement) Hides() string {
 }
 
 // insertsValues matches the one kind of statement that is often long, and whose end is only more rows.
-var insertsValues = regexp.MustCompile(`(?i)^insert\s+into\s+[^\s(]+\s*(\([^)]*\)\s*)?values\b`)
+var insertsValues = regexp.MustCompile(`(?i)^insert\s.*\bvalues\s*\(`)

@@ -113,7 +113,7 @@ func (r *record) entry(line int) Entry {
 		r[fieldTag] = cmp.Or(r[fieldTag], r[fieldLabel])
 	}
 	e := Entry{
-		SQL:         textfile.DecodeField(cmp.Or(r[fieldSQL], r[fieldQuery])),
+		SQL:         textfile.DecodeField(r.text()),
 		User:        textfile.DecodeField(r[fieldUser]),
 		Database:    r[fieldDatabase],
 		Schema:      r[fieldSchema],
@@ -140,6 +140,14 @@ func (r *record) entry(line int) Entry {
 	}
 	e.Unreadable = cmp.Or(e.Unreadable, Withheld(e.SQL))
 	return e
+}
+
+// text chooses between two columns that may have the SQL. An id, or a kind of statement, is one word.
+func (r *record) text() string {
+	if !strings.ContainsAny(r[fieldSQL], " \n") && strings.ContainsAny(r[fieldQuery], " \n") {
+		return r[fieldQuery]
+	}
+	return cmp.Or(r[fieldSQL], r[fieldQuery])
 }
 
 // givesReason matches BigQuery's error_result if it is one. Some clients write its NULL as a record of NULLs.

@@ -114,7 +114,11 @@ func TestWithheldTextHidesReaders(t *testing.T) {
 }
 
 func TestAQuerysIDIsNotItsText(t *testing.T) {
-	for _, log := range []string{"query,querytxt\n123,SELECT a FROM t\n", `{"query": "z9", "query_text": "SELECT a FROM t"}`} {
+	for _, log := range []string{
+		"query,querytxt\n123,SELECT a FROM t\n",
+		"query,statement\nSELECT a FROM t,SELECT\n",
+		`{"query": "z9", "query_text": "SELECT a FROM t"}`,
+	} {
 		testbed.Want(t, digestOf(t, "postgres", log)[0].SQL, "SELECT a FROM t")
 	}
 	testbed.WantIn(t, digestOf(t, "postgres", "query,text\n123,SELECT a FROM t\n")[0].Hides(), "name the column of the text")
@@ -132,12 +136,14 @@ func TestWhatSnowflakeCutsOffMayReadAnyTable(t *testing.T) {
 
 func TestASessionKeepsTheSearchPathThatItSets(t *testing.T) {
 	var log strings.Builder
-	for _, line := range [][2]string{{"1", "SET search_path = sales"}, {"2", "SELECT b FROM t"}, {"1", "SELECT a FROM t"}} {
+	for _, line := range [][2]string{
+		{"1", "SET search_path = sales"}, {"2", "SELECT b FROM t"}, {"1", "SELECT a FROM t"}, {"1", "DISCARD ALL"}, {"1", "SELECT c FROM t"},
+	} {
 		fmt.Fprintf(&log, `{"pid": %s, "error_severity": "LOG", "message": "statement: %s"}`+"\n", line[0], line[1])
 	}
 	var got []string
 	for _, s := range digestOf(t, "postgres", log.String()) {
 		got = append(got, fmt.Sprint(s.SQL, ":", s.Schema, ":", s.Runs))
 	}
-	testbed.Want(t, got, "[SELECT b FROM t::1 SELECT a FROM t::1 SELECT a FROM t:sales:0]")
+	testbed.Want(t, got, "[SELECT a FROM t::1 SELECT a FROM t:sales:0 SELECT b FROM t::1 SELECT c FROM t::1]")
 }

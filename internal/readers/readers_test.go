@@ -99,7 +99,8 @@ func TestAFreshLogDoesNotStandInForAnUnreadHistory(t *testing.T) {
 }
 
 func TestLoadingOneFeedFromAnotherReadsTheOther(t *testing.T) {
-	testbed.InFolder(t, "-- log.csv --\nquery_text\nINSERT INTO facts SELECT a FROM orders\nINSERT INTO orders SELECT b FROM stage\n")
+	testbed.InFolder(t, "-- log.csv --\nquery_text\nINSERT INTO facts SELECT a FROM orders\n"+
+		"INSERT INTO orders SELECT facts FROM stage\n")
 	o := options(config.Lineage{Logs: []string{"log.csv"}})
 	o.Loaded = [][]manifests.Name{{manifests.NameOf("facts")}, {manifests.NameOf("stage"), manifests.NameOf("orders")}}
 	set, err := readers.Gather(o)

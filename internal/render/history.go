@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/oncall"
 )
@@ -35,7 +36,11 @@ func History(p Page, h *oncall.History) {
 		if c.From != "" && c.To == "" {
 			what += ", was " + c.From
 		}
-		events = append(events, event{c.At, []string{c.Feed, strconv.FormatInt(c.Number, 10), c.Band.String(), what, state}})
+		band := c.Band.String()
+		if c.Earlier != grader.None {
+			band = c.Earlier.String() + ", then " + band
+		}
+		events = append(events, event{c.At, []string{c.Feed, strconv.FormatInt(c.Number, 10), band, what, state}})
 	}
 	for _, hold := range h.Holds {
 		what := oncall.Outcome(hold.Hold)

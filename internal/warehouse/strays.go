@@ -13,6 +13,12 @@ func (d *DB) MayHoldStrays(t manifests.Type) bool {
 	return d.syntax.Stray != nil && d.syntax.Stray("x", t) != ""
 }
 
+// OnlyForStrays makes a cast leave alone the values that are of their column's type.
+func (d *DB) OnlyForStrays(c manifests.Column, expression string) string {
+	value := d.Dialect.Quote(c.Name)
+	return fmt.Sprintf("CASE WHEN %s IS NULL THEN %s ELSE (%s\n) END", d.syntax.Stray(value, c.Type), value, expression)
+}
+
 // Strays finds the values that are not of their columns' types, among the rows that a request counts.
 // The columns give the types, and each must be one that [DB.MayHoldStrays].
 func (d *DB) Strays(ctx context.Context, stage Stage, req rows.Request, columns ...manifests.Column) (map[string]rows.Strays, error) {

@@ -178,8 +178,8 @@ func (s *columnStats) addNested(p *Plan, cell []byte, kind Kind, line int) {
 	}
 	var ofElements columnStats
 	s.fields.add(cell, func(element []byte, kind Kind) { ofElements.check(p.elements, element, kind, line) })
-	misfits := ofElements.wrongFamily.count + ofElements.tooLong.count + ofElements.numbers.under[point].misfits.count
-	if misfits > 0 || p.elements.scale == 0 && bytes.Contains(cell, []byte(".")) {
+	isNoInteger := ofElements.numbers.under[point].misfits.count > 0 || bytes.Contains(cell, []byte("."))
+	if ofElements.wrongFamily.count+ofElements.tooLong.count > 0 || p.elements.scale == 0 && isNoInteger {
 		s.wrongFamily.add(cell, line)
 	}
 }

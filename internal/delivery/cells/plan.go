@@ -131,7 +131,7 @@ func (p *Plan) IsNumberOrDate() bool { return p.test == asNumber || p.test == as
 // Only a string's values still need testing, as it has no length.
 func (p *Plan) Declare(stored manifests.Type) Kind {
 	storedAsStrings := []manifests.Family{manifests.Text, manifests.UUID, manifests.Enum, manifests.JSON, manifests.Other}
-	if stored.Family == manifests.Text && stored.Array == p.Type.Array && slices.Contains(storedAsStrings, p.Type.Family) {
+	if stored.Family == manifests.Text && (p.Type.Array || !stored.Array) && slices.Contains(storedAsStrings, p.Type.Family) {
 		return String
 	}
 	if p.Type.Family == "" || !holdsStored(p.Type, stored) {
@@ -166,5 +166,6 @@ func holdsStored(expected, stored manifests.Type) bool {
 // NeedsValues reports whether a check needs more of a declared column than its count of NULLs.
 func (p *Plan) NeedsValues(kind Kind) bool {
 	isCategorical := len(p.known) > 0 || p.known != nil && kind == String
-	return p.test != asAnything || isCategorical || p.allValues || p.inKey || p.read != nil
+	spellsArrays := p.elements != nil && kind == String
+	return p.test != asAnything || isCategorical || spellsArrays || p.allValues || p.inKey || p.read != nil
 }

@@ -18,16 +18,22 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 	}
 	var tested []column
 	var asDelivered []manifests.Column
+	counted := a.Delivery.asked
 	for _, c := range a.columns() {
 		arrives := a.Delivery.Table.Columns[a.Delivery.Table.Find(c.spelling)]
-		if a.Source.MayHoldStrays(arrives.Type) && arrives.Type.Family == c.Type.Family && a.isRead(c.Name) {
-			tested, asDelivered = append(tested, c), append(asDelivered, arrives)
+		hasValues := c.found.Nulls.Count < a.Delivery.Profile.Rows
+		if !hasValues || !a.Source.MayHoldStrays(arrives.Type) || arrives.Type.Family != c.Type.Family || !a.isRead(c.Name) {
+			continue
+		}
+		tested, asDelivered = append(tested, c), append(asDelivered, arrives)
+		if a.Memory.Columns[c.Name].Strays == nil { // the rows before a cursor say what is usual
+			counted.After = ""
 		}
 	}
 	if tested == nil {
 		return seen, nil
 	}
-	found, err := a.Source.Strays(ctx, a.Delivery.stage, a.Delivery.asked, asDelivered...)
+	found, err := a.Source.Strays(ctx, a.Delivery.stage, counted, asDelivered...)
 	for i := 0; i < len(tested) && err == nil; i++ {
 		var inColumn Seen
 		inColumn, err = a.seeStraysIn(ctx, tested[i], found[tested[i].spelling])

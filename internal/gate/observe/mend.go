@@ -170,6 +170,7 @@ func (m mender) cast(ctx context.Context, column, expression string) (err error)
 			m.Notes = append(m.Notes, fmt.Sprintf("The cast of %s is skipped, as it arrives as %s, like the target's.", to.Name, to.Type))
 			return err
 		}
+		expression = m.Source.OnlyForStrays(m.Table.Columns[i], expression)
 	}
 	if i >= 0 {
 		to.Name = m.Table.Columns[i].Name

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func reasonToLeaveOut(o source.Options, filter querylog.Filter, stmt querylog.St
 func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
 	if stmt.Writes != "" {
 		target, err := manifests.ParseName(stmt.Writes, o.Dialect)
-		return err == nil && onlyLoads(o.Loaded, target, script.MentionsInText(stmt.SQL))
+		return err == nil && onlyLoads(o.Loaded, target, stmt.SQL)
 	}
 	for _, s := range script.Split(stmt.SQL, dialect.Of(o.Dialect)) {
 		if s.Class == script.Inert || s.Class == script.Setting {
@@ -44,15 +45,18 @@ func onlyLoadsFeeds(o source.Options, stmt querylog.Statement) bool {
 		}
 		writes := s.Class == script.Write || s.Class == script.Build && !s.Temporary
 		target := manifests.NameOf(s.Target...).In(searchPath(o, stmt), o.Dialect)
-		if !writes || !onlyLoads(o.Loaded, target, s.Mentions()) {
+		if !writes || !onlyLoads(o.Loaded, target, s.Text) {
 			return false
 		}
 	}
 	return true
 }
 
-// onlyLoads reports whether a table that is written to is a feed's, and the statement names no other feed's, which it would be reading.
-func onlyLoads(feeds [][]manifests.Name, target manifests.Name, named script.Mentions) bool {
+// sourceList has the entries of a FROM, with their aliases. The statement's other names are of columns.
+var sourceList = regexp.MustCompile(`(?i)\b(?:from|join|using)\s+((?:[^\s,()]+(?:\s+as)?(?:\s+\w+)?\s*,\s*)*[^\s,()]+)`)
+
+// onlyLoads reports whether a table that is written to is a feed's, and the statement reads no other feed's.
+func onlyLoads(feeds [][]manifests.Name, target manifests.Name, sql string) bool {
 	var own, others []manifests.Name
 	for _, tables := range feeds {
 		if slices.ContainsFunc(tables, target.Matches) {
@@ -61,6 +65,11 @@ func onlyLoads(feeds [][]manifests.Name, target manifests.Name, named script.Men
 			others = append(others, tables...)
 		}
 	}
+	var sources []string
+	for _, m := range sourceList.FindAllStringSubmatch(sql, -1) {
+		sources = append(sources, m[1])
+	}
+	named := script.MentionsInText(strings.Join(sources, " "))
 	isRead := func(table manifests.Name) bool {
 		isNamesake := func(n manifests.Name) bool { return strings.EqualFold(n.Table, table.Table) }
 		return named.Has(table.Table) && !slices.ContainsFunc(own, isNamesake)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
@@ -80,8 +82,18 @@ func stray(value string, t manifests.Type) string {
 		value, fits, isNumber, rows.StrayNumber, rows.StrayBlank, rows.StrayText)
 }
 
+const dependentsQuery = `SELECT type, name, sql FROM sqlite_schema WHERE type <> 'table' AND sql IS NOT NULL ORDER BY name`
+
+// ChangeType finds in its way whatever names the column, since SQLite would rewrite that to follow the old one.
 func (e engine) ChangeType(
 	s warehouse.Session, table manifests.Name, column manifests.Column, to manifests.Type,
 ) (warehouse.TypeChange, error) {
-	return e.LoadSyntax().ReplaceColumn(s.Dialect, "TABLE", table, column.Name, to), nil
+	change := e.LoadSyntax().ReplaceColumn(s.Dialect, "TABLE", table, column.Name, to)
+	err := s.Each(dependentsQuery, func(r warehouse.Row) {
+		named := script.MentionsIn(r[2], dialect.Of(manifests.SQLite))
+		if named.Has(column.Name) && (r[0] == "view" || named.Has(table.Table)) { // a view may have it through another
+			change.InTheWay = append(change.InTheWay, r[0]+" "+r[1])
+		}
+	})
+	return change, err
 }

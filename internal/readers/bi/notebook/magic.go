@@ -15,12 +15,13 @@ var (
 	bareSQL   = regexp.MustCompile(`(?ims)^[ \t]*(?:select[ \t\n]+[^=.\s]|with\s+(?:recursive\s+)?\w+\s+as\s*\(|insert\s+into\s).*`)
 	lineMagic = regexp.MustCompile(`(?m)^[ \t]*(?:[\w.]+[ \t]*=[ \t]*)?(?:%(\w+)|!)((?:[^\n\\]|\\.|\\\n)*)`)
 
-	firstVerb = regexp.MustCompile(`(?i)(?:^|\s)(\(?(?:select|with|create|insert|update|delete|merge|explain|call|copy|table)\b)`)
-	resultTo  = regexp.MustCompile(`^\s*\w+\s*=?\s*<<`)
-	saves     = regexp.MustCompile(`(?:--save|-S)[ =](\w+)`)
-	fromFile  = regexp.MustCompile(`(?:^|\s)(?:--file|-f)[ =]`)
-	plotted   = regexp.MustCompile(`(?:--table|-t)[ =]([\w."]+)`)
-	reference = regexp.MustCompile(`\{\{\s*(\w+)\s*\}\}|\$?\{(\w+)\}|\$(\w+)`)
+	firstVerb  = regexp.MustCompile(`(?i)(?:^|\s)(\(?(?:select|with|create|insert|update|delete|merge|explain|call|copy)\b)`)
+	wholeTable = regexp.MustCompile(`(?i)^\s*table\s+[\w".]+[\s;]*$`)
+	resultTo   = regexp.MustCompile(`^\s*\w+\s*=?\s*<<`)
+	saves      = regexp.MustCompile(`(?:--save|-S)[ =](\w+)`)
+	fromFile   = regexp.MustCompile(`(?:^|\s)(?:--file|-f)[ =]`)
+	plotted    = regexp.MustCompile(`(?:--table|-t)[ =]([\w."]+)`)
+	reference  = regexp.MustCompile(`\{\{\s*(\w+)\s*\}\}|\$?\{(\w+)\}|\$(\w+)`)
 )
 
 // cellMagic reports whether the cell is one of SQL.
@@ -59,6 +60,9 @@ func (n *notebook) withoutLineMagics(source string) string {
 
 // cutAtVerb divides a magic's line into its options and any SQL.
 func cutAtVerb(line string) (options, sql string) {
+	if wholeTable.MatchString(line) {
+		return "", line
+	}
 	if at := firstVerb.FindStringSubmatchIndex(line); at != nil {
 		return line[:at[2]], line[at[2]:]
 	}

@@ -108,14 +108,18 @@ func (n *notebook) run(sql string) bool {
 	return isSQL
 }
 
-// runCell is for a cell of SQL. One that starts with a connection string has no statement, and may have a password.
+// runCell is for a cell of SQL. Of one that starts in an unusual way, it keeps the statements that read, without their literals:
+// a setting, a credential or a connection string may stand among them.
 func (n *notebook) runCell(sql string) {
-	if !n.run(sql) && !connectionString.MatchString(sql) {
-		n.runIfItReads(sql)
+	if n.run(sql) {
+		return
+	}
+	for _, s := range script.Split(sql, dialect.Of(n.dialect)) {
+		if _, err := s.Parse(); err == nil && (s.Class == script.Query || s.Class == script.Export) {
+			n.keep(string(script.Normalize(nil, s.Text, dialect.Of(n.dialect))))
+		}
 	}
 }
-
-var connectionString = regexp.MustCompile(`^\s*\S+://`)
 
 // runIfItReads is for a text that is known to be SQL, and so may start in any way.
 func (n *notebook) runIfItReads(sql string) {
