@@ -36,7 +36,8 @@ func (b *schemaBuilder) replaceByQuery(s script.Statement) error {
 		t.PrimaryKey = nil
 	}
 	if r.isUnclear {
-		return problem.New("the columns of table %s cannot be told from its query", t.Name).Try("name them in the query, or %s", compareDumps)
+		return problem.New("the columns of table %s cannot be told from its query", t.Name).
+			Try("name them in the query, or %s", compareDumps)
 	}
 	return nil
 }

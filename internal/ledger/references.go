@@ -59,13 +59,13 @@ func (t *Tx) ListHealth() (ListHealth, error) {
 // SaveListHealth replaces it.
 func (t *Tx) SaveListHealth(h ListHealth) error { return put(t, "feedgate_meta", "list", h) }
 
-// Listing returns what was last read from a BI server, or the zero value.
+// ServerListing returns what was last read from a BI server, or the zero value.
 func (t *Tx) ServerListing(server string) (readers.Listing, error) {
 	l, _, err := record[readers.Listing](t, `SELECT body FROM feedgate_meta WHERE name = $1`, "server "+server)
 	return l, err
 }
 
-// SaveListing replaces it.
+// SaveServerListing replaces it.
 func (t *Tx) SaveServerListing(server string, l readers.Listing) error {
 	return put(t, "feedgate_meta", "server "+server, l)
 }
