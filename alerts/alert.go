@@ -56,6 +56,7 @@ type Alert struct {
 	Hold          string           `json:"hold,omitempty"`
 	Mend          string           `json:"mend,omitempty"`    // the command that would load it with no harm to its readers
 	Command       string           `json:"command,omitempty"` // that answers it
+	Advice        string           `json:"advice,omitempty"`  // the command that lists the other ways forward
 
 	Summary string   `json:"summary,omitempty"` // what happened, for the kinds that findings do not explain
 	Notes   []string `json:"notes,omitempty"`   // further lines

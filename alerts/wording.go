@@ -298,6 +298,9 @@ func (a Alert) closing() []string {
 	if a.Mend != "" && !a.Outdated {
 		lines = append(lines, "To mend it: "+words.Plain(a.Mend))
 	}
+	if a.Advice != "" && !a.Outdated {
+		lines = append(lines, "For ways to mend it: "+words.Plain(a.Advice))
+	}
 	switch {
 	case a.Command == "" || a.Outdated:
 		return lines

@@ -95,7 +95,14 @@ func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way 
 	case f.Convertible:
 		what, cast = "Say the same", a.inSQL(ctx, f.Column)
 	}
-	return []Way{{What: a.inPolicy(what), Policy: []string{table("casts", a.settings.Casts, f.Column, cast)}}, a.retypeTargets(ctx, f)}
+	ways := []Way{{What: a.inPolicy(what), Policy: []string{table("casts", a.settings.Casts, f.Column, cast)}}}
+	hasItsOwnSQL := func(other *ledger.Finding) bool {
+		return other.Kind == grader.Refused && other.Column == f.Column && strings.Contains(other.Fix, "ALTER ")
+	}
+	if oncall.Joins(f) == nil && slices.ContainsFunc(a.state.Held(), hasItsOwnSQL) { // for a type that holds the old rows too
+		return ways
+	}
+	return append(ways, a.retypeTargets(ctx, f))
 }
 
 const yourSQL = "SQL OVER THE ARRIVING ROW"

@@ -61,11 +61,15 @@ func (j job) announceFailure(ctx context.Context, l *ledger.Ledger, decision gat
 	return cause
 }
 
-// likelyCause names a change that was let through, and that a loader which goes by position would refuse.
+// likelyCause names a change that was let through, and that a user's own loader may refuse.
 func (j job) likelyCause(v *gate.FeedVerdict) string {
 	for _, f := range v.Findings {
-		if !j.Append && j.Policy.Feeds[v.Feed].ByPosition() && (f.Kind == manifests.Added || f.Kind == manifests.Dropped) {
+		switch {
+		case j.Append:
+		case j.Policy.Feeds[v.Feed].ByPosition() && (f.Kind == manifests.Added || f.Kind == manifests.Dropped):
 			return "The likely cause is " + f.Message + ", as the load goes by position: give the target the delivery's columns."
+		case f.Kind.ChangesType() && f.Rows > 0:
+			return "The likely cause is " + f.Message + ": have those values put right, or give the target a type that holds them."
 		}
 	}
 	return ""

@@ -79,7 +79,7 @@ func advance(p *config.Policy, r observe.Result, state *ledger.Feed, t Terms, no
 	}
 	v.Words = oncall.Words(p, state, now)
 	if !t.Writes() {
-		v.Words.Command, v.Words.Mend = "", ""
+		v.Words.Command, v.Words.Mend, v.Words.Advice = "", "", ""
 	}
 	if r.Files.New { // the verdict's own notes name the file
 		v.Words.Notes = nil

@@ -24,6 +24,9 @@ func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 		a.Landed = p.Feeds[f.Name].Cursor != ""
 		a.Hold = f.Hold.ID
 		a.Mend, a.Command = MendCommand(p, f, f.Held()), ClearCommand(p, f)
+		if p.Feeds[f.Name].Source.File != "" { // whose mends are all in the policy or the loader
+			a.Advice = p.Command("fix", f.Name)
+		}
 		if f.Stuck != nil && f.Started == nil {
 			a.Notes = append(a.Notes, "The file is "+f.Stuck.Name+". Later ones wait until it is corrected, cleared or discarded.")
 		}
@@ -64,10 +67,25 @@ func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 	slices.SortStableFunc(a.Findings, func(x, y grader.Finding) int {
 		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})
+	explainHold(&a, f)
 	if held := f.Where(func(r *ledger.Finding) bool { return r.State == ledger.Held && news[r.ID] != grader.None }); len(held) > 0 {
 		d.raiseHold(a, held)
 	} else {
 		d.queue = append(d.queue, pendingAlert{alert: a, to: route(d.policy, a)})
+	}
+}
+
+// explainHold says what holds a feed, if its alert is on something else.
+func explainHold(a *alerts.Alert, f *ledger.Feed) {
+	if f.Hold == nil {
+		return
+	}
+	cause := Findings(f.Held())[0]
+	if !slices.ContainsFunc(a.Findings, func(shown grader.Finding) bool { return shown.ID == cause.ID }) {
+		a.Notes = append(a.Notes, "What holds it is another finding: "+cause.Message+".")
+	}
+	if f.WaitsOnlyForParents() { // which ends with theirs
+		a.Command = ""
 	}
 }
 

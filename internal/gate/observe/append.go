@@ -96,8 +96,8 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 			}
 			obstacle.Cause = obstacle.Column + " does not arrive: " + obstacle.Cause
 		}
-		if obstacle.Retypes && isJoinedOn(usage, obstacle.Column) {
-			obstacle.Fix += " It is a join key, so the columns that it is joined to must change with it."
+		if obstacle.Retypes {
+			obstacle.Fix += cautionOnRetyping(usage, obstacle.Column)
 		}
 		leavesRows := obstacle.Rows < r.Delivery.Profile.Identity.Full.Rows
 		obstacle.Rejectable = obstacle.Rejectable && leavesRows
@@ -124,9 +124,18 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 	return seen
 }
 
-func isJoinedOn(usage grader.Usage, column string) bool {
-	joins := func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 }
-	return usage.Before != nil && slices.ContainsFunc(usage.Before.Column(column), joins)
+// cautionOnRetyping follows SQL that changes a target's type. Once that has run, no check has anything to compare it with.
+func cautionOnRetyping(usage grader.Usage, column string) string {
+	if usage.Before == nil {
+		return ""
+	}
+	switch readers := usage.Before.Column(column); {
+	case slices.ContainsFunc(readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 }):
+		return " It is a join key, so the columns that it is joined to must change with it."
+	case len(readers) > 0:
+		return " That SQL may change what the readers give, for old rows too, so look over them first."
+	}
+	return ""
 }
 
 func blockedBy(o grader.Observation, obstacle warehouse.Obstacle) grader.Observation {
