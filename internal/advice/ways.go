@@ -34,11 +34,8 @@ func (a adviser) ways(ctx context.Context, f *ledger.Finding) (ways []Way) {
 	case f.Kind.ChangesType():
 		ways = append(ways, a.waysFromPlaceholders(f)...)
 		ways = append(ways, a.waysFromRetyping(ctx, f)...)
-	case f.Kind == grader.Repeated && len(a.state.Waiting()) > 0:
-		waiting := a.state.Waiting()
-		discard := a.policy.ClearCommand(a.state.Name, "--discard", "--load-id", waiting[len(waiting)-1].LoadID)
-		ways = append(ways, Way{What: "If these rows should not load again, give up the copy that was kept.", Command: discard})
 	case a.settings.CanAppend():
+		ways = append(ways, a.waysFromKept(f)...)
 		ways = append(ways, a.waysFromRows(f)...)
 	}
 	if a.state.Stuck != nil {
@@ -106,6 +103,21 @@ func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way 
 }
 
 const yourSQL = "SQL OVER THE ARRIVING ROW"
+
+func (a adviser) waysFromKept(f *ledger.Finding) (ways []Way) {
+	waiting := a.state.Waiting()
+	if len(waiting) == 0 || f.Kind != grader.Repeated && f.Kind != grader.AlreadyLoaded {
+		return nil
+	}
+	if f.Kind == grader.Repeated { // which is the stage, and so the last
+		waiting = waiting[len(waiting)-1:]
+	}
+	for _, k := range waiting {
+		what := "If the rows of load " + k.LoadID + " should not load again, give up the copy that was kept."
+		ways = append(ways, Way{What: what, Command: a.policy.ClearCommand(a.state.Name, "--discard", "--load-id", k.LoadID)})
+	}
+	return ways
+}
 
 func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {
 	repeatsKeys := f.Kind == grader.DuplicateKey || f.Kind == grader.AlreadyLoaded

@@ -61,7 +61,7 @@ func costsOf(cleared []grader.Finding) (costs []string) {
 		}
 	}
 	if i := slices.IndexFunc(cleared, func(f grader.Finding) bool { return f.Kind.ChangesType() && f.First != "" }); i >= 0 {
-		costs = append(costs, "The load fails if the target refuses the values of "+cleared[i].Column+" that are not "+cleared[i].From+".")
+		costs = append(costs, "The target may refuse or round the values of "+cleared[i].Column+" that are not "+cleared[i].From+".")
 	}
 	if broken = slices.Compact(slices.Sorted(slices.Values(broken))); len(broken) > 0 {
 		costs = append(costs, "Once this delivery loads, "+words.List(broken, 3)+" may fail or give other results.")

@@ -86,7 +86,7 @@ func (d *Dispatcher) raise(name string, shared bool, a alerts.Alert) *ledger.Inc
 }
 
 // leave takes a feed out of its incidents of one kind. When the last feed leaves, those who were told hear the all-clear.
-func (d *Dispatcher) leave(prefix string, f *ledger.Feed, summary func(lasted string) string) {
+func (d *Dispatcher) leave(prefix string, f *ledger.Feed, summary func(lasted string) string, notes ...string) {
 	for _, i := range d.incidents {
 		n := slices.Index(i.Feeds, f.Name)
 		if n < 0 || !strings.HasPrefix(i.Name, prefix) {
@@ -97,8 +97,9 @@ func (d *Dispatcher) leave(prefix string, f *ledger.Feed, summary func(lasted st
 		if len(i.Feeds) == 0 {
 			a := newAlert(d.policy, alerts.AllClear, f, d.now)
 			a.Summary = summary(words.Span(d.now.Sub(i.OpenedAt)))
+			a.Notes = slices.Clip(notes)
 			if i.Joined > 1 {
-				a.Notes = []string{fmt.Sprintf("It was the last of %d feeds in this incident.", i.Joined)}
+				a.Notes = append(a.Notes, fmt.Sprintf("It was the last of %d feeds in this incident.", i.Joined))
 			}
 			d.queue = append(d.queue, pendingAlert{a, i.Told, i})
 		}
@@ -107,7 +108,11 @@ func (d *Dispatcher) leave(prefix string, f *ledger.Feed, summary func(lasted st
 
 // Released tells those who heard of a hold how it ended.
 func (d *Dispatcher) Released(f *ledger.Feed, h ledger.Hold) {
-	d.leave(holdPrefix, f, func(string) string { return Outcome(h) })
+	var notes []string
+	if len(f.Waiting()) > 0 {
+		notes = append(notes, "What was held has been kept: "+d.policy.Command("status", f.Name)+" lists any that has yet to load.")
+	}
+	d.leave(holdPrefix, f, func(string) string { return Outcome(h) }, notes...)
 }
 
 // Outcome says how a hold ended: who, why, and after how long.

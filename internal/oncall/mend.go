@@ -66,6 +66,9 @@ func LeftNull(p *config.Policy, f *ledger.Feed) (sentences []string) {
 		if r.AcceptedAt.IsZero() {
 			tense = "will be NULL from now on"
 		}
+		if feed.Merges() {
+			tense = "is no longer updated, so new rows have NULL"
+		}
 		sentences = append(sentences, fmt.Sprintf("%s %s, and %s", r.Column, tense, readers))
 	}
 	return sentences

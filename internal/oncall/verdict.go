@@ -24,7 +24,7 @@ func Words(p *config.Policy, f *ledger.Feed, now time.Time) alerts.Alert {
 		a.Landed = p.Feeds[f.Name].Cursor != ""
 		a.Hold = f.Hold.ID
 		a.Mend, a.Command = MendCommand(p, f, f.Held()), ClearCommand(p, f)
-		if p.Feeds[f.Name].Source.File != "" { // whose mends are all in the policy or the loader
+		if a.Mend == "" && a.Watch == "" && !f.WaitsOnlyForParents() {
 			a.Advice = p.Command("fix", f.Name)
 		}
 		if f.Stuck != nil && f.Started == nil {
@@ -68,6 +68,9 @@ func (d *Dispatcher) Checked(f *ledger.Feed, closed *ledger.Hold) {
 		return cmp.Or(cmp.Compare(y.Band, x.Band), cmp.Compare(news[y.ID], news[x.ID]))
 	})
 	explainHold(&a, f)
+	if a.Held && d.policy.Feeds[f.Name].KeepHeld && f.ByAppend { // the copy is made just after this
+		a.Notes = append(a.Notes, "Held deliveries are kept. Once the hold is over, load them first: "+HeldCommand(d.policy, f.Name))
+	}
 	if held := f.Where(func(r *ledger.Finding) bool { return r.State == ledger.Held && news[r.ID] != grader.None }); len(held) > 0 {
 		d.raiseHold(a, held)
 	} else {

@@ -93,7 +93,6 @@ func (p *columnPlanner) reportMisfits(column manifests.Column, a assignment, mis
 	o.Retypes = true
 	o.Fix += fmt.Sprintf(" Or run: %s;", strings.Join(change.Statements, "; "))
 	if change.InTheWay != nil {
-		o.Cause += fmt.Sprintf(", and %s in the way of changing it", listWithVerb(change.InTheWay))
 		o.Fix += fmt.Sprintf(" First remove what is in the way, and afterwards put it back: %s.", sqltext.List(change.InTheWay))
 	}
 	p.Obstacles = append(p.Obstacles, o)

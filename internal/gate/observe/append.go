@@ -133,7 +133,7 @@ func cautionOnRetyping(usage grader.Usage, column string) string {
 	case slices.ContainsFunc(readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 }):
 		return " It is a join key, so the columns that it is joined to must change with it."
 	case len(readers) > 0:
-		return " That SQL may change what the readers give, for old rows too, so look over them first."
+		return " That SQL may break the readers, or change what they give for old rows too, and no later check would say so."
 	}
 	return ""
 }
