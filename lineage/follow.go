@@ -105,7 +105,7 @@ func constant(n *pg.Node) (text string, ok bool) {
 	return c.GetSval().GetSval(), c.GetSval().GetSval() != ""
 }
 
-func isLiteral(n *pg.Node) bool { return cmp.Or(n.GetTypeCast().GetArg(), n).GetAConst() != nil }
+func isAnyConstant(n *pg.Node) bool { return cmp.Or(n.GetTypeCast().GetArg(), n).GetAConst() != nil }
 
 func constants(nodes []*pg.Node) (texts []string, ok bool) {
 	for _, n := range nodes {
@@ -155,7 +155,7 @@ func (w *walker) moveOfOperator(e *pg.A_Expr) move {
 	text, isConstant := constant(e.Rexpr)
 	list, isList := constantList(e.Rexpr)
 	switch operator := lastName(e.Name); {
-	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF && isLiteral(e.Rexpr):
+	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF && isAnyConstant(e.Rexpr):
 		return unchanged
 	case e.Kind != pg.A_Expr_Kind_AEXPR_OP:
 	case (operator == "->" || operator == "->>") && isConstant:

@@ -2,6 +2,7 @@
 package advice
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -21,11 +22,12 @@ type Advice struct {
 
 // A Feed is the advice on one feed. It has no findings unless it is held.
 type Feed struct {
-	Feed     string    `json:"feed"`
-	Findings []Finding `json:"findings"`
-	Mend     string    `json:"mend,omitempty"`      // the one command for all the mends, if there are several
-	Clear    string    `json:"clear,omitempty"`     // the command that lets all of them through as they are
-	LoadKept string    `json:"load_kept,omitempty"` // the command for afterwards, if deliveries are kept
+	Feed     string          `json:"feed"`
+	Findings []Finding       `json:"findings"`
+	Failure  *ledger.Failure `json:"failure,omitempty"`   // why it cannot be checked or loaded
+	Mend     string          `json:"mend,omitempty"`      // the one command for all the mends, if there are several
+	Clear    string          `json:"clear,omitempty"`     // the command that lets all of them through as they are
+	LoadKept string          `json:"load_kept,omitempty"` // the command for afterwards, if deliveries are kept
 }
 
 // A Finding is a held one with its ways forward, the safest first.
@@ -55,11 +57,12 @@ type adviser struct {
 func For(ctx context.Context, w workspace.Workspace, patterns []string) (*Advice, error) {
 	var names []string
 	var held []*ledger.Feed
+	var failures map[string]*ledger.Failure
 	err := w.WithLedger(ctx, workspace.ReadOnly, func(s oncall.Service) (err error) {
 		if names, err = s.Select(ctx, patterns); err != nil {
 			return err
 		}
-		held, err = heldFeeds(ctx, s.Ledger, slices.Compact(slices.Sorted(slices.Values(append(w.Policy.FeedNames(), names...)))))
+		held, failures, err = troubledFeeds(ctx, s.Ledger, slices.Compact(slices.Sorted(slices.Values(append(w.Policy.FeedNames(), names...)))))
 		return err
 	})
 	if err != nil {
@@ -73,12 +76,16 @@ func For(ctx context.Context, w workspace.Workspace, patterns []string) (*Advice
 		if i := slices.IndexFunc(held, func(f *ledger.Feed) bool { return f.Name == name }); i >= 0 {
 			feed = adviser{w.Policy, finder, w.Policy.Feeds[name], held[i], held}.advise(ctx)
 		}
+		feed.Failure = failures[name]
 		advice.Feeds = append(advice.Feeds, feed)
 	}
 	return advice, nil
 }
 
-func heldFeeds(ctx context.Context, l *ledger.Ledger, names []string) (held []*ledger.Feed, err error) {
+func troubledFeeds(
+	ctx context.Context, l *ledger.Ledger, names []string,
+) (held []*ledger.Feed, failures map[string]*ledger.Failure, err error) {
+	failures = map[string]*ledger.Failure{}
 	err = l.View(ctx, func(tx *ledger.Tx) error {
 		for _, name := range names {
 			f, err := tx.BriefFeed(name)
@@ -89,10 +96,11 @@ func heldFeeds(ctx context.Context, l *ledger.Ledger, names []string) (held []*l
 			if err != nil {
 				return err
 			}
+			failures[name] = cmp.Or(f.Failure, f.LoadFailure)
 		}
 		return nil
 	})
-	return held, err
+	return held, failures, err
 }
 
 func (a adviser) advise(ctx context.Context) Feed {

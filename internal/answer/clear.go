@@ -41,11 +41,17 @@ func Clear(ctx context.Context, w workspace.Workspace, patterns []string, by led
 		for _, sentence := range oncall.LeftNull(w.Policy, f) {
 			answered.Notes = append(answered.Notes, sentence+".")
 		}
+		if w.Policy.Feeds[f.Name].ByPosition() && slices.ContainsFunc(answered.Findings, movesColumns) {
+			answered.Notes = append(answered.Notes, "Unless the loader or the target has changed to match, this delivery, "+
+				"and each later one like it, will fail or put values in the wrong columns.")
+		}
 		answered.Notes = append(answered.Notes, costsOf(answered.Findings)...)
 		answered.Notes = append(answered.Notes, keptNotes(w.Policy, f)...)
 		return answered, nil
 	})
 }
+
+func movesColumns(f grader.Finding) bool { return f.Rule == "append-unsafe" && !f.Kind.ChangesType() }
 
 // costsOf says what harm the load will do, other than leave a column NULL.
 func costsOf(cleared []grader.Finding) (costs []string) {

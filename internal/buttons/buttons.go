@@ -78,7 +78,8 @@ func (r *Receiver) receive(in slack.InteractionCallback, cameFrom source) *slack
 	app, err := settings.SlackApp(w.HTTP)
 	if err != nil || !cameFrom(settings) {
 		w.Warn(problem.New("a click on a button of %q was ignored, as this policy has no such destination on that Slack app",
-			words.Cut(c.Ticket.Destination, 64)).Try("give each policy a Slack app of its own"))
+			words.Cut(c.Ticket.Destination, 64)).
+			Try("give each policy a Slack app of its own"))
 		return nil
 	}
 	person := person{app: app, id: in.User.ID, message: c.Message, warn: w.Warn}

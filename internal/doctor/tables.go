@@ -45,8 +45,25 @@ func (e *exam) feed(ctx context.Context, name string) {
 			e.add(failure(subject, err))
 			continue
 		}
-		e.readable(ctx, subject+", parent "+parent.Table.Name.String(), parent, warehouse.ReadTable)
+		about := subject + ", parent " + parent.Table.Name.String()
+		if creator := e.creatorOf(parent); creator != "" {
+			e.outcome(about, nil, "the feed "+creator+" will create it, so append that first")
+		} else {
+			e.readable(ctx, about, parent, warehouse.ReadTable)
+		}
 	}
+}
+
+// creatorOf names the feed whose first append will make a table that is not there yet.
+func (e *exam) creatorOf(missing *locate.Live) string {
+	for _, name := range e.finder.Policy.FeedNames() {
+		if feed := e.finder.Policy.Feeds[name]; !missing.Exists && feed.CanAppend() {
+			if target, err := missing.Connection.Live(feed.Target.Table); err == nil && target.Table.Name == missing.Table.Name {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 func needOf(l *locate.Live, purpose warehouse.Purpose) warehouse.Need {

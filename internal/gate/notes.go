@@ -21,8 +21,9 @@ func positionNotes(r observe.Result, v *FeedVerdict) []string {
 	has := func(kinds ...manifests.Kind) bool {
 		return slices.ContainsFunc(v.Findings, func(f grader.Finding) bool { return slices.Contains(kinds, f.Kind) })
 	}
+	isUnsafe := func(f grader.Finding) bool { return f.Rule == "append-unsafe" }
 	switch {
-	case r.Source != nil || v.Action == Hold:
+	case r.Source != nil || v.Action == Hold || slices.ContainsFunc(v.Findings, isUnsafe):
 	case r.Settings.LoadBy == "" && has(manifests.Reordered):
 		return []string{`If your loader goes by position, as COPY does, values change columns. Set load_by = "position" to stop that.`}
 	case r.Settings.ByPosition() && has(manifests.Added, manifests.Dropped):

@@ -24,8 +24,8 @@ func (f *Finder) ParentTable(ctx context.Context, feed, entry string, fromFile b
 	place := f.Policy.Place("feeds", feed, "parents")
 	connection := f.parentConnection(f.Policy.Feeds[feed], fromFile)
 	if connection == "" {
-		return nil, problem.At(place, "feed %q has parents, and no connection to look for them on",
-			feed).Try("give its target a connection")
+		return nil, problem.At(place, "feed %q has parents, and no connection to look for them on", feed).
+			Try("give its target a connection")
 	}
 	c, err := f.Connection(ctx, connection)
 	if err != nil {

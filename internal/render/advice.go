@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+
 	"github.com/feedgate/feedgate/internal/advice"
 	"github.com/feedgate/feedgate/internal/words"
 )
@@ -10,6 +12,11 @@ func Advice(p Page, a *advice.Advice) {
 	for i, feed := range a.Feeds {
 		if i > 0 {
 			p.line("")
+		}
+		if f := feed.Failure; f != nil && len(feed.Findings) == 0 {
+			p.line("%s is not held by a finding, but its last run failed: %s.", feed.Feed, f.Cause)
+			p.line("What to do: %s", words.Sentence(cmp.Or(f.Hint, "mend the cause, and run it again")))
+			continue
 		}
 		if len(feed.Findings) == 0 {
 			p.line("%s is not held.", feed.Feed)

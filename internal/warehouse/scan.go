@@ -18,7 +18,7 @@ func (d *DB) Scan(ctx context.Context, stage Stage, req rows.Request) (rows.Prof
 		scan := scanner{Session: s, table: stage, req: req}
 		return scan.run()
 	})
-	return p, blameText(err, stage.Table, req.Fields)
+	return p, blameText(stage.blameCasts(err), stage.Table, req.Fields)
 }
 
 type scanner struct {

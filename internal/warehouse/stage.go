@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -86,6 +89,16 @@ func typeOfResult(c *sql.ColumnType, d manifests.Dialect) manifests.Type {
 
 var toldByName = []manifests.Family{
 	manifests.Integer, manifests.Decimal, manifests.Float, manifests.Boolean, manifests.Date, manifests.Timestamp, manifests.Time,
+}
+
+// blameCasts explains a value that the server refused while it only read the stage.
+func (st Stage) blameCasts(err error) error {
+	if refusal, ok := errors.AsType[serverError](err); !ok || refusal.kind != BadValue || st.casts == nil {
+		return err
+	}
+	columns := words.List(slices.Sorted(maps.Keys(st.casts)), 3)
+	return problem.New("the policy's cast of %s may have met a value that it cannot take: %w", columns, err).
+		Try("have the source mend that value, or make the cast allow for it with CASE, and run again")
 }
 
 func (st Stage) isCast(column string) bool { return st.casts[column] != "" }

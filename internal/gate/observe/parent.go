@@ -1,11 +1,8 @@
 package observe
 
 import (
-	"slices"
-
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
-	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -39,11 +36,7 @@ func seeLostParent(r Reading, usage grader.Usage, parent string, drops []manifes
 	whole := manifests.Change{Kind: manifests.Dropped, Column: parent}
 	o := usage.Observe(whole)
 	for _, c := range drops {
-		for _, reader := range usage.Observe(c).Readers {
-			if !slices.ContainsFunc(o.Readers, func(have lineage.Reference) bool { return have.Consumer == reader.Consumer }) {
-				o.Readers = append(slices.Clip(o.Readers), reader)
-			}
-		}
+		o.Readers = withReaders(o.Readers, usage.Observe(c).Readers)
 	}
 	cause := seen.observe(o)
 	seen.update(cause, func(m *ledger.Memory) { m.Baseline = new(m.Baseline.ApplyAll(drops, r.Delivery.Table)) })

@@ -9,6 +9,7 @@ import (
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/locate"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
+	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -52,6 +53,9 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 	if c.Kind == manifests.Reordered && targetKeepsItsOrder {
 		o.Readers = nil
 	}
+	if c.Kind == manifests.Reordered && damage != "" {
+		o.Readers = readersOfAny(usage, c.Moved)
+	}
 	if r.Plan != nil && c.Kind == manifests.Dropped {
 		for _, obstacle := range r.Plan.Obstacles {
 			if obstacle.Absent && obstacle.Column == c.Column {
@@ -63,6 +67,24 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 		o = r.withFit(o)
 	}
 	return o
+}
+
+// readersOfAny are those who would read other values if the columns changed places.
+func readersOfAny(usage grader.Usage, columns []string) (readers []lineage.Reference) {
+	for _, column := range columns {
+		readers = withReaders(readers, usage.Observe(manifests.Change{Kind: manifests.Dropped, Column: column}).Readers)
+	}
+	return readers
+}
+
+// withReaders adds those of more that are not there yet.
+func withReaders(readers, more []lineage.Reference) []lineage.Reference {
+	for _, reader := range more {
+		if !slices.ContainsFunc(readers, func(have lineage.Reference) bool { return have.Consumer == reader.Consumer }) {
+			readers = append(slices.Clip(readers), reader)
+		}
+	}
+	return readers
 }
 
 // withFit adds to a change of type what the rows, and any plan to append them, say of it.
