@@ -62,7 +62,8 @@ func For(ctx context.Context, w workspace.Workspace, patterns []string) (*Advice
 		if names, err = s.Select(ctx, patterns); err != nil {
 			return err
 		}
-		held, failures, err = troubledFeeds(ctx, s.Ledger, slices.Compact(slices.Sorted(slices.Values(append(w.Policy.FeedNames(), names...)))))
+		all := slices.Compact(slices.Sorted(slices.Values(append(w.Policy.FeedNames(), names...))))
+		held, failures, err = troubledFeeds(ctx, s.Ledger, all)
 		return err
 	})
 	if err != nil {

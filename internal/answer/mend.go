@@ -42,12 +42,23 @@ func Mend(ctx context.Context, w workspace.Workspace, patterns []string, by ledg
 		for _, mend := range mends {
 			answered.Notes = append(answered.Notes, fmt.Sprintf("From now on %s, until clear --forget %s.", mend, words.Shell(mend.Column)))
 		}
+		answered.Notes = append(answered.Notes, lateNotes(ended)...)
 		if f.Hold != nil {
 			answered.Notes = append(answered.Notes, fmt.Sprintf("%s is still held: %s.", f.Name, oncall.Findings(f.Held())[0].Message))
 		}
 		answered.Notes = append(answered.Notes, keptNotes(w.Policy, f)...)
 		return answered, d.Answered(f, closed)
 	})
+}
+
+// lateNotes are for a mend that comes after loads have gone on without its column.
+func lateNotes(ended []*ledger.Finding) (notes []string) {
+	for _, r := range ended {
+		if r.Kind == manifests.Dropped && !r.AcceptedAt.IsZero() {
+			notes = append(notes, "The rows that have loaded without "+r.Column+" stay as they are, so fill it in there yourself.")
+		}
+	}
+	return notes
 }
 
 func forget(p *config.Policy, f *ledger.Feed, columns []string, by ledger.Signature) (notes []string, err error) {

@@ -176,7 +176,7 @@ func TestFindings(t *testing.T) {
 		{clean + "Total,,1250.50,", "2 rows; line 4 " + leftOut},
 		{"id,total,placed,zip\n1,2,01/02/2027,01234", `1 rows; dropped home_city; added zip text; ` +
 			`in column placed, day and month cannot be told apart ("01/02/2027", line 2); ` +
-			`give it format = "DD/MM/YYYY" or "MM/DD/YYYY" in the manifest`},
+			`give it format = "DD/MM/YYYY" or "MM/DD/YYYY" in the manifest, and tell the loader the same`},
 		{`{"id": "1", "home_city": null, "total": 1, "ship": {"to": 1}}`,
 			"1 rows; retyped id text {1 line 1 [1]}; dropped placed; added ship.to bigint"},
 		{workbook(header, []any{1, "x", day, day}, []any{1}),

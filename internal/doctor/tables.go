@@ -58,7 +58,7 @@ func (e *exam) feed(ctx context.Context, name string) {
 func (e *exam) creatorOf(missing *locate.Live) string {
 	for _, name := range e.finder.Policy.FeedNames() {
 		if feed := e.finder.Policy.Feeds[name]; !missing.Exists && feed.CanAppend() {
-			if target, err := missing.Connection.Live(feed.Target.Table); err == nil && target.Table.Name == missing.Table.Name {
+			if target, err := missing.Live(feed.Target.Table); err == nil && target.Table.Name == missing.Table.Name {
 				return name
 			}
 		}

@@ -45,6 +45,7 @@ type Obstacle struct {
 
 	Absent     bool // the target requires the column, and the stage does not have it
 	Retypes    bool // its fix has the SQL to change the column's type
+	ToText     bool // from one that is not text
 	Rejectable bool // the rows that cause it could be set aside
 	Harmful    bool // the server would not refuse it, so it must not even be tried
 }

@@ -25,6 +25,9 @@ func (p *columnPlanner) convertInto(column manifests.Column, a assignment) error
 		}
 	}
 	if conversion.Value == "" {
+		if misfits, err = p.counted(misfits, a, column.Type); err != nil {
+			return err
+		}
 		return p.reportMisfits(column, a, misfits)
 	}
 	p.assignments = append(p.assignments, assignment{column, conversion, a.source})
@@ -81,6 +84,20 @@ func (p *columnPlanner) convertSome(a assignment, column manifests.Column) (Conv
 	return Conversion{}, nil
 }
 
+// counted puts a count in the place of the server's refusal of the first bad value, where a pattern can find them all.
+func (p *columnPlanner) counted(misfits probeResult, a assignment, to manifests.Type) (probeResult, error) {
+	pattern := typefit.Pattern(a.Type, to)
+	if misfits.failure == "" || misfits.queryRefused || pattern == "" || p.syntax.Matches == nil {
+		return misfits, nil
+	}
+	fails := sqltext.AllOf(a.Value+" IS NOT NULL", "NOT ("+p.syntax.Matches(p.AsText(a.Value), pattern)+")")
+	byPattern, err := p.probe(p.job, []string{p.textOf(a.Value, a.Type)}, p.rows.all()+" WHERE "+fails)
+	if byPattern.rows == 0 {
+		return misfits, err
+	}
+	return byPattern, err
+}
+
 func (p *columnPlanner) reportMisfits(column manifests.Column, a assignment, misfits probeResult) error {
 	cause := fmt.Sprintf("%s does not fit the target's %s", column.Name, column.Type)
 	o := misfits.obstacle(column.Name, "type", cause, "Have the source send values that fit.")
@@ -89,8 +106,9 @@ func (p *columnPlanner) reportMisfits(column manifests.Column, a assignment, mis
 		p.Obstacles = append(p.Obstacles, o)
 		return nil
 	}
-	change, err := p.loader.ChangeType(p.Session, p.job.Target, column, p.typeForBoth(column.Type, a.Type))
-	o.Retypes = true
+	both := p.typeForBoth(column.Type, a.Type)
+	change, err := p.loader.ChangeType(p.Session, p.job.Target, column, both)
+	o.Retypes, o.ToText = true, both.Family == manifests.Text && column.Type.Family != manifests.Text
 	o.Fix += fmt.Sprintf(" Or run: %s;", strings.Join(change.Statements, "; "))
 	if change.InTheWay != nil {
 		o.Fix += fmt.Sprintf(" First remove what is in the way, and afterwards put it back: %s.", sqltext.List(change.InTheWay))

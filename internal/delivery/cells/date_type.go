@@ -20,7 +20,7 @@ func (c *Counter) dateType(p *Plan, s *dateStats) columnType {
 	stated := cmp.Or(orderOf(p.Format), orderOf(earlier))
 	order := cmp.Or(s.evidentOrder(), stated)
 	if order == 0 && s.ambiguous.count > 0 {
-		const advice = `give it format = "DD/MM/YYYY" or "MM/DD/YYYY" in the manifest`
+		const advice = `give it format = "DD/MM/YYYY" or "MM/DD/YYYY" in the manifest, and tell the loader the same`
 		c.Note("in column %s, day and month cannot be told apart (%s, %s %d); "+advice,
 			p.Name, c.quoteSample(s.ambiguous), c.origin.Unit, s.ambiguous.line)
 	}

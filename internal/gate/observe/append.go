@@ -97,7 +97,7 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 			obstacle.Cause = obstacle.Column + " does not arrive: " + obstacle.Cause
 		}
 		if obstacle.Retypes {
-			obstacle.Fix += cautionOnRetyping(usage, obstacle.Column)
+			obstacle.Fix = fixBesideReaders(obstacle, usage)
 		}
 		leavesRows := obstacle.Rows < r.Delivery.Profile.Identity.Full.Rows
 		obstacle.Rejectable = obstacle.Rejectable && leavesRows
@@ -124,18 +124,21 @@ func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (see
 	return seen
 }
 
-// cautionOnRetyping follows SQL that changes a target's type. Once that has run, no check has anything to compare it with.
-func cautionOnRetyping(usage grader.Usage, column string) string {
-	if usage.Before == nil {
-		return ""
+// fixBesideReaders weighs the SQL that changes a target's type. Once that has run, no check has anything to compare it with.
+func fixBesideReaders(o warehouse.Obstacle, usage grader.Usage) string {
+	var readers []lineage.Reference
+	if usage.Before != nil {
+		readers = usage.Before.Column(o.Column)
 	}
-	switch readers := usage.Before.Column(column); {
+	switch {
 	case slices.ContainsFunc(readers, func(r lineage.Reference) bool { return r.Roles&lineage.Join != 0 }):
-		return " It is a join key, so the columns that it is joined to must change with it."
-	case len(readers) > 0:
-		return " That SQL may break the readers, or change what they give for old rows too, and no later check would say so."
+		return o.Fix + " It is a join key, so the columns that it is joined to must change with it."
+	case len(readers) == 0:
+		return o.Fix
+	case o.ToText: // which would break nearly any of them
+		return "Have the source send values that fit, or put them right with a cast, or set their rows aside with rejects."
 	}
-	return ""
+	return o.Fix + " That SQL may break the readers, or change what they give for old rows too, and no later check would say so."
 }
 
 func blockedBy(o grader.Observation, obstacle warehouse.Obstacle) grader.Observation {

@@ -3,6 +3,7 @@ package observe
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -33,7 +34,11 @@ var sameFormat = rowCheck{
 		cause := always
 		if found.Previous != "" {
 			detail := fmt.Sprintf("is now spelled %s, and was %s", found.Format, found.Previous)
-			cause = seen.observe(a.observation(grader.FormatChanged, c.Name, detail, rows.Tally{}))
+			o := a.observation(grader.FormatChanged, c.Name, detail, rows.Tally{})
+			if strings.Contains(found.Format, "??") {
+				o.Fix = "Day and month cannot be told apart, so check that the loader has not swapped them in the rows that it loaded."
+			}
+			cause = seen.observe(o)
 		}
 		if !a.isRead(c.Name) { // there is no finding to wait for
 			cause = always
