@@ -14,6 +14,7 @@ import (
 )
 
 var seeds = []string{
+	"{% if x %} SELECT '{% else '\n\\endif\n%} SELECT b FROM t",
 	"COPY INTO 's3://b' FROM t",
 	"SELECT TOP 1 * EXCLUDE (a) REPLACE (b + 1 AS b), x:y[0], {'k': c}, FROM t AT (OFFSET => 1) " +
 		"ASOF JOIN u MATCH_CONDITION (a > x) QUALIFY 1 = 1",

@@ -62,7 +62,19 @@ func findMarks(text string, d *dialect.Dialect) (marks []mark) {
 	}
 	marks = append(marks, psqlMarks(text, d)...)
 	slices.SortStableFunc(marks, func(a, b mark) int { return a.start - b.start })
-	return marks
+	return withoutOverlaps(marks)
+}
+
+// withoutOverlaps leaves out a mark that starts within another, such as an \endif inside a tag. Two may have the same place.
+func withoutOverlaps(marks []mark) []mark {
+	var last mark
+	return slices.DeleteFunc(marks, func(m mark) bool {
+		overlaps := m.start < last.end && (m.start != last.start || m.end != last.end)
+		if !overlaps {
+			last = m
+		}
+		return overlaps
+	})
 }
 
 func psqlMarks(text string, d *dialect.Dialect) (marks []mark) {
