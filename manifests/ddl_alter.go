@@ -102,6 +102,9 @@ func (b *schemaBuilder) alterColumn(t *Table, i int, command *pg.AlterTableCmd) 
 		if slices.Contains(t.PrimaryKey, c.Name) {
 			t.PrimaryKey = nil
 		}
+		if command.Behavior == pg.DropBehavior_DROP_CASCADE {
+			b.cascadeFromColumn(t.Name, c.Name)
+		}
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	case pg.AlterTableType_AT_AlterColumnType:
 		retyped, _ := b.column(command.Def.GetColumnDef())

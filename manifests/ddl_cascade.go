@@ -85,6 +85,19 @@ func (b *schemaBuilder) cascade(isGone func(Name) bool, areFunctions bool) {
 	}
 }
 
+// cascadeFromColumn drops the views on a table that name one of its columns or have a *, and the views on those.
+func (b *schemaBuilder) cascadeFromColumn(table Name, column string) {
+	for _, d := range slices.Clone(b.definitions) {
+		if relations, _ := d.ties(); !slices.ContainsFunc(relations, table.Matches) {
+			continue
+		}
+		if named := d.view.statement.Mentions(); named.Has(column) || named.AnyColumn {
+			b.undefineName(d.Name)
+			b.cascade(d.Name.Matches, false)
+		}
+	}
+}
+
 // move gives a table a new name, and the views on it stay on it.
 func (b *schemaBuilder) move(t *Table, to Name) {
 	from := t.Name

@@ -145,3 +145,14 @@ func TestATableThatIsMadeAgainHasItsQuerysColumns(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnsDropCascadesToTheViewsThatHaveIt(t *testing.T) {
+	const sql = `CREATE TABLE t (a int, b int); CREATE VIEW both_ AS SELECT a, b FROM t; CREATE VIEW above AS SELECT a FROM both_;
+		CREATE VIEW star AS SELECT * FROM t; CREATE VIEW spared AS SELECT a, count(*) FROM t GROUP BY 1; ALTER TABLE t DROP b CASCADE`
+	for _, d := range []Dialect{Postgres, Redshift} {
+		schema, err := ParseDDL([]Script{{"s.sql", sql}}, d, nil)
+		if err != nil || len(schema.Definitions) != 1 || schema.Definitions[0].Name.Table != "spared" {
+			t.Errorf("%s leaves %v, with the error %v", d, schema.Definitions, err)
+		}
+	}
+}

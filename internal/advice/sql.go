@@ -67,6 +67,9 @@ func (a adviser) retypeTargets(ctx context.Context, f *ledger.Finding) Way {
 	if len(columns) == 1 && oncall.Joins(f) != nil {
 		remarks = append(remarks, " It is a join key, so change the columns that it is joined to as well.")
 	}
+	if len(f.Consumers) > 0 {
+		remarks = append(remarks, " The change may break the readers, or change what they give for old rows too, and no later check would say so.")
+	}
 	way.What = fmt.Sprintf("Change %s to %s, and look over the readers.%s", words.List(columns, len(columns)), f.To,
 		strings.Join(slices.Compact(remarks), ""))
 	return way

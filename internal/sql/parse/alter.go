@@ -155,7 +155,11 @@ func (a *alteration) changeColumn(verb string, isGuarded bool) {
 		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_AddColumn, Def: columnDefNode(column), MissingOk: isGuarded})
 		a.place(column.Colname)
 	case verb == "drop":
-		a.add(&pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_DropColumn, Name: a.columnOrField(), MissingOk: isGuarded})
+		drop := &pg.AlterTableCmd{Subtype: pg.AlterTableType_AT_DropColumn, Name: a.columnOrField(), MissingOk: isGuarded}
+		if a.at("cascade") {
+			drop.Behavior = pg.DropBehavior_DROP_CASCADE
+		}
+		a.add(drop)
 	case verb == "change" && !a.peek(1).Is(".", "type", "comment", "first", "after", "set", "drop"):
 		old := a.name()
 		a.renameColumn(old, a.token.Name(a.dialect))
