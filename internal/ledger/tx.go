@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // A Tx is one transaction.
@@ -41,6 +44,9 @@ func (t *Tx) nextSeq(table string) (seq int64, err error) {
 	return seq, err
 }
 
+// asWritten reads what encoding/json wrote, in one pass where that takes two. A check reads every feed's record three times.
+var asWritten = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
 // records decodes the bodies that a query returns.
 func records[T any](t *Tx, query string, args ...any) ([]T, error) {
 	var all []T
@@ -50,7 +56,7 @@ func records[T any](t *Tx, query string, args ...any) ([]T, error) {
 		if err := r.Scan(&body); err != nil {
 			return err
 		}
-		if err := json.Unmarshal(body, &v); err != nil {
+		if err := jsonv2.Unmarshal(body, &v, asWritten); err != nil {
 			return fmt.Errorf("a record is damaged: %w", err)
 		}
 		all = append(all, v)

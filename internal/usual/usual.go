@@ -34,9 +34,13 @@ type Expectation struct {
 // Expect is given at least [Enough] points, oldest first.
 func Expect(past []Point, at time.Time) Expectation {
 	effects := weekdayEffects(past)
+	var ofDay [7]float64
+	for day := range ofDay {
+		ofDay[day] = median(effects[day])
+	}
 	plain := make([]float64, len(past))
 	for i, p := range past {
-		plain[i] = p.Value - median(effects[p.At.Weekday()])
+		plain[i] = p.Value - ofDay[p.At.Weekday()]
 	}
 	var errors []float64
 	for i := 1; i < len(plain); i++ {
@@ -54,15 +58,19 @@ func Expect(past []Point, at time.Time) Expectation {
 // weekdayEffects compares each point with the week around it, which takes out growth and changes of level.
 func weekdayEffects(past []Point) (effects [7][]float64) {
 	const week = 7 * 24 * time.Hour
-	first, last := past[0].At, past[len(past)-1].At
-	for _, p := range past {
-		middle := p.At
-		if last.Sub(first) > week { // a week that is cut short would be mostly a weekend
-			middle = first.Add(min(max(p.At.Sub(first), week/2), last.Sub(first)-week/2))
+	since, span := make([]time.Duration, len(past)), past[len(past)-1].At.Sub(past[0].At)
+	for i, p := range past {
+		since[i] = p.At.Sub(past[0].At)
+	}
+	var around []float64
+	for i, p := range past {
+		middle := since[i]
+		if span > week { // a week that is cut short would be mostly a weekend
+			middle = min(max(middle, week/2), span-week/2)
 		}
-		var around []float64
-		for _, other := range past {
-			if other.At.Sub(middle).Abs() <= week/2 || other == p {
+		around = around[:0]
+		for j, other := range past {
+			if (since[j]-middle).Abs() <= week/2 || j == i {
 				around = append(around, other.Value)
 			}
 		}
@@ -75,7 +83,8 @@ func median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := append(make([]float64, 0, 128), values...) // which stays on the stack
+	slices.Sort(sorted)
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
