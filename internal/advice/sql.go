@@ -68,7 +68,8 @@ func (a adviser) retypeTargets(ctx context.Context, f *ledger.Finding) Way {
 		remarks = append(remarks, " It is a join key, so change the columns that it is joined to as well.")
 	}
 	if len(f.Consumers) > 0 {
-		remarks = append(remarks, " The change may break the readers, or change what they give for old rows too, and no later check would say so.")
+		const caution = " The change may break the readers, or change what they give for old rows too, and no later check would say so."
+		remarks = append(remarks, caution)
 	}
 	way.What = fmt.Sprintf("Change %s to %s, and look over the readers.%s", words.List(columns, len(columns)), f.To,
 		strings.Join(slices.Compact(remarks), ""))
