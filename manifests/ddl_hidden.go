@@ -8,6 +8,7 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/script"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 // hiddenDDL refuses what may change columns out of sight: a block, or a misspelled CREATE.
@@ -45,7 +46,7 @@ var (
 // changedWithin names, as they are written, the tables that the DDL within some code drops, or whose columns it alters.
 func changedWithin(code string) (tables []string) {
 	isOfColumn := func(action []string) bool { return !besidesColumns[strings.ToLower(action[1])] }
-	for _, m := range tableDDL.FindAllStringSubmatch(comment.ReplaceAllString(code, " "), -1) {
+	for _, m := range tableDDL.FindAllStringSubmatch(words.OneLine(comment.ReplaceAllString(code, " ")), -1) {
 		if strings.EqualFold(m[1], "drop") || slices.ContainsFunc(actionVerb.FindAllStringSubmatch(m[3], -1), isOfColumn) {
 			tables = append(tables, strings.TrimRight(m[2], "',"))
 		}
@@ -73,7 +74,7 @@ var replaceTable = regexp.MustCompile(`(?i)^replace\s+table\s`)
 // disguisedDDL refuses what would pass for a write or a setting.
 func disguisedDDL(s script.Statement) error {
 	switch {
-	case s.Verb == "replace" && replaceTable.MatchString(s.Text):
+	case s.Verb == "replace" && replaceTable.MatchString(s.Normalized()):
 		return problem.New("REPLACE TABLE cannot be followed").Try("write CREATE OR REPLACE TABLE")
 	case s.Verb == "set" && changedWithin(s.Text) != nil: // which MySQL goes on to PREPARE
 		return problem.New("the SQL in a variable may change tables, and cannot be followed").Try(compareDumps)
@@ -85,13 +86,14 @@ var verbAndObject = regexp.MustCompile(`(?i)^(?:create|alter|drop)\s+(?:or\s+rep
 
 // misspelledDDL refuses what looks like a statement on some other kind of object, only because TABLE is mistyped or left out.
 func misspelledDDL(s script.Statement) error {
-	m := verbAndObject.FindStringSubmatch(s.Text)
+	text := s.Normalized()
+	m := verbAndObject.FindStringSubmatch(text)
 	if m == nil {
 		return nil
 	}
 	word := strings.ToLower(m[1])
 	isMistyped := word != "table" && problem.Distance(word, "table") <= 2
-	isLeftOut := s.Verb == "alter" && columnChangeNext.MatchString(s.Text[len(m[0]):])
+	isLeftOut := s.Verb == "alter" && columnChangeNext.MatchString(text[len(m[0]):])
 	if isMistyped || isLeftOut {
 		return problem.New("%s is no kind of object", m[1]).Try("did you mean %s TABLE?", strings.ToUpper(s.Verb))
 	}

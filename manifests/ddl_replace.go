@@ -16,7 +16,7 @@ var orReplace = regexp.MustCompile(`(?i)^create\s+or\s+replace\s`)
 
 // replaceByQuery gives a table that CREATE OR REPLACE TABLE … AS makes again the columns of the query.
 func (b *schemaBuilder) replaceByQuery(s script.Statement) error {
-	if s.Temporary || len(s.Target) == 0 || !orReplace.MatchString(s.Text) {
+	if s.Verb != "create" || s.Temporary || len(s.Target) == 0 || !orReplace.MatchString(s.Normalized()) {
 		return nil
 	}
 	i := b.find(s.Target)

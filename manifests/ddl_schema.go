@@ -15,7 +15,7 @@ var schemaRename = regexp.MustCompile(
 
 // renameSchema follows ALTER SCHEMA … RENAME TO and SWAP WITH, which move all that is in it.
 func (b *schemaBuilder) renameSchema(s script.Statement) error {
-	m := schemaRename.FindStringSubmatch(s.Text)
+	m := schemaRename.FindStringSubmatch(s.Normalized())
 	if m == nil {
 		return nil
 	}

@@ -156,3 +156,24 @@ func TestAColumnsDropCascadesToTheViewsThatHaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatStandsBetweenTheWordsChangesNothing(t *testing.T) {
+	for _, sql := range []string{
+		"CREATE OR REPLACE TABLE s.t AS SELECT a FROM s.t",
+		"ALTER SCHEMA s RENAME TO r",
+		"ALTER TABEL s.t DROP b",
+		"REPLACE TABLE s.t (a date)",
+		"SET x = 'ALTER TABLE s.t DROP b'",
+	} {
+		outcome := func(space string) string {
+			text := "CREATE TABLE s.t (a date, b date);\n" + strings.ReplaceAll(sql, " ", space)
+			schema, err := ParseDDL([]Script{{"s.sql", text}}, Snowflake, nil)
+			return fmt.Sprint(schema.Tables, err)
+		}
+		for _, space := range []string{"\u00a0", " /* why */ "} {
+			if got, want := outcome(space), outcome(" "); got != want {
+				t.Errorf("%s, with %q\n got %s\nwant %s", sql, space, got, want)
+			}
+		}
+	}
+}

@@ -17,6 +17,9 @@ func Normalize(dst []byte, sql string, d *dialect.Dialect) []byte {
 	return n.normalize(sql)
 }
 
+// Normalized is for patterns, which no comment or unusual space between the words can then mislead.
+func (s Statement) Normalized() string { return string(Normalize(nil, s.Text, s.dialect)) }
+
 type normalizer struct {
 	dst     []byte
 	dialect *dialect.Dialect

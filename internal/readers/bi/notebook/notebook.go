@@ -116,7 +116,7 @@ func (n *notebook) runCell(sql string) {
 	}
 	for _, s := range script.Split(sql, dialect.Of(n.dialect)) {
 		if _, err := s.Parse(); err == nil && (s.Class == script.Query || s.Class == script.Export) {
-			n.keep(string(script.Normalize(nil, s.Text, dialect.Of(n.dialect))))
+			n.keep(s.Normalized())
 		}
 	}
 }
