@@ -148,8 +148,9 @@ func (r *replacement) valueOf(value *pg.Node, from []input) Column {
 	if name == "" {
 		return Column{}
 	}
-	if t := r.under(value.GetColumnRef().Fields, from); t.position(name) >= 0 {
-		return t.Columns[t.position(name)]
+	t := r.under(value.GetColumnRef().Fields, from)
+	if i := t.position(name); i >= 0 {
+		return t.Columns[i]
 	}
 	return Column{Name: name}
 }

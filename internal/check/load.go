@@ -63,9 +63,11 @@ func (j job) announceFailure(ctx context.Context, l *ledger.Ledger, decision gat
 
 // likelyCause names a change that was let through, and that a user's own loader may refuse.
 func (j job) likelyCause(v *gate.FeedVerdict) string {
+	if j.Append {
+		return ""
+	}
 	for _, f := range v.Findings {
 		switch {
-		case j.Append:
 		case j.Policy.Feeds[v.Feed].ByPosition() && (f.Kind == manifests.Added || f.Kind == manifests.Dropped):
 			return "The likely cause is " + f.Message + ", as the load goes by position: give the target the delivery's columns."
 		case f.Kind.ChangesType() && f.Rows > 0:

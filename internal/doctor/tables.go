@@ -55,10 +55,13 @@ func (e *exam) feed(ctx context.Context, name string) {
 }
 
 // creatorOf names the feed whose first append will make a table that is not there yet.
-func (e *exam) creatorOf(missing *locate.Live) string {
+func (e *exam) creatorOf(parent *locate.Live) string {
+	if parent.Exists {
+		return ""
+	}
 	for _, name := range e.finder.Policy.FeedNames() {
-		if feed := e.finder.Policy.Feeds[name]; !missing.Exists && feed.CanAppend() {
-			if target, err := missing.Live(feed.Target.Table); err == nil && target.Table.Name == missing.Table.Name {
+		if feed := e.finder.Policy.Feeds[name]; feed.CanAppend() {
+			if target, err := parent.Live(feed.Target.Table); err == nil && target.Table.Name == parent.Table.Name {
 				return name
 			}
 		}

@@ -138,13 +138,14 @@ func readHalfOfDay(c *cursor, hour int) int {
 	start := c.pos
 	c.skip(' ')
 	word := c.letters()
+	isAM, isPM := bytes.EqualFold(word, []byte("AM")), bytes.EqualFold(word, []byte("PM"))
 	switch {
-	case bytes.EqualFold(word, []byte("AM")) && hour <= 12:
-		return hour % 12
-	case bytes.EqualFold(word, []byte("PM")) && hour <= 12:
-		return hour%12 + 12
-	case bytes.EqualFold(word, []byte("AM")), bytes.EqualFold(word, []byte("PM")):
+	case (isAM || isPM) && hour > 12:
 		return hour + 12
+	case isAM:
+		return hour % 12
+	case isPM:
+		return hour%12 + 12
 	}
 	c.pos = start
 	return hour
