@@ -4,9 +4,6 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
 	"github.com/feedgate/feedgate/internal/sql/parse"
@@ -48,12 +45,8 @@ func (v *boundView) parse() {
 	}
 	var relations [][]string
 	var ctes []string
-	_ = protorange.Range(tree.Root.ProtoReflect(), func(at protopath.Values) error {
-		message, isMessage := at.Index(-1).Value.Interface().(protoreflect.Message)
-		if !isMessage {
-			return nil
-		}
-		switch node := message.Interface().(type) {
+	for node := range tree.Nodes() {
+		switch node := node.(type) {
 		case *pg.RangeVar:
 			relations = append(relations, parse.Relation(node))
 		case *pg.CommonTableExpr:
@@ -61,8 +54,7 @@ func (v *boundView) parse() {
 		case *pg.FuncCall:
 			v.functions = append(v.functions, alongPath(v.path, parse.Names(node.Funcname))...)
 		}
-		return nil
-	})
+	}
 	for _, parts := range relations {
 		if len(parts) > 1 || !slices.Contains(ctes, parts[0]) {
 			v.relations = append(v.relations, alongPath(v.path, parts)...)

@@ -92,7 +92,7 @@ func (s *serverLog) release(session string, e Entry) {
 		return
 	}
 	for _, statement := range script.Split(e.SQL, dialect.Of("postgres")) {
-		if resetsPath.MatchString(statement.Text) {
+		if resetsPath.MatchString(statement.Normalized()) {
 			delete(s.paths, session)
 		}
 		if statement.Class == script.Setting {

@@ -138,7 +138,7 @@ func TestASessionKeepsTheSearchPathThatItSets(t *testing.T) {
 	var log strings.Builder
 	for _, line := range [][2]string{
 		{"1", "SET search_path = sales"}, {"2", "SELECT b FROM t"}, {"1", "SELECT a FROM t"},
-		{"1", "DISCARD ALL"}, {"1", "SELECT c FROM t"},
+		{"1", "DISCARD /* by the pool */ ALL"}, {"1", "SELECT c FROM t"},
 	} {
 		fmt.Fprintf(&log, `{"pid": %s, "error_severity": "LOG", "message": "statement: %s"}`+"\n", line[0], line[1])
 	}

@@ -54,7 +54,7 @@ type Set struct {
 func Gather(o Options) (*Set, error) {
 	set := &Set{Found: source.Found{LeftOut: map[string]int{}}, options: o}
 	for _, s := range sources {
-		found, err := s.Find(o, set.Sources)
+		found, err := s.Find(o, slices.Concat(set.Sources, set.Loads))
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,8 @@
 package readers_test
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -98,15 +100,71 @@ func TestAFreshLogDoesNotStandInForAnUnreadHistory(t *testing.T) {
 	testbed.WantIn(t, set.Stale(), "the history of w has not been refreshed")
 }
 
+// loading has a log of one statement, and three feeds.
+func loading(t *testing.T, sql string) readers.Options {
+	t.Helper()
+	testbed.InFolder(t, "-- log.jsonl --\n"+`{"query": `+strconv.Quote(sql)+"}\n")
+	o := options(config.Lineage{Logs: []string{"log.jsonl"}})
+	o.Loaded = [][]manifests.Name{
+		{manifests.NameOf("facts")},
+		{manifests.NameOf("raw", "stage"), manifests.NameOf("raw", "orders")},
+		{manifests.NameOf("mart", "orders")},
+	}
+	return o
+}
+
 func TestLoadingOneFeedFromAnotherReadsTheOther(t *testing.T) {
-	testbed.InFolder(t, "-- log.csv --\nquery_text\nINSERT INTO facts SELECT a FROM orders\n"+
-		"INSERT INTO orders SELECT facts FROM stage\n")
-	o := options(config.Lineage{Logs: []string{"log.csv"}})
-	o.Loaded = [][]manifests.Name{{manifests.NameOf("facts")}, {manifests.NameOf("stage"), manifests.NameOf("orders")}}
+	for sql, want := range map[string]string{
+		"INSERT INTO raw.orders SELECT facts FROM stage":                                      "0",
+		"MERGE INTO facts USING scratch s ON s.id = facts.id WHEN MATCHED THEN DELETE":        "0",
+		"INSERT INTO facts SELECT a FROM scratch WHERE ) does not parse":                      "0",
+		"INSERT INTO facts SELECT a FROM stage WHERE ) does not parse":                        "1",
+		"INSERT INTO facts SELECT a FROM stage":                                               "1",
+		`INSERT INTO facts SELECT a FROM"stage"`:                                              "1",
+		"INSERT INTO facts SELECT a FROM (SELECT 1) one, stage":                               "1",
+		"INSERT INTO facts SELECT a FROM (stage CROSS JOIN scratch)":                          "1",
+		"INSERT INTO facts SELECT a FROM scratch JOIN more ON true, stage":                    "1",
+		"INSERT INTO facts TABLE stage":                                                       "1",
+		"INSERT INTO mart.orders SELECT a FROM raw.orders":                                    "1",
+		"INSERT INTO raw.orders SELECT a FROM stage; INSERT INTO summary SELECT a FROM facts": "1",
+	} {
+		t.Run(sql, func(t *testing.T) {
+			set, err := readers.Gather(loading(t, sql))
+			testbed.Check(t, err)
+			testbed.Want(t, len(set.Sources), want)
+		})
+	}
+}
+
+func TestALoadThatIsCutOffMayReadAnything(t *testing.T) {
+	o := loading(t, "SELECT 1")
+	long := "INSERT INTO facts SELECT " + strings.Repeat("a + ", 25_000)
+	testbed.InFolder(t, "-- log.jsonl --\n"+`{"query_text": "`+long[:100_000]+`"}`)
+	o.Dialect = manifests.Snowflake
+	set, err := readers.Gather(o)
+	testbed.Check(t, err)
+	testbed.Want(t, len(set.Sources), "0")
+	testbed.WantIn(t, set.Stale(), "may read any table")
+}
+
+func TestALoadFromAWildcardReadsTheFeedsThatItFits(t *testing.T) {
+	o := loading(t, "INSERT INTO facts SELECT a FROM `raw.ord*`")
+	o.Dialect = manifests.BigQuery
 	set, err := readers.Gather(o)
 	testbed.Check(t, err)
 	testbed.Want(t, len(set.Sources), "1")
-	testbed.Want(t, set.Sources[0].SQL, "INSERT INTO facts SELECT a FROM orders")
+}
+
+func TestAViewThatOnlyALoadNamesIsFollowed(t *testing.T) {
+	const view = "CREATE VIEW recent AS SELECT a FROM raw.orders"
+	o := loading(t, "INSERT INTO facts SELECT a FROM recent")
+	o.Catalogs = []readers.Catalog{{Dialect: manifests.Postgres, Definitions: func() (manifests.Schema, error) {
+		return manifests.Schema{Definitions: []manifests.Definition{{Name: manifests.NameOf("recent"), SQL: view}}}, nil
+	}}}
+	set, err := readers.Gather(o)
+	testbed.Check(t, err)
+	testbed.Want(t, len(set.Sources), "1")
+	testbed.Want(t, set.Sources[0].SQL, view)
 }
 
 func TestJoinKeysWithoutATableAreAnError(t *testing.T) {

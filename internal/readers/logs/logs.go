@@ -96,6 +96,11 @@ func readersIn(o source.Options, file string, summary querylog.Summary) source.F
 			continue
 		}
 		found.Hidden = cmp.Or(found.Hidden, stmt.Hides())
+		if onlyLoadsFeeds(o, stmt) {
+			found.LeaveOut("loading a feed", stmt.Runs)
+			found.Loads = append(found.Loads, lineage.Source{SQL: stmt.SQL})
+			continue
+		}
 		found.Sources = append(found.Sources, lineage.Source{
 			SQL:        stmt.SQL,
 			File:       file,

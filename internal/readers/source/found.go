@@ -14,6 +14,8 @@ type Found struct {
 	Tables  []manifests.Table // that the source describes, such as in DDL
 	Hidden  string            // names something that is withheld, and so could read any table
 
+	Loads []lineage.Source // the logged loads of feeds: no readers themselves, but a view that one names is
+
 	LeftOut map[string]int // logged runs, by reason
 	Logged  bool           // some of it comes from logs, and so can age
 	Newest  time.Time      // of the logged queries and the history refreshes
@@ -22,6 +24,7 @@ type Found struct {
 // Add takes in what was found later.
 func (f *Found) Add(later Found) {
 	f.Sources = append(f.Sources, later.Sources...)
+	f.Loads = append(f.Loads, later.Loads...)
 	f.Tables = append(f.Tables, later.Tables...)
 	f.Hidden = cmp.Or(later.Hidden, f.Hidden)
 	for reason, runs := range later.LeftOut {
