@@ -204,7 +204,7 @@ var rules = []Rule{{
 	match: read(FormatChanged),
 }, {
 	ID: "file-layout-changed", Default: Informational,
-	When:  "The separator, encoding or header row differs from the last accepted file.",
+	When:  "The separator, the encoding, the header row or the spelling of a read column's name differs from the last accepted file.",
 	Fix:   "Check that the loader detects it too.",
 	match: kind(LayoutChanged),
 }, {

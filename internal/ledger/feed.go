@@ -71,6 +71,7 @@ type ColumnMemory struct {
 	Values []rows.Hash `json:"values,omitempty"`
 	Many   bool        `json:"many,omitempty"` // too many values to be categorical
 	Format string      `json:"format,omitempty"`
+	Header string      `json:"header,omitempty"` // how files spell its name, if reports read it
 
 	Strays []rows.StrayKind `json:"strays,omitzero"` // the kinds that loads have had; nil if none has been looked at for them
 

@@ -9,6 +9,8 @@ import (
 	"github.com/feedgate/feedgate/manifests"
 )
 
+const columnConverted = "column-converted"
+
 // A Check is what one completed check saw.
 type Check struct {
 	Findings []grader.Finding
@@ -105,6 +107,7 @@ func (f *Feed) openNew(seen []grader.Finding, current map[string]*Finding, c Che
 func (f *Finding) observe(s grader.Finding, c Check) Outcome {
 	wasHeld := f.State == Held
 	heldByFailOn := wasHeld && f.Band < grader.Stop && s.Band >= f.Band && c.HoldAt != grader.None
+	convertsAgain := s.Rule == columnConverted && !f.Convertible
 	staysHeld := c.awaitsPerson(f) || heldByFailOn && c.Looking
 	if s.Band < c.HoldAt && staysHeld {
 		f.Unclearable = s.Unclearable
@@ -120,6 +123,8 @@ func (f *Finding) observe(s grader.Finding, c Check) Outcome {
 		return ""
 	case heldByFailOn && f.State == Open:
 		return Relaxed
+	case convertsAgain:
+		return Unblocked
 	}
 	return Regraded
 }
@@ -131,7 +136,7 @@ func (f *Finding) reopenIfWorse(s grader.Finding, now time.Time) {
 		f.Returned = true
 	}
 	letThrough := f.State == Cleared || f.State == Accepted
-	convertsNoMore := f.Rule == "column-converted" && s.Rule != f.Rule && s.Band > f.Band
+	convertsNoMore := f.Rule == columnConverted && s.Rule != f.Rule && s.Band > f.Band
 	if letThrough && (s.Unclearable && !f.Unclearable || convertsNoMore) {
 		f.reopen(blocks, now)
 	}

@@ -99,7 +99,7 @@ func markAlerted(f *ledger.Feed, now time.Time) (worst grader.Band, news map[str
 	for _, r := range f.Findings {
 		band := alertBand(r)
 		held := r.State == ledger.Held
-		isNews := band > r.Alerted || held && !r.AlertedHeld
+		isNews := band > r.Alerted || held != r.AlertedHeld // a Warning that a hold leaves behind still needs its look
 		r.AlertedHeld = held
 		if !isNews || band < grader.Warning || r.IsRaised() || held && r.Kind == grader.ParentHeld {
 			continue

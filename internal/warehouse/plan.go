@@ -81,6 +81,8 @@ type Plan struct {
 type Fit struct {
 	Survives  bool // every value would survive the round trip into the type that the column has
 	Converted bool // and the column keeps that type
+
+	Misfits rows.Tally // the values that would not, if they can be counted
 }
 
 // Loads reports whether the append has rows to move.

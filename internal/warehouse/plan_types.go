@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse/sqltext"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
 	"github.com/feedgate/feedgate/internal/words"
@@ -52,9 +53,14 @@ func (p *columnPlanner) noteFit(planned, arriving assignment, had manifests.Type
 		conversion, misfits, err = p.convert(arriving, had)
 	}
 	if err == nil && conversion.StrayIf != "" {
-		misfits, err = p.probe(p.job, nil, p.rows.all()+" WHERE "+sqltext.AllOf(arriving.Value+" IS NOT NULL", conversion.StrayIf))
+		isStray := sqltext.AllOf(arriving.Value+" IS NOT NULL", conversion.StrayIf)
+		misfits, err = p.probe(p.job, []string{p.textOf(arriving.Value, arriving.Type)}, p.rows.all()+" WHERE "+isStray)
 	}
-	p.Fits[planned.Name] = Fit{Survives: !misfits.found(), Converted: !misfits.found() && planned.Type == had}
+	p.Fits[planned.Name] = Fit{
+		Survives:  !misfits.found(),
+		Converted: !misfits.found() && planned.Type == had,
+		Misfits:   rows.Tally{Count: misfits.rows, Samples: misfits.samples},
+	}
 	return err
 }
 

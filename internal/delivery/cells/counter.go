@@ -24,7 +24,7 @@ const MaxColumns = 10_000
 type Options struct {
 	Table     *manifests.Table          // nil if nothing is known; then types are inferred
 	Accepted  map[string]manifests.Type // types that earlier files had in place of the table's
-	Formats   map[string]string         // of the last accepted file
+	Formats   map[string]string         // of each column of the last accepted file; "" if its values showed none
 	Dialect   manifests.Dialect         // of the types that are inferred
 	Renames   map[string]string         // the file's name for a column, and the table's
 	Nulls     []string                  // in place of NULL and \N
@@ -117,7 +117,7 @@ func (c *Counter) expectsBoth(a, b string) bool {
 func (c *Counter) AddColumn(name string, isNested bool) *Plan {
 	inTable := c.renamed(name)
 	p := newPlan(inTable, c.Expected(inTable, isNested), isNested, c.options)
-	p.renamed = inTable != name
+	p.header, p.renamed = name, inTable != name
 	if i := slices.IndexFunc(c.options.Request.Key, p.isNamed); i >= 0 {
 		c.key[i] = len(c.plans)
 		p.inKey = true

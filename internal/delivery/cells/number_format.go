@@ -47,6 +47,13 @@ func (f numberFormat) mark() (mark decimalMark, ok bool) {
 	return commaIf(isComma), isComma || isPoint
 }
 
+// hasSignsNewTo reports a first thousands separator or decimal comma, which a loader may take for text.
+func (f numberFormat) hasSignsNewTo(earlier numberFormat) bool {
+	isGrouped := len(f.whole) > len("1234")
+	_, hadMark := earlier.mark()
+	return isGrouped && earlier.whole == "" || f.fraction == ",5" && !hadMark
+}
+
 // format returns how the numbers are spelled, filled out from the earlier spelling, and whether they differ.
 func (s *readingStats) format(mark decimalMark, earlier numberFormat) (f numberFormat, changed bool) {
 	if s.hasMark {

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/feedgate/feedgate/internal/sql/dialect"
@@ -13,11 +14,12 @@ func (c *Counter) numberType(p *Plan, s *numberStats, separator string) (columnT
 		return columnType{}, err
 	}
 	read := &s.under[mark]
-	earlier := parseNumberFormat(c.options.Formats[p.Name])
+	spelled, cameBefore := c.options.Formats[p.Name]
+	earlier := parseNumberFormat(spelled)
 	format, changed := read.format(mark, earlier)
 	found := columnType{format: format.String()}
-	if changed {
-		found.previousFormat = earlier.String()
+	if changed || cameBefore && p.Format == "" && format.hasSignsNewTo(earlier) {
+		found.previousFormat = cmp.Or(earlier.String(), "123")
 	}
 	found.misfits.merge(read.invalid)
 	found.misfits.merge(s.floats)

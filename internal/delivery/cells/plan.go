@@ -25,9 +25,10 @@ const (
 // A Plan says what to find out about one column. Only Present and IsKey change once its rows are being counted.
 type Plan struct {
 	manifests.Column
-	Expected bool // the expected table has it
-	Present  bool // the file has it; JSON tells only in the course of reading
-	IsKey    bool // of an object within the row, which JSON tells in the same way
+	Expected bool   // the expected table has it
+	Present  bool   // the file has it; JSON tells only in the course of reading
+	IsKey    bool   // of an object within the row, which JSON tells in the same way
+	header   string // its name as the file spells it
 	nameless bool
 	renamed  bool
 

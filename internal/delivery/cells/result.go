@@ -18,6 +18,7 @@ type Result struct {
 
 // A Column is what only a file can say about a column.
 type Column struct {
+	Header   string                // its name as the file spells it
 	Renamed  bool                  // the file has it under another name
 	Misfits  rows.Tally            // the values that the expected type does not hold
 	Format   string                // how its dates or numbers are spelled
@@ -51,6 +52,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 		r.Table.Columns = append(r.Table.Columns, column)
 		r.Profile.Columns[p.Name] = c.profile(p, stats)
 		r.Columns[p.Name] = &Column{
+			Header:   p.header,
 			Renamed:  p.renamed,
 			Misfits:  c.export(found.misfits),
 			Format:   found.format,

@@ -25,6 +25,26 @@ var sameLayout = rowCheck{
 	},
 }
 
+// sameHeader notes a respelling that the gate sees through, since a loader may not.
+var sameHeader = rowCheck{
+	seeColumn: func(_ context.Context, a answer, c column) (seen Seen, _ error) {
+		if a.Delivery.file == nil || !a.isRead(c.Name) {
+			return seen, nil
+		}
+		found, earlier := a.Delivery.file.Columns[c.spelling], a.Memory.Columns[c.Name].Header
+		if found.Renamed || found.Header == earlier {
+			return seen, nil
+		}
+		cause := always
+		if earlier != "" {
+			detail := fmt.Sprintf("is now called %q in the file, and was %q", found.Header, earlier)
+			cause = seen.observe(a.observation(grader.LayoutChanged, c.Name, detail, rows.Tally{}))
+		}
+		seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) { m.Header = found.Header })
+		return seen, nil
+	},
+}
+
 var sameFormat = rowCheck{
 	seeColumn: func(_ context.Context, a answer, c column) (seen Seen, _ error) {
 		if a.Delivery.file == nil {

@@ -128,6 +128,11 @@ func (o Observer) fileOptions(r Reading, asked rows.Request) delivery.Options {
 		ByPosition:  r.Settings.ByPosition(),
 		NeedsSums:   r.Settings.TakesNew() || r.Settings.Quarantine != "",
 	}
+	if hadFile := r.Memory.Layout.Format != ""; hadFile && r.Memory.Baseline != nil {
+		for _, c := range r.Memory.Baseline.Columns {
+			options.Formats[c.Name] = ""
+		}
+	}
 	for name, c := range r.Memory.Columns {
 		options.Formats[name] = c.Format
 	}

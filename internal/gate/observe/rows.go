@@ -26,6 +26,7 @@ var rowChecks = []rowCheck{
 	uniqueKey,
 	sameLayout,
 	knownParent,
+	sameHeader,
 	sameFormat,
 	filledColumn,
 	knownValues,

@@ -3,12 +3,9 @@ package logs
 import (
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v5"
-
 	"github.com/feedgate/feedgate/internal/querylog"
 	"github.com/feedgate/feedgate/internal/readers/source"
 	"github.com/feedgate/feedgate/internal/sql/dialect"
-	"github.com/feedgate/feedgate/internal/sql/parse"
 	"github.com/feedgate/feedgate/internal/sql/script"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -74,10 +71,8 @@ func tablesIn(s script.Statement, wanted []manifests.Name) (tables []manifests.N
 	if err != nil || slices.ContainsFunc(mentioned, fitsAWildcard) {
 		return mentioned
 	}
-	for node := range tree.Nodes() {
-		if relation, ok := node.(*pg.RangeVar); ok {
-			tables = append(tables, manifests.NameOf(parse.Relation(relation)...))
-		}
+	for _, parts := range tree.Relations() {
+		tables = append(tables, manifests.NameOf(parts...))
 	}
 	return tables
 }

@@ -3,6 +3,7 @@ package parse
 import (
 	"iter"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
@@ -20,4 +21,14 @@ func (t *Tree) Nodes() iter.Seq[proto.Message] {
 			return nil
 		})
 	}
+}
+
+// Relations lists the names that stand for tables, as they are written. Some may be of the statement's own CTEs.
+func (t *Tree) Relations() (names [][]string) {
+	for node := range t.Nodes() {
+		if relation, ok := node.(*pg.RangeVar); ok {
+			names = append(names, Relation(relation))
+		}
+	}
+	return names
 }
