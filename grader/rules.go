@@ -208,6 +208,11 @@ var rules = []Rule{{
 	Fix:   "Check that the loader detects it too.",
 	match: kind(LayoutChanged),
 }, {
+	ID: "file-repeated", Default: Warning,
+	When:  "A feed that takes each new file is sent the last file's bytes under a new name.",
+	Fix:   "Check that its rows do not load twice. Switch the rule off for a feed whose files may stay the same.",
+	match: kind(FileRepeated),
+}, {
 	ID: "empty-delivery", Default: Warning,
 	When:  "The delivery has its columns and no rows.",
 	Fix:   "Check the job that made it. Switch the rule off for a feed that is often empty.",

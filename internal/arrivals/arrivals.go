@@ -27,6 +27,7 @@ type File struct {
 	Home        string // where a load finds it
 	Name        string // by which the ledger knows it
 	Sum         string // of its contents, once they have been read
+	CameBefore  bool   // with other contents, under the same name
 }
 
 // isHeld reports whether the file is in quarantine.

@@ -82,6 +82,7 @@ func (b *Backlog) withoutLoaded(ctx context.Context, stores *store.Stores, files
 		return nil, err
 	}
 	for _, f := range files {
+		f.CameBefore = len(loaded[f.Name]) > 0
 		alike := slices.DeleteFunc(loaded[f.Name], func(r ledger.File) bool { return r.Size != f.Size })
 		if slices.ContainsFunc(alike, func(r ledger.File) bool { return r.Version != "" && r.Version == f.Version }) {
 			continue

@@ -37,7 +37,12 @@ func (j job) findFiles(ctx context.Context, feed string, state *ledger.Feed) (ob
 	return files, err
 }
 
-func fileNote(f arrivals.File) string { return "The file is " + f.Name + "." }
+func fileNote(f arrivals.File) string {
+	if f.CameBefore {
+		return "The file is " + f.Name + ". It has come before with other contents, so the load must replace any rows of those."
+	}
+	return "The file is " + f.Name + "."
+}
 
 // checkUnchanged makes sure, at the last moment, that the files that load are the files that were checked.
 func (j job) checkUnchanged(ctx context.Context, decision gate.Decision) error {

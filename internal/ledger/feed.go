@@ -60,6 +60,7 @@ type Memory struct {
 	Dropped    []manifests.Column      `json:"dropped,omitempty"`
 	Columns    map[string]ColumnMemory `json:"columns,omitempty"`
 	Layout     delivery.Layout         `json:"layout,omitzero"`
+	LastFile   File                    `json:"last_file,omitzero"` // of a feed that takes each new one
 	Cursor     string                  `json:"cursor,omitempty"`
 	Volumes    []Volume                `json:"volumes,omitempty"`
 	Mends      []Mend                  `json:"mends,omitempty"` // which a person gave, and so did not wait for a load

@@ -138,7 +138,7 @@ func Outcome(h ledger.Hold) string {
 	case ledger.Undone:
 		return "undone at source after " + lasted
 	case ledger.FixedAtSource:
-		return fmt.Sprintf("fixed at source after %s. The held delivery was never loaded", lasted)
+		return fmt.Sprintf("fixed at source after %s. The held delivery was never loaded, unless this one is its correction", lasted)
 	}
 	return fmt.Sprintf("no longer held after %s, as the reports or the policy have changed", lasted)
 }

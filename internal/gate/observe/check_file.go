@@ -25,6 +25,22 @@ var sameLayout = rowCheck{
 	},
 }
 
+var notRepeated = rowCheck{
+	seeDelivery: func(a answer) (seen Seen) {
+		if !a.Files.New || a.Delivery.Profile.Empty {
+			return seen
+		}
+		file, last := a.Files.Parts[0], a.Memory.LastFile
+		if file.Sum == last.Sum && file.Name != last.Name {
+			o := a.observation(grader.FileRepeated, "", file.Name+" has the same bytes as the last file, "+last.Name, rows.Tally{})
+			o.Delivery = file.Name
+			seen.observe(o)
+		}
+		seen.update(always, func(m *ledger.Memory) { m.LastFile = ledger.File{Name: file.Name, Sum: file.Sum} })
+		return seen
+	},
+}
+
 // sameHeader notes a respelling that the gate sees through, since a loader may not.
 var sameHeader = rowCheck{
 	seeColumn: func(_ context.Context, a answer, c column) (seen Seen, _ error) {

@@ -25,6 +25,7 @@ var rowChecks = []rowCheck{
 	emptyDelivery,
 	uniqueKey,
 	sameLayout,
+	notRepeated,
 	knownParent,
 	sameHeader,
 	sameFormat,
