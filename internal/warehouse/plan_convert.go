@@ -38,7 +38,7 @@ func (p *columnPlanner) convertInto(column manifests.Column, a assignment) error
 func (p *columnPlanner) conversions(value string, a assignment, to manifests.Type) []Conversion {
 	all := p.loader.Conversions(value, a.Type, to)
 	for i, c := range all {
-		if c.StrayIf != "" && (p.job.Rejecting != nil || p.job.Source.isCast(a.source)) {
+		if c.StrayIf != "" && (p.job.Rejecting != nil || p.job.Source.IsCast(a.source)) {
 			all[i] = Conversion{Value: c.Value, LostIf: cmp.Or(c.LostIf, "1 = 0") + " OR " + c.StrayIf}
 		}
 	}

@@ -65,7 +65,7 @@ func (p *columnPlanner) noteFit(planned, arriving assignment, had manifests.Type
 }
 
 func (p *columnPlanner) needsWidening(column manifests.Column, a assignment) (bool, error) {
-	keepsType := a.source == "" || p.job.Source.isCast(a.source) || slices.Contains(p.job.KeepTypes, column.Name)
+	keepsType := a.source == "" || p.job.Source.IsCast(a.source) || slices.Contains(p.job.KeepTypes, column.Name)
 	if keepsType || !typefit.Widens(column.Type, a.Type) {
 		return false, nil
 	}

@@ -101,7 +101,8 @@ func (st Stage) blameCasts(err error) error {
 		Try("have the source mend that value, or make the cast allow for it with CASE, and run again")
 }
 
-func (st Stage) isCast(column string) bool { return st.casts[column] != "" }
+// IsCast reports whether a column is computed by the policy's SQL.
+func (st Stage) IsCast(column string) bool { return st.casts[column] != "" }
 
 // arrivedName is what a column was called before any rename, or "" if only a cast makes it.
 func (st Stage) arrivedName(column string) string {
@@ -156,7 +157,7 @@ func (st Stage) relation() string {
 
 // asArrived is where the relation has the value that arrived in a column.
 func (st Stage) asArrived(column int) string {
-	if st.isCast(st.Columns[column].Name) {
+	if st.IsCast(st.Columns[column].Name) {
 		return fmt.Sprintf("feedgate_arrived%d", column)
 	}
 	return st.Dialect.Quote(st.Columns[column].Name)

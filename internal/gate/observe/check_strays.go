@@ -25,6 +25,9 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 		if !hasValues || !a.Source.MayHoldStrays(arrives.Type) || arrives.Type.Family != c.Type.Family || !a.isRead(c.Name) {
 			continue
 		}
+		if a.rejectsStrays(c) {
+			continue
+		}
 		tested, asDelivered = append(tested, c), append(asDelivered, arrives)
 		if a.Memory.Columns[c.Name].Strays == nil { // the rows before a cursor say what is usual
 			counted.After = ""
@@ -40,6 +43,11 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 		seen.add(inColumn)
 	}
 	return seen, err
+}
+
+// rejectsStrays reports whether the append sets them aside, as it does with whatever a cast leaves unfit for the target.
+func (a answer) rejectsStrays(c column) bool {
+	return a.rejectsRows() && a.isInTarget(c.Name) && a.Delivery.stage.IsCast(c.spelling)
 }
 
 // seeStraysIn reports the kinds that the column has never had as a retyping. With nothing to go by, it only remembers them.

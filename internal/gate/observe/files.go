@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/feedgate/feedgate/internal/delivery"
 	"github.com/feedgate/feedgate/internal/delivery/store"
 	"github.com/feedgate/feedgate/internal/ledger"
+	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -74,6 +76,15 @@ func (f *Files) read(ctx context.Context, stores *store.Stores, o delivery.Optio
 		f.Parts[0].Sum, _ = stores.Sum(ctx, entries[0].Location)
 	}
 	return d, err
+}
+
+// withWayPast says how to go on without a new file that cannot be read.
+func withWayPast(p *config.Policy, r Reading, err error) error {
+	if !r.Files.New || r.Files.Parts[0].Sum == "" {
+		return err
+	}
+	mend := cmp.Or(problem.Hint(err), "have it corrected")
+	return problem.New("%w", err).Try("%s. Later files wait for it; to go on without it: %s", mend, p.ClearCommand(r.Name, "--discard"))
 }
 
 func seeUncertain(p *config.Policy, r Reading, usage grader.Usage) (seen Seen) {

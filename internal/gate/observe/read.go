@@ -91,7 +91,7 @@ func (o Observer) readFiles(ctx context.Context, r *Reading, usage grader.Usage)
 	}
 	file, err := r.Files.read(ctx, o.Finder.Stores, o.fileOptions(*r, asked))
 	if err != nil {
-		return Delivery{}, err
+		return Delivery{}, withWayPast(o.Workspace.Policy, *r, err)
 	}
 	d := Delivery{Table: file.Table, ID: file.Profile.Digest, Profile: &file.Profile, file: file, asked: asked}
 	d.Notes = slices.Concat(r.Files.Notes, file.Notes)

@@ -61,7 +61,7 @@ func seeSorting(a answer) (seen Seen) {
 		reasons = append(reasons, fmt.Sprintf("%s (%s)", r.Reason, words.Number(r.Rows)))
 	}
 	if reasons != nil {
-		detail := fmt.Sprintf("%s of %s rejected to %s: %s",
+		detail := fmt.Sprintf("%s of %s set aside for %s: %s",
 			words.Number(rejected.Count), words.Count(all, "row"), a.Settings.Rejects.Table, words.List(reasons, 3))
 		seen.observe(a.observation(grader.Rejected, "", detail, rejected))
 	}

@@ -50,7 +50,7 @@ func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.C
 	switch {
 	case from.Family == to.Family:
 	case typefit.HasDate(to):
-		stray = "date(" + value + ") IS NULL OR typeof(" + value + ") <> 'text'"
+		stray = "date(" + value + ") IS NULL OR typeof(" + value + ") <> 'text' OR typeof(" + stored + ") <> 'text'"
 	case to.Family == manifests.Integer, to.Family == manifests.Boolean:
 		stray = "typeof(" + stored + ") <> 'integer'"
 	case to.Family == manifests.Decimal, to.Family == manifests.Float:
