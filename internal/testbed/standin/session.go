@@ -3,6 +3,7 @@ package standin
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"net"
 	"slices"
 	"strconv"
@@ -69,6 +70,8 @@ func (s *session) cell(query string) (value string) {
 	return value
 }
 
+const mostRows = 1_000_000 // as a generated join may have more than memory holds
+
 // Rows reads and closes a result. NULL is nil.
 func Rows(result *sql.Rows) (names []string, rows [][]*string, err error) {
 	defer result.Close()
@@ -76,6 +79,9 @@ func Rows(result *sql.Rows) (names []string, rows [][]*string, err error) {
 		return nil, nil, err
 	}
 	for result.Next() {
+		if len(rows) == mostRows {
+			return nil, nil, fmt.Errorf("the result has more than %d rows", mostRows)
+		}
 		row, pointers := make([]*string, len(names)), make([]any, len(names))
 		for i := range row {
 			pointers[i] = &row[i]
