@@ -31,8 +31,10 @@ func (w *walker) call(m mode, n *pg.Node) {
 	case call.AggStar && name != "count" && w.dialect.StarArgumentIsColumns:
 		w.add(m, slot{field: w.wholeRow(flatten(w.scope.frames...), call.Location)}, ByStar, call.Location)
 	default:
-		start := len(w.hits)
+		start, wasIn := len(w.hits), w.inAggregate
+		w.inAggregate = wasIn || isAggregate && call.Over == nil
 		w.arguments(mode{m.role, m.indirect || isAggregate && !keepsValue}, call.Args, isAggregate)
+		w.inAggregate = wasIn
 		w.noteFunction(start, name)
 	}
 	w.routines(m, call)
@@ -42,6 +44,20 @@ func (w *walker) call(m mode, n *pg.Node) {
 	w.term(mode{Order, true}, call.AggOrder...)
 	w.term(mode{Filter, true}, call.AggFilter)
 	w.window(call.Over, 0)
+}
+
+// noteShield is for the last hit, if it is a bare name in an aggregate that would otherwise mean an outer query's column.
+func (w *walker) noteShield(names []string) {
+	if !w.inAggregate || !w.dialect.AllowsUngroupedColumns || len(names) > 1 || w.scope == nil {
+		return
+	}
+	h := w.hits[len(w.hits)-1]
+	for s := w.scope.parent; s != nil; s = s.parent {
+		if found := w.known(s.frames, names[0], false); found != nil && found[0].field != h.field {
+			s.shields = union(s.shields, w.commit(h))
+			return
+		}
+	}
 }
 
 // arguments takes a template for a value, unless it comes first, as the column that a function works on does.

@@ -22,6 +22,8 @@ type walker struct {
 
 	templates []int32 // in the current term, where they could be columns
 	inValue   int     // above 0 where a template is a value
+
+	inAggregate bool // in the arguments of one that is no window function
 }
 
 // A mode is the part that an expression plays.
@@ -188,6 +190,7 @@ func (w *walker) columnRef(m mode, ref *pg.ColumnRef) {
 	for _, s := range w.column(w.scope, names, ref.Location) {
 		if s.field.name != "" {
 			w.add(m, s, ByName, ref.Location)
+			w.noteShield(names)
 			continue
 		}
 		w.add(m, s, ByStar, ref.Location) // a whole row

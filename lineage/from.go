@@ -19,12 +19,14 @@ type fromClause struct {
 	out       *relation // whose rows the tables and joins decide
 	pending   []condition
 	itemCount int
+	nesting   int // above 0 on the right of a join, where another join is in brackets
 }
 
 // A condition is an ON. It waits for the select list, whose aliases some dialects let it use.
 type condition struct {
-	node  *pg.Node
-	sides []frame
+	node     *pg.Node
+	sides    []frame
+	isNested bool
 }
 
 func (r *resolver) from(nodes []*pg.Node, sc *scope, out *relation) *fromClause {
@@ -41,7 +43,11 @@ func (f *fromClause) conditions() {
 		parent = f.scope.parent
 	}
 	for _, c := range f.pending {
-		f.affectRows(f.out, f.joinCondition(&scope{parent: parent, frames: c.sides}, c.node))
+		sc := &scope{parent: parent, frames: c.sides}
+		if f.dialect.OnSeesAllOfFrom && !c.isNested {
+			sc = f.scope
+		}
+		f.affectRows(f.out, f.joinCondition(sc, c.node))
 	}
 }
 

@@ -13,9 +13,11 @@ func (f *fromClause) join(j *pg.JoinExpr, before []frame) frame {
 	if transformed, ok := f.transform(left, j.Rarg.GetRangeFunction()); ok {
 		return transformed
 	}
+	f.nesting++
 	right := f.entry(j.Rarg, append(slices.Clip(before), left))
+	f.nesting--
 	if j.Quals != nil {
-		f.pending = append(f.pending, condition{j.Quals, []frame{left, right}})
+		f.pending = append(f.pending, condition{j.Quals, []frame{left, right}, f.nesting > 0})
 	}
 	joined := frame{items: slices.Concat(left.items, right.items), slots: slices.Concat(left.slots, right.slots)}
 	f.spendWork(len(joined.slots))

@@ -70,6 +70,9 @@ type scope struct {
 	windows []*pg.Node
 	groups  bool // its select list has an aggregate
 	levels  bool // CONNECT BY has made LEVEL a column
+
+	unaliased []*field // of the select list, where ORDER BY cannot use their names
+	shields   []use    // without one of them, a subquery's aggregate would be this query's, and leave it one row
 }
 
 // depth counts the queries around it.

@@ -61,6 +61,7 @@ func (r *resolver) selectCore(s *pg.SelectStmt, sc *scope) *relation {
 			}
 		}
 	}
+	r.affectRows(out, sc.shields)
 	r.filters(s, from)
 	for _, n := range conditions {
 		role := Filter
@@ -156,6 +157,9 @@ func (r *resolver) target(sc *scope, target *pg.ResTarget, out *relation) bool {
 	if r.dialect.ReusesAliases && target.Name != "" {
 		sc.aliases = append(sc.aliases, f)
 	}
+	if r.dialect.OrdersByAliasOnly && target.Name == "" {
+		sc.unaliased = append(sc.unaliased, f)
+	}
 	return w.aggregates
 }
 
@@ -239,13 +243,22 @@ func (r *resolver) key(sc *scope, out *relation, role Roles, n *pg.Node) []use {
 				hits = append(hits, hit{field: f, role: role, how: ByName, location: e.ColumnRef.Location})
 			}
 		}
-		if hits != nil {
+		if len(hits) > r.countUnaliased(sc, names[0]) {
 			r.noteResolved(e.ColumnRef.Location)
 			r.hasher.bind(e.ColumnRef, hits[0].field.logic)
 			return r.commit(hits...)
 		}
 	}
 	return r.expression(sc, role, n)
+}
+
+func (r *resolver) countUnaliased(sc *scope, name string) (n int) {
+	for _, f := range sc.unaliased {
+		if r.answersTo(f, name) {
+			n++
+		}
+	}
+	return n
 }
 
 // groupsByColumn reports whether a name in GROUP BY means a table's column. Where aliases are reused, one settles an ambiguity.

@@ -1,6 +1,9 @@
 package judge
 
 import (
+	"fmt"
+
+	"github.com/feedgate/feedgate/internal/testbed/standin"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -23,7 +26,10 @@ var (
 	}
 	mariaDB = engine{
 		dialect: manifests.MySQL, datePrefix: "date ", count: "count(*)",
-		setUp: []string{"SET sql_mode = CONCAT(@@sql_mode, ',ONLY_FULL_GROUP_BY')"}, // or a group's value would be that of any of its rows
+		setUp: []string{
+			"SET sql_mode = CONCAT(@@sql_mode, ',ONLY_FULL_GROUP_BY')", // or a group's value would be that of any of its rows
+			fmt.Sprint("SET sql_select_limit = ", standin.MostRows+1),  // or the driver would read on to the end
+		},
 		forms: []string{
 			"IF(§ <=> NULL, NULL, §)", "IFNULL(§, NULL)", "(/*! § */)", "(CASE WHEN !(§ IS NULL) && 5 DIV 2 THEN § END)", "(§ # n\n)",
 		},

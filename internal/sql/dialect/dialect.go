@@ -71,6 +71,12 @@ type Dialect struct {
 	AliasesAreRows bool
 	// OnSeesOnlyItsSides says that a join's ON cannot name the other entries of the FROM.
 	OnSeesOnlyItsSides bool
+	// OnSeesAllOfFrom says that it finds a name in any of them, even a later one, as readily as in its own sides.
+	OnSeesAllOfFrom bool
+	// OrdersByAliasOnly says that a name in ORDER BY does not mean an output that merely takes its name from a column.
+	OrdersByAliasOnly bool
+	// AllowsUngroupedColumns says that a query with an aggregate may select other columns too, from any of its rows.
+	AllowsUngroupedColumns bool
 	// RecursesImplicitly says that a CTE can name itself without RECURSIVE.
 	RecursesImplicitly bool
 	// RowsAreValues says that a table's name stands for its row, that t.f can mean f(t), and that count(t.*) counts rows.

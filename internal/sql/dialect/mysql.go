@@ -15,6 +15,7 @@ var mysql = Dialect{
 
 	ReusesAliases:               true,
 	SubqueriesNeedDistinctNames: true,
+	AllowsUngroupedColumns:      true, // unless the session has ONLY_FULL_GROUP_BY
 	PseudoColumns:               NameSet{Names: []string{"_rowid"}},
 
 	KeysStayNotNull: true,

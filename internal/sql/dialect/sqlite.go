@@ -14,6 +14,9 @@ var sqlite = Dialect{
 
 	ReusesAliases:               true,
 	SubqueriesNeedDistinctNames: true,
+	OnSeesAllOfFrom:             true,
+	OrdersByAliasOnly:           true,
+	AllowsUngroupedColumns:      true,
 	RecursesImplicitly:          true,
 	PseudoColumns:               NameSet{Names: []string{"rowid", "_rowid_", "oid"}},
 

@@ -70,7 +70,8 @@ func (s *session) cell(query string) (value string) {
 	return value
 }
 
-const mostRows = 1_000_000 // as a generated join may have more than memory holds
+// MostRows limits a result, as a generated join may have more than memory holds.
+const MostRows = 1_000_000
 
 // Rows reads and closes a result. NULL is nil.
 func Rows(result *sql.Rows) (names []string, rows [][]*string, err error) {
@@ -79,8 +80,8 @@ func Rows(result *sql.Rows) (names []string, rows [][]*string, err error) {
 		return nil, nil, err
 	}
 	for result.Next() {
-		if len(rows) == mostRows {
-			return nil, nil, fmt.Errorf("the result has more than %d rows", mostRows)
+		if len(rows) == MostRows {
+			return nil, nil, fmt.Errorf("the result has more than %d rows", MostRows)
 		}
 		row, pointers := make([]*string, len(names)), make([]any, len(names))
 		for i := range row {
