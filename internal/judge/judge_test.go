@@ -66,8 +66,13 @@ func (t *trial) run(q relation) *result {
 	if t.g.computes {
 		r.trimNumbers()
 	}
+	for i, name := range r.names {
+		r.names[i] = randomSuffix.ReplaceAllString(name, "")
+	}
 	return &r
 }
+
+var randomSuffix = regexp.MustCompile(`:\d{3,}$`) // which SQLite gives the sixth column of one name, and any after it
 
 // values returns the rows in any order, in the named columns. Of several with one name, any may be the one that is meant.
 func (r *result) values(positions []int) []string {
