@@ -154,11 +154,21 @@ func (t *trial) validQuery(name string) relation {
 			continue
 		}
 		t.before[name] = t.run(q)
-		if r := t.before[name]; r != nil && (len(r.rows) > 0 || !t.g.computes) { // one with no rows shows few changes to values
+		if t.isOfUsefulSize(name) {
 			return q
 		}
 		t.db.Must(t, "DROP VIEW IF EXISTS "+name)
 	}
+}
+
+const mostViewRows = 250 // or a report that joins it to itself may run for hours
+
+func (t *trial) isOfUsefulSize(name string) bool {
+	r := t.before[name]
+	if r == nil || name[0] == 'v' && len(r.rows) > mostViewRows {
+		return false
+	}
+	return len(r.rows) > 0 || !t.g.computes // one with no rows shows few changes to values
 }
 
 var cteName = regexp.MustCompile(`WITH (w\d+ )`)
