@@ -27,8 +27,9 @@ var (
 	mariaDB = engine{
 		dialect: manifests.MySQL, datePrefix: "date ", count: "count(*)",
 		setUp: []string{
-			"SET sql_mode = CONCAT(@@sql_mode, ',ONLY_FULL_GROUP_BY')", // or a group's value would be that of any of its rows
-			fmt.Sprint("SET sql_select_limit = ", standin.MostRows+1),  // or the driver would read on to the end
+			"SET sql_mode = CONCAT(@@sql_mode, ',ONLY_FULL_GROUP_BY')",        // or a group's value would be that of any of its rows
+			fmt.Sprint("SET sql_select_limit = ", standin.MostRows+1),         // or the driver would read on to the end
+			fmt.Sprint("SET max_statement_time = ", longestQuery.Seconds()/2), // before the driver gives up the session
 		},
 		forms: []string{
 			"IF(§ <=> NULL, NULL, §)", "IFNULL(§, NULL)", "(/*! § */)", "(CASE WHEN !(§ IS NULL) && 5 DIV 2 THEN § END)", "(§ # n\n)",

@@ -4,6 +4,7 @@ package judge
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/cache"
@@ -45,6 +47,8 @@ type result struct {
 	rows  [][]*string
 }
 
+const longestQuery = 30 * time.Second // as a change can turn a join into a product that would run for hours
+
 // run makes a view and reads it, or runs a report. It returns nil if that fails.
 func (t *trial) run(q relation) *result {
 	if q.name[0] == 'v' {
@@ -55,7 +59,9 @@ func (t *trial) run(q relation) *result {
 		}
 		q.sql = "SELECT * FROM " + q.name
 	}
-	rows, err := t.db.Query(q.sql)
+	ctx, cancel := context.WithTimeout(t.Context(), longestQuery)
+	defer cancel()
+	rows, err := t.db.QueryContext(ctx, q.sql)
 	var r result
 	if err == nil {
 		r.names, r.rows, err = standin.Rows(rows)
