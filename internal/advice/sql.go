@@ -44,6 +44,11 @@ func (a adviser) inSQL(ctx context.Context, column string) string {
 	return column
 }
 
+func (a adviser) targetIsSQLite(ctx context.Context, column string) bool {
+	target, _, err := a.target(ctx, a.state, column)
+	return err == nil && target.DB.Dialect == manifests.SQLite
+}
+
 // retypeTargets changes the other side of each join too, where the same change holds that.
 func (a adviser) retypeTargets(ctx context.Context, f *ledger.Finding) Way {
 	var way Way

@@ -86,13 +86,17 @@ func (a adviser) waysFromPlaceholders(f *ledger.Finding) []Way {
 func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way {
 	what, cast := "Put its values right", yourSQL
 	switch {
-	case a.settings.Source.File != "" && f.Rows > 0: // which are the values that a CAST would refuse
+	case f.Rows > 0: // which are the values that a CAST would refuse, or spoil
 	case !oncall.TakesMends(a.policy, a.state):
 		what, cast = "Cast it back", fmt.Sprintf("CAST(%s AS %s)", a.inSQL(ctx, f.Column), f.From)
 	case f.Convertible:
 		what, cast = "Say the same", a.inSQL(ctx, f.Column)
 	}
-	ways := []Way{{What: a.inPolicy(what), Policy: []string{table("casts", a.settings.Casts, f.Column, cast)}}}
+	what = a.inPolicy(what)
+	if cast == yourSQL && a.targetIsSQLite(ctx, f.Column) {
+		what += " Use no CAST and no arithmetic, by which SQLite would quietly make a number of any text."
+	}
+	ways := []Way{{What: what, Policy: []string{table("casts", a.settings.Casts, f.Column, cast)}}}
 	hasItsOwnSQL := func(other *ledger.Finding) bool {
 		return other.Kind == grader.Refused && other.Column == f.Column && strings.Contains(other.Fix, "ALTER ")
 	}

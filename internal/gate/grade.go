@@ -46,6 +46,7 @@ func Findings(p *config.Policy, feed string, seen observe.Seen, holdAt grader.Ba
 		Findings:     p.Grade(feed, now, seen.Observations),
 		Observations: seen.Observations,
 		Echoes:       p.Grade(feed, now, seen.Echoes),
+		Worsened:     p.Grade(feed, now, seen.Worsened),
 		HoldAt:       holdAt,
 		At:           now,
 	}

@@ -29,7 +29,7 @@ const (
 	clears              // a person lets it through
 	loads               // the load goes on
 	reread              // a dropped column gains a reader
-	blocks              // what was let through turns out not to load
+	blocks              // what was let through turns out not to load, or not as it did
 )
 
 // transitions is the whole state machine. An event that a state does not list leaves it as it is.
@@ -58,6 +58,7 @@ type Finding struct {
 	WarnedAt    time.Time   `json:"warned_at,omitzero"` // when it went out as a Warning
 	Escalated   bool        `json:"escalated,omitempty"`
 	Returned    bool        `json:"returned,omitempty"` // an accepted drop that came back
+	Worsened    bool        `json:"worsened,omitempty"` // it had been let through, and is open again only for its new values
 	Repeat      bool        `json:"repeat,omitempty"`   // an earlier Warning of the same sort awaits a look, and stands for it
 
 	// Of a dropped column: whether the last check found it read, and by what.

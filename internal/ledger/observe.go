@@ -19,6 +19,8 @@ type Check struct {
 	// Echoes are the drops that the feed's schema has since caught up with. They keep an accepted
 	// finding alive, so that a later reader is noticed, and never start one.
 	Echoes []grader.Finding
+	// Worsened are among the findings, and have values of a kind that no load has had. Having let them through before does not cover those.
+	Worsened []grader.Finding
 	// HoldAt is the least band that holds the load. None means that nothing does.
 	HoldAt grader.Band
 	// Looking says that no load follows, so that what a stricter check has held stays held.
@@ -37,6 +39,10 @@ type Check struct {
 // awaitsPerson reports whether a finding stays held until it is cleared, whatever the check saw.
 func (c Check) awaitsPerson(r *Finding) bool {
 	return r.State == Held && r.Kind != grader.ParentHeld && c.Manual && c.HoldAt != grader.None
+}
+
+func (c Check) worsens(s grader.Finding) bool {
+	return slices.ContainsFunc(c.Worsened, func(worse grader.Finding) bool { return worse.ID == s.ID })
 }
 
 // Observe moves the feed's findings on by one check. If that closes its hold, it returns the hold.
@@ -113,13 +119,13 @@ func (f *Finding) observe(s grader.Finding, c Check) Outcome {
 		f.Unclearable = s.Unclearable
 		return ""
 	}
-	f.reopenIfWorse(s, c.At)
+	f.reopenIfWorse(s, c)
 	f.noteReaders(s)
 	if f.State == Open || f.State == Held {
 		f.regrade(s, c)
 	}
 	switch {
-	case !wasHeld || f.State == Held:
+	case !wasHeld, f.State == Held, f.isAsBefore(s, c):
 		return ""
 	case heldByFailOn && f.State == Open:
 		return Relaxed
@@ -130,16 +136,27 @@ func (f *Finding) observe(s grader.Finding, c Check) Outcome {
 }
 
 // reopenIfWorse opens a finding that was let through, if it now does more harm than was known then.
-func (f *Finding) reopenIfWorse(s grader.Finding, now time.Time) {
+func (f *Finding) reopenIfWorse(s grader.Finding, c Check) {
 	if f.State == Accepted && f.gainsReader(s) {
-		f.reopen(reread, now)
+		f.reopen(reread, c.At)
 		f.Returned = true
 	}
 	letThrough := f.State == Cleared || f.State == Accepted
 	convertsNoMore := f.Rule == columnConverted && s.Rule != f.Rule && s.Band > f.Band
-	if letThrough && (s.Unclearable && !f.Unclearable || convertsNoMore) {
-		f.reopen(blocks, now)
+	clearedWithValues := f.State == Cleared && f.Rows > 0
+	switch {
+	case !letThrough:
+	case s.Unclearable && !f.Unclearable, convertsNoMore:
+		f.reopen(blocks, c.At)
+	case c.worsens(s) && !clearedWithValues:
+		f.reopen(blocks, c.At)
+		f.Worsened = true
 	}
+}
+
+// isAsBefore reports whether a finding that was opened again for its new values has lost them.
+func (f *Finding) isAsBefore(s grader.Finding, c Check) bool {
+	return f.Worsened && !c.worsens(s) && !s.Unclearable && !c.awaitsPerson(f)
 }
 
 // reopen forgets the finding's grade, its answers, and who was told.
@@ -153,6 +170,10 @@ func (f *Finding) regrade(s grader.Finding, c Check) {
 	if f.Returned && !s.Unclearable {
 		f.Band = min(s.Band, grader.Warning)
 		f.Note = "This drop was accepted earlier, and has since gained a reader."
+	}
+	if f.isAsBefore(s, c) {
+		f.Band = grader.Informational
+		f.Note = "This was let through earlier, and the values that held it again have gone."
 	}
 	plan, planned := c.Planned[s.ID]
 	switch {

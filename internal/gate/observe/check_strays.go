@@ -5,30 +5,37 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse"
 	"github.com/feedgate/feedgate/manifests"
 )
 
-// seeStrays is for SQLite, where a supplier's change of type leaves the declared types as they were, and shows only in the values.
+const strayFix = "Have the source send values that fit, or put them right with a cast. " +
+	"If you clear the hold instead, SQLite loads such values as they are, now and in later deliveries."
+
+// seeStrays is for SQLite, where a column takes any value, so that the declared types do not say what a load puts in it.
 func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 	if a.isFile() {
 		return seen, nil
 	}
 	var tested []column
-	var asDelivered []manifests.Column
+	var asExpected []manifests.Column
 	counted := a.Delivery.asked
 	for _, c := range a.columns() {
 		arrives := a.Delivery.Table.Columns[a.Delivery.Table.Find(c.spelling)]
+		if a.isLeftToAppend(c, arrives.Type) {
+			continue
+		}
+		if arrives.Type.Family != c.Type.Family && a.isInTarget(c.Name) && a.Target.MayHoldStrays(c.Type) { // and keeps its type
+			arrives.Type = c.Type
+		}
 		hasValues := c.found.Nulls.Count < a.Delivery.Profile.Rows
 		if !hasValues || !a.Source.MayHoldStrays(arrives.Type) || arrives.Type.Family != c.Type.Family || !a.isRead(c.Name) {
 			continue
 		}
-		if a.rejectsStrays(c) {
-			continue
-		}
-		tested, asDelivered = append(tested, c), append(asDelivered, arrives)
+		tested, asExpected = append(tested, c), append(asExpected, arrives)
 		if a.Memory.Columns[c.Name].Strays == nil { // the rows before a cursor say what is usual
 			counted.After = ""
 		}
@@ -36,7 +43,7 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 	if tested == nil {
 		return seen, nil
 	}
-	found, err := a.Source.Strays(ctx, a.Delivery.stage, counted, asDelivered...)
+	found, err := a.Source.Strays(ctx, a.Delivery.stage, counted, asExpected...)
 	for i := 0; i < len(tested) && err == nil; i++ {
 		var inColumn Seen
 		inColumn, err = a.seeStraysIn(ctx, tested[i], found[tested[i].spelling])
@@ -45,9 +52,12 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 	return seen, err
 }
 
-// rejectsStrays reports whether the append sets them aside, as it does with whatever a cast leaves unfit for the target.
-func (a answer) rejectsStrays(c column) bool {
-	return a.rejectsRows() && a.isInTarget(c.Name) && a.Delivery.stage.IsCast(c.spelling)
+// isLeftToAppend reports whether the append deals with them. It refuses what a cast leaves unfit, and sets aside what it can.
+func (a answer) isLeftToAppend(c column, arrivesAs manifests.Type) bool {
+	if a.Plan == nil || !a.isInTarget(c.Name) {
+		return false
+	}
+	return a.Delivery.stage.IsCast(c.spelling) || arrivesAs.Family != c.Type.Family && a.rejectsRows()
 }
 
 // seeStraysIn reports the kinds that the column has never had as a retyping. With nothing to go by, it only remembers them.
@@ -68,16 +78,29 @@ func (a answer) seeStraysIn(ctx context.Context, c column, found rows.Strays) (s
 	}
 	cause := always
 	if news.Count > 0 {
-		change := manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: manifests.ParseType(to, c.Type.Dialect())}
-		o := withTally(a.usage.Observe(change), news)
-		o.Delivery = a.Delivery.ID
-		cause = seen.observe(o)
+		cause = a.observeStrays(&seen, c, manifests.ParseType(to, c.Type.Dialect()), news)
 	}
 	seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) {
 		all := slices.Sorted(slices.Values(slices.Concat(kinds, m.Strays)))
 		m.Strays = append([]rows.StrayKind{}, slices.Compact(all)...)
 	})
 	return seen, nil
+}
+
+// observeStrays makes them a retyping of their own, unless the stage declares one.
+func (a answer) observeStrays(seen *Seen, c column, to manifests.Type, news rows.Tally) *grader.Observation {
+	o := withTally(a.usage.Observe(manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: to}), news)
+	if a.isInTarget(c.Name) {
+		o.Fix = strayFix
+	}
+	for _, declared := range a.Changes {
+		if declared.Kind == manifests.Retyped && declared.Column == c.Name {
+			o.Change = declared
+			return seen.worsen(o)
+		}
+	}
+	o.Delivery = a.Delivery.ID
+	return seen.observe(o)
 }
 
 // usualStrays are those of earlier loads and, if the delivery has others, those of the target.

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"cmp"
+
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/manifests"
@@ -10,6 +12,7 @@ import (
 type Seen struct {
 	Observations []grader.Observation
 	Echoes       []grader.Observation // earlier drops, with their readers of today
+	Worsened     []grader.Observation // changes of the schema, with values that no earlier clearance covers
 
 	updates []baselineUpdate
 }
@@ -58,6 +61,7 @@ func (r Result) remember(m *ledger.Memory, isAccepted func(*grader.Observation) 
 func (s *Seen) add(more Seen) {
 	s.Observations = append(s.Observations, more.Observations...)
 	s.Echoes = append(s.Echoes, more.Echoes...)
+	s.Worsened = append(s.Worsened, more.Worsened...)
 	s.updates = append(s.updates, more.updates...)
 }
 
@@ -65,6 +69,24 @@ func (s *Seen) add(more Seen) {
 func (s *Seen) observe(o grader.Observation) *grader.Observation {
 	s.Observations = append(s.Observations, o)
 	return &o
+}
+
+// worsen is like observe, for a change that is observed already.
+func (s *Seen) worsen(o grader.Observation) *grader.Observation {
+	s.Worsened = append(s.Worsened, o)
+	return &o
+}
+
+// showWorsened gives those changes their values, and the advice that goes with them.
+func (s *Seen) showWorsened() {
+	for _, worse := range s.Worsened {
+		for i, o := range s.Observations {
+			if o.Delivery == "" && o.Identity() == worse.Identity() {
+				o.Rows, o.Samples, o.Fix = worse.Rows, worse.Samples, cmp.Or(o.Fix, worse.Fix)
+				s.Observations[i] = o
+			}
+		}
+	}
 }
 
 func (s *Seen) update(cause *grader.Observation, apply func(*ledger.Memory)) {
