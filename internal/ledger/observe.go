@@ -91,17 +91,22 @@ func (f *Feed) endUnseen(seen []grader.Finding, c Check) {
 	}
 }
 
-// openNew starts an occurrence of each finding that has no current one.
+// openNew starts an occurrence of each finding that has no current one, or that has outgrown the one that was loaded.
 func (f *Feed) openNew(seen []grader.Finding, current map[string]*Finding, c Check) {
 	sources := map[string]*grader.Observation{}
 	for i, o := range slices.Backward(c.Observations) {
 		sources[o.ID(f.Name)] = &c.Observations[i]
 	}
 	for _, s := range seen {
-		if current[s.ID] != nil {
+		earlier := current[s.ID]
+		if earlier != nil && !earlier.isOutgrown(s, c) {
 			continue
 		}
 		current[s.ID] = &Finding{State: Open, SeenAt: c.At}
+		if earlier != nil {
+			earlier.on(gone, c.At)
+			current[s.ID].Worsened = !earlier.loadsNoMore(s)
+		}
 		if o := sources[s.ID]; o != nil {
 			current[s.ID].evidence = evidenceOf(*o)
 		}
@@ -142,16 +147,23 @@ func (f *Finding) reopenIfWorse(s grader.Finding, c Check) {
 		f.Returned = true
 	}
 	letThrough := f.State == Cleared || f.State == Accepted
-	convertsNoMore := f.Rule == columnConverted && s.Rule != f.Rule && s.Band > f.Band
-	clearedWithValues := f.State == Cleared && f.Rows > 0
 	switch {
-	case !letThrough:
-	case s.Unclearable && !f.Unclearable, convertsNoMore:
+	case letThrough && f.loadsNoMore(s):
 		f.reopen(blocks, c.At)
-	case c.worsens(s) && !clearedWithValues:
+	case f.State == Cleared && f.Rows == 0 && c.worsens(s): // as nobody was shown such values
 		f.reopen(blocks, c.At)
 		f.Worsened = true
 	}
+}
+
+// isOutgrown reports whether a change that was loaded now does more harm. A drop is opened again instead, since its echoes follow it.
+func (f *Finding) isOutgrown(s grader.Finding, c Check) bool {
+	return f.State == Accepted && !f.isDrop() && (f.loadsNoMore(s) || c.worsens(s))
+}
+
+func (f *Finding) loadsNoMore(s grader.Finding) bool {
+	convertsNoMore := f.Rule == columnConverted && s.Rule != f.Rule && s.Band > f.Band
+	return s.Unclearable && !f.Unclearable || convertsNoMore
 }
 
 // isAsBefore reports whether a finding that was opened again for its new values has lost them.

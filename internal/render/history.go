@@ -20,7 +20,7 @@ func History(p Page, h *oncall.History) {
 	var events []event
 	for _, c := range h.Changes {
 		state := string(c.State)
-		if !c.AcceptedAt.IsZero() {
+		if c.State == ledger.Ended && !c.AcceptedAt.IsZero() {
 			state = "accepted"
 		}
 		if c.Acknowledged != nil {

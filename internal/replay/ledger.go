@@ -56,7 +56,7 @@ func followed(f *ledger.Finding) string {
 	switch {
 	case f.Clearance != nil:
 		steps = append(steps, "cleared by "+f.Clearance.By+": "+f.Clearance.Reason)
-	case !f.AcceptedAt.IsZero():
+	case !f.AcceptedAt.IsZero() && !f.Pending():
 		steps = append(steps, "loaded")
 	case f.State == ledger.Ended:
 		steps = append(steps, "no longer seen")

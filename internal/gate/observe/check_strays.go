@@ -66,19 +66,20 @@ func (a answer) seeStraysIn(ctx context.Context, c column, found rows.Strays) (s
 	if err != nil {
 		return seen, err
 	}
-	kinds, to := slices.Sorted(maps.Keys(found)), "numeric"
-	var news rows.Tally
-	for _, kind := range kinds {
-		if hasPast && !slices.Contains(usual, kind) {
-			news.Add(found[kind])
-			if kind != rows.StrayNumber {
-				to = "text"
-			}
-		}
-	}
+	kinds := slices.Sorted(maps.Keys(found))
+	newKinds := slices.DeleteFunc(slices.Clone(kinds), func(kind rows.StrayKind) bool { return !hasPast || slices.Contains(usual, kind) })
+	declared, isDeclared := a.retyping(c.Name)
 	cause := always
-	if news.Count > 0 {
-		cause = a.observeStrays(&seen, c, manifests.ParseType(to, c.Type.Dialect()), news)
+	switch {
+	case isDeclared && len(newKinds) > 0:
+		o := a.withStrays(declared, found, newKinds)
+		seen.details, seen.Worsened, cause = append(seen.details, o), append(seen.Worsened, o), &o
+	case isDeclared && len(kinds) > 0:
+		seen.details = append(seen.details, a.withStrays(declared, found, kinds))
+	case len(newKinds) > 0:
+		o := a.withStrays(retypingBy(newKinds, c), found, newKinds)
+		o.Delivery = a.Delivery.ID
+		cause = seen.observe(o)
 	}
 	seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) {
 		all := slices.Sorted(slices.Values(slices.Concat(kinds, m.Strays)))
@@ -87,20 +88,35 @@ func (a answer) seeStraysIn(ctx context.Context, c column, found rows.Strays) (s
 	return seen, nil
 }
 
-// observeStrays makes them a retyping of their own, unless the stage declares one.
-func (a answer) observeStrays(seen *Seen, c column, to manifests.Type, news rows.Tally) *grader.Observation {
-	o := withTally(a.usage.Observe(manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: to}), news)
-	if a.isInTarget(c.Name) {
-		o.Fix = strayFix
-	}
-	for _, declared := range a.Changes {
-		if declared.Kind == manifests.Retyped && declared.Column == c.Name {
-			o.Change = declared
-			return seen.worsen(o)
+// retyping is the one that the stage declares of a column.
+func (a answer) retyping(column string) (manifests.Change, bool) {
+	for _, c := range a.Changes {
+		if c.Kind == manifests.Retyped && c.Column == column {
+			return c, true
 		}
 	}
-	o.Delivery = a.Delivery.ID
-	return seen.observe(o)
+	return manifests.Change{}, false
+}
+
+func retypingBy(kinds []rows.StrayKind, c column) manifests.Change {
+	to := "text"
+	if slices.Equal(kinds, []rows.StrayKind{rows.StrayNumber}) {
+		to = "numeric"
+	}
+	return manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: manifests.ParseType(to, c.Type.Dialect())}
+}
+
+// withStrays observes a retyping, with its values of some kinds.
+func (a answer) withStrays(retyping manifests.Change, found rows.Strays, kinds []rows.StrayKind) grader.Observation {
+	var values rows.Tally
+	for _, kind := range kinds {
+		values.Add(found[kind])
+	}
+	o := withTally(a.usage.Observe(retyping), values)
+	if a.isInTarget(retyping.Column) {
+		o.Fix = strayFix
+	}
+	return o
 }
 
 // usualStrays are those of earlier loads and, if the delivery has others, those of the target.

@@ -106,7 +106,7 @@ func (o Observer) see(ctx context.Context, r Reading, usage grader.Usage) (Seen,
 	}
 	inRows, err := seeRows(ctx, r, usage)
 	seen.add(inRows)
-	seen.showWorsened()
+	seen.addDetails()
 	seen.add(seeVolume(answer{r, usage}, o.Workspace.Policy.In(o.Workspace.Now())))
 	return seen, err
 }

@@ -14,6 +14,7 @@ type Seen struct {
 	Echoes       []grader.Observation // earlier drops, with their readers of today
 	Worsened     []grader.Observation // changes of the schema, with values that no earlier clearance covers
 
+	details []grader.Observation // see [Seen.addDetails]
 	updates []baselineUpdate
 }
 
@@ -62,6 +63,7 @@ func (s *Seen) add(more Seen) {
 	s.Observations = append(s.Observations, more.Observations...)
 	s.Echoes = append(s.Echoes, more.Echoes...)
 	s.Worsened = append(s.Worsened, more.Worsened...)
+	s.details = append(s.details, more.details...)
 	s.updates = append(s.updates, more.updates...)
 }
 
@@ -71,18 +73,12 @@ func (s *Seen) observe(o grader.Observation) *grader.Observation {
 	return &o
 }
 
-// worsen is like observe, for a change that is observed already.
-func (s *Seen) worsen(o grader.Observation) *grader.Observation {
-	s.Worsened = append(s.Worsened, o)
-	return &o
-}
-
-// showWorsened gives those changes their values, and the advice that goes with them.
-func (s *Seen) showWorsened() {
-	for _, worse := range s.Worsened {
+// addDetails gives the changes of the schema the values that the rows showed of them, and the advice that goes with those.
+func (s *Seen) addDetails() {
+	for _, detail := range s.details {
 		for i, o := range s.Observations {
-			if o.Delivery == "" && o.Identity() == worse.Identity() {
-				o.Rows, o.Samples, o.Fix = worse.Rows, worse.Samples, cmp.Or(o.Fix, worse.Fix)
+			if o.Delivery == "" && o.Identity() == detail.Identity() {
+				o.Rows, o.Samples, o.Fix = detail.Rows, detail.Samples, cmp.Or(o.Fix, detail.Fix)
 				s.Observations[i] = o
 			}
 		}
