@@ -252,7 +252,8 @@ func (a Alert) findingLines() []string {
 // Paths shows how a finding reaches its first readers, as in "reg_country → v_attendees.country → Visa letters".
 func Paths(f grader.Finding, most int) []string {
 	var lines []string
-	if f.Kind == grader.DuplicateKey || f.Kind == grader.Refused { // it touches every reader, whether or not that names the column
+	switch f.Kind {
+	case grader.DuplicateKey, grader.AlreadyLoaded, grader.Refused: // which touch every reader, whether or not that names the column
 		f.Column = ""
 	}
 	for _, c := range f.Consumers[:min(len(f.Consumers), most)] {
