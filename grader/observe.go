@@ -16,6 +16,7 @@ const (
 	OrphanKey     manifests.Kind = "orphan_key"
 	FormatChanged manifests.Kind = "format_changed"
 	LayoutChanged manifests.Kind = "layout_changed"
+	TrailerAdded  manifests.Kind = "trailer_added" // more rows of totals or footer than any earlier file had
 	FileRepeated  manifests.Kind = "file_repeated" // the last file's bytes, under a new name
 	EmptyDelivery manifests.Kind = "empty_delivery"
 	RowCount      manifests.Kind = "row_count"
@@ -99,7 +100,7 @@ func (u Usage) Observe(c manifests.Change) Observation {
 	case manifests.Revealed:
 		o.Readers = u.brokenByShape()
 	case manifests.TableDropped, PartitionsDropped, EmptyDelivery, DuplicateKey, Refused, Repeated, ReusedID, LoadFailed,
-		RowCount, AlreadyLoaded, Rejected, TooManyRejects, ParentHeld, LoadUncertain, FileRepeated:
+		RowCount, AlreadyLoaded, Rejected, TooManyRejects, ParentHeld, LoadUncertain, FileRepeated, TrailerAdded:
 		o.Readers = u.Before.Readers
 	case NewValue:
 		o.Readers = keep(u.Before.Column(c.Column), func(r lineage.Reference) bool { return r.Roles&lineage.Filter != 0 })

@@ -208,6 +208,11 @@ var rules = []Rule{{
 	Fix:   "Check that the loader detects it too.",
 	match: kind(LayoutChanged),
 }, {
+	ID: "file-trailer-added", Default: Warning, since2: Stop,
+	When:  "A file ends in more rows of totals or footer than any earlier one did, and `trailer_rows` is not set.",
+	Fix:   "Make sure that the loader skips those rows, and then clear the hold. Or have the source leave them out.",
+	match: kind(TrailerAdded),
+}, {
 	ID: "file-repeated", Default: Warning,
 	When:  "A feed that takes each new file is sent the last file's bytes under a new name.",
 	Fix:   "Check that its rows do not load twice. Switch the rule off for a feed whose files may stay the same.",

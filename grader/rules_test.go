@@ -66,6 +66,7 @@ var examples = map[string]Observation{
 	"row-count-changed":         seen(RowCount),
 	"null-rate-changed":         seen(NullRate, lineage.Select),
 	"load-uncertain":            seen(LoadUncertain),
+	"file-trailer-added":        seen(TrailerAdded),
 	"file-repeated":             seen(FileRepeated),
 	"parent-held":               seen(ParentHeld),
 	"feed-silent":               seen(Silent),

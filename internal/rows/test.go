@@ -44,9 +44,10 @@ type StrayKind string
 
 // The kinds are told apart so that one which a column has always had does not hide the others.
 const (
-	StrayBlank  StrayKind = "blank"  // as an import leaves for an empty cell
-	StrayNumber StrayKind = "number" // in a column of dates
-	StrayText   StrayKind = "text"
+	StrayBlank    StrayKind = "blank"    // as an import leaves for an empty cell
+	StrayNumber   StrayKind = "number"   // in a column of dates
+	StrayFraction StrayKind = "fraction" // in a column of integers
+	StrayText     StrayKind = "text"
 )
 
 // Strays are those of one column.

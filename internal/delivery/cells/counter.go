@@ -44,6 +44,7 @@ type Counter struct {
 	seenKeys   *KeySet
 	duplicates tally
 	notes      []string
+	trailer    int
 }
 
 // NewCounter returns a counter with no columns. The files of one delivery share seenKeys.
@@ -63,6 +64,9 @@ func (c *Counter) Rows() int64 { return c.total.rows }
 func (c *Counter) AllNull(column int) bool {
 	return c.total.columns[column].nulls.count >= c.total.rows
 }
+
+// CountTrailerRow records a row that was found to be a total or a footer.
+func (c *Counter) CountTrailerRow() { c.trailer++ }
 
 // Note adds a remark for the user to the result.
 func (c *Counter) Note(format string, args ...any) {

@@ -14,6 +14,7 @@ type Result struct {
 	Profile rows.Profile
 	Columns map[string]*Column
 	Notes   []string
+	Trailer int // how many rows were taken for totals or a footer, in the file that has the most
 }
 
 // A Column is what only a file can say about a column.
@@ -61,7 +62,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 		}
 	}
 	r.Profile.Fields = c.countFields()
-	r.Notes = c.notes
+	r.Notes, r.Trailer = c.notes, c.trailer
 	return r, nil
 }
 
@@ -140,6 +141,7 @@ func (r *Result) Merge(later *Result, expected *manifests.Table) {
 	r.Profile.Rows += later.Profile.Rows
 	r.Profile.Duplicates.Add(later.Profile.Duplicates)
 	r.Notes = append(r.Notes, later.Notes...)
+	r.Trailer = max(r.Trailer, later.Trailer)
 }
 
 func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColumn manifests.Column) {

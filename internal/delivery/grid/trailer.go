@@ -46,8 +46,12 @@ func (g *Grid) DropTrailer(rows []csvlayout.Row) []csvlayout.Row {
 		}
 	}
 	for _, r := range rows[kept:] {
-		if r.Filled() > 0 {
-			g.counter.Note("%s %d was left out as a totals or trailer row, so your loader must skip it", g.file.Unit, r.Line)
+		if r.Filled() == 0 {
+			continue
+		}
+		g.counter.Note("%s %d was left out as a totals or trailer row, so your loader must skip it", g.file.Unit, r.Line)
+		if pinned == nil {
+			g.counter.CountTrailerRow()
 		}
 	}
 	return rows[:kept]

@@ -8,6 +8,7 @@ import (
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
 	"github.com/feedgate/feedgate/internal/rows"
+	"github.com/feedgate/feedgate/internal/words"
 )
 
 var sameLayout = rowCheck{
@@ -21,6 +22,30 @@ var sameLayout = rowCheck{
 			cause = seen.observe(a.observation(grader.LayoutChanged, "", changes, rows.Tally{}))
 		}
 		seen.update(cause, func(m *ledger.Memory) { m.Layout = layout })
+		return seen
+	},
+}
+
+// knownTrailer is for the rows that the gate leaves out, since a loader that has never met them would load them.
+var knownTrailer = rowCheck{
+	seeDelivery: func(a answer) (seen Seen) {
+		if a.Delivery.file == nil {
+			return seen
+		}
+		found, usual := a.Delivery.file.Trailer, a.Memory.Trailer
+		if usual != nil && found <= *usual {
+			return seen
+		}
+		cause := always
+		if usual != nil {
+			earlier := "none"
+			if *usual > 0 {
+				earlier = fmt.Sprintf("at most %d", *usual)
+			}
+			detail := fmt.Sprintf("the file ends in %s of totals or footer, and earlier files had %s", words.Count(found, "row"), earlier)
+			cause = seen.observe(a.observation(grader.TrailerAdded, "", detail, rows.Tally{}))
+		}
+		seen.update(cause, func(m *ledger.Memory) { m.Trailer = &found })
 		return seen
 	},
 }

@@ -99,9 +99,9 @@ func (a answer) retyping(column string) (manifests.Change, bool) {
 }
 
 func retypingBy(kinds []rows.StrayKind, c column) manifests.Change {
-	to := "text"
-	if slices.Equal(kinds, []rows.StrayKind{rows.StrayNumber}) {
-		to = "numeric"
+	to := "numeric"
+	if slices.Contains(kinds, rows.StrayText) || slices.Contains(kinds, rows.StrayBlank) {
+		to = "text"
 	}
 	return manifests.Change{Kind: manifests.Retyped, Column: c.Name, From: c.Type, To: manifests.ParseType(to, c.Type.Dialect())}
 }

@@ -25,6 +25,7 @@ var rowChecks = []rowCheck{
 	emptyDelivery,
 	uniqueKey,
 	sameLayout,
+	knownTrailer,
 	notRepeated,
 	knownParent,
 	sameHeader,

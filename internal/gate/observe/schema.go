@@ -99,10 +99,8 @@ func (r Reading) withFit(o grader.Observation) grader.Observation {
 		o.Convertible = fit.Survives
 		o.Converted = fit.Converted || !r.Plan.Loads() // then the rows went in as the target has them
 		o.AskedToConvert = slices.Contains(r.askedToConvert(), o.Column)
-		if (o.AskedToConvert || o.Kind == manifests.Retyped) && fit.Misfits.Count > 0 {
-			o = withTally(o, fit.Misfits)
-		}
 		if o.AskedToConvert && fit.Misfits.Count > 0 {
+			o = withTally(o, fit.Misfits)
 			o.Fix = "It is still to be converted, but not every value fits " + o.From.String() + ". Have the source send values that fit."
 		}
 	}

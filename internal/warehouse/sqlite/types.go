@@ -68,10 +68,13 @@ func (e engine) Conversions(value string, from, to manifests.Type) []warehouse.C
 
 // stray finds what SQLite keeps as it was given, because the column's type cannot take it.
 func stray(value string, t manifests.Type) string {
-	isNumber := "typeof(" + engine{}.AsStored(value, t) + ") IN ('integer', 'real')"
+	storedAs := "typeof(" + engine{}.AsStored(value, t) + ")"
+	isNumber, number := storedAs+" IN ('integer', 'real')", rows.StrayNumber
 	var fits string
 	switch t.Family {
-	case manifests.Integer, manifests.Decimal, manifests.Float, manifests.Boolean:
+	case manifests.Integer:
+		fits, number = "typeof("+value+") = 'integer' OR "+storedAs+" = 'integer'", rows.StrayFraction
+	case manifests.Decimal, manifests.Float, manifests.Boolean:
 		fits = "typeof(" + value + ") IN ('integer', 'real') OR " + isNumber
 	case manifests.Date, manifests.Timestamp:
 		fits = "date(" + value + ") IS NOT NULL AND NOT " + isNumber
@@ -79,7 +82,7 @@ func stray(value string, t manifests.Type) string {
 		return ""
 	}
 	return fmt.Sprintf("CASE WHEN %s IS NULL OR %s THEN NULL WHEN %s THEN '%s' WHEN trim(%[1]s) = '' THEN '%[5]s' ELSE '%s' END",
-		value, fits, isNumber, rows.StrayNumber, rows.StrayBlank, rows.StrayText)
+		value, fits, isNumber, number, rows.StrayBlank, rows.StrayText)
 }
 
 const dependentsQuery = `SELECT type, name, sql FROM sqlite_schema WHERE type <> 'table' AND sql IS NOT NULL ORDER BY name`
