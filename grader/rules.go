@@ -203,7 +203,7 @@ var rules = []Rule{{
 	Fix:   "Check that the loader reads the new spelling rightly.",
 	match: read(FormatChanged),
 }, {
-	ID: "file-layout-changed", Default: Informational,
+	ID: "file-layout-changed", Default: Informational, since2: Warning,
 	When:  "The separator, the encoding, the header row or the spelling of a read column's name differs from the last accepted file.",
 	Fix:   "Check that the loader detects it too.",
 	match: kind(LayoutChanged),

@@ -97,9 +97,12 @@ func (p statusPage) hold(f oncall.FeedStatus) {
 	if !f.QuietUntil.IsZero() {
 		p.line("Reminders are paused until %s.", words.Clock(f.QuietUntil.In(p.now.Location())))
 	}
+	var said []string
 	for _, each := range f.Findings {
-		if each.Unclearable {
-			p.line("What to do: %s", each.WhatToDo())
+		decides := each.Unclearable || each.Band >= f.Findings[0].Band
+		if step := each.WhatToDo(); decides && step != "" && !slices.Contains(said, step) {
+			said = append(said, step)
+			p.line("What to do: %s", step)
 		}
 	}
 	if f.Mend != "" {

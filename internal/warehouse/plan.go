@@ -26,6 +26,7 @@ type Append struct {
 
 	Key        []string         // as the stage spells it
 	CountsKeys bool             // those that are in the target already
+	AbsentKey  string           // a part of the key that does not arrive, if that is why there is none
 	KeepTypes  []string         // the target's columns that are never widened
 	Arriving   []manifests.Name // the tables that load before it, in a run that has not loaded them yet
 	Overtaken  bool             // a later delivery has been loaded
@@ -43,7 +44,7 @@ type Obstacle struct {
 	Rows    int64
 	Samples []string
 
-	Absent     bool // the target requires the column, and the stage does not have it
+	Absent     bool // the target or the merge requires the column, and the stage does not have it
 	Retypes    bool // its fix has the SQL to change the column's type
 	ToText     bool // from one that is not text
 	Rejectable bool // the rows that cause it could be set aside

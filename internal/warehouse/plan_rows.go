@@ -63,7 +63,10 @@ func (p *rowSorter) canMerge() bool {
 	o := Obstacle{Subject: "merge", Harmful: true, Fix: "Have the source send it again, or map its new name to it."}
 	switch newestBy := p.job.Settings.NewestBy; {
 	case p.keyColumns() == nil:
+		o.Column, o.Absent = p.job.AbsentKey, p.job.AbsentKey != ""
 		o.Cause = "the key that the feed merges by does not load"
+	case newestBy != "" && p.job.Source.Table.Find(newestBy) < 0 && p.newestBy() == nil:
+		o.Column, o.Absent, o.Cause = newestBy, true, "the merge needs it to tell which row is newest"
 	case newestBy != "" && p.newestBy() == nil:
 		o.Cause = newestBy + ", which says which row is newest, does not load"
 	case newestBy != "" && p.sortsAsText(*p.newestBy()):

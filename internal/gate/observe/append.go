@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/config"
@@ -34,10 +35,10 @@ func (o Observer) planAppend(ctx context.Context, r answer) (_ *warehouse.Plan, 
 		LoadID:   r.LoadID,
 		Again:    r.Append.Again,
 
-		Key:       r.arrivingKey(),
 		KeepTypes: r.askedToConvert(),
 		Overtaken: r.Append.Kept.Overtaken,
 	}
+	job.Key, job.AbsentKey = r.arrivingKey()
 	if r.Settings.Merges() && len(r.Key()) == 0 {
 		return nil, problem.At(o.Workspace.Policy.Place("feeds", r.Name, "mode"), "feed %q merges, and has no key to merge by", r.Name).
 			Try(`give it a primary_key, as in primary_key = ["id"]`)
@@ -60,16 +61,16 @@ func (o Observer) planAppend(ctx context.Context, r answer) (_ *warehouse.Plan, 
 	return r.Source.PlanAppend(ctx, job, r.Source.Catalog)
 }
 
-// arrivingKey is the key as the delivery spells it, or nil if a part does not arrive.
-func (r Reading) arrivingKey() (key []string) {
+// arrivingKey is the key as the delivery spells it, or else the part that does not arrive.
+func (r Reading) arrivingKey() (key []string, absent string) {
 	for _, name := range r.Key() {
 		i := r.Delivery.Table.Find(name)
 		if i < 0 {
-			return nil
+			return nil, name
 		}
 		key = append(key, r.Delivery.Table.Columns[i].Name)
 	}
-	return key
+	return key, ""
 }
 
 // PlanUnchecked plans an append whose check failed. In a trial or under a bypass, it goes on all the same.
@@ -90,7 +91,7 @@ func (o Observer) PlanUnchecked(ctx context.Context, request Request) (*warehous
 func seeProspects(r Reading, usage grader.Usage, said []grader.Observation) (seen Seen) {
 	for _, obstacle := range r.Plan.Obstacles {
 		if obstacle.Absent {
-			saysIt := func(o grader.Observation) bool { return o.Unclearable && o.Column == obstacle.Column }
+			saysIt := func(o grader.Observation) bool { return o.Unclearable && strings.EqualFold(o.Column, obstacle.Column) }
 			if slices.ContainsFunc(said, saysIt) || slices.ContainsFunc(seen.Observations, saysIt) {
 				continue
 			}

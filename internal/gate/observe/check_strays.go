@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -32,7 +33,8 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 			arrives.Type = c.Type
 		}
 		hasValues := c.found.Nulls.Count < a.Delivery.Profile.Rows
-		if !hasValues || !a.Source.MayHoldStrays(arrives.Type) || arrives.Type.Family != c.Type.Family || !a.isRead(c.Name) {
+		matters := a.isRead(c.Name) || a.ranksBy(c.Name)
+		if !hasValues || !matters || !a.Source.MayHoldStrays(arrives.Type) || arrives.Type.Family != c.Type.Family {
 			continue
 		}
 		tested, asExpected = append(tested, c), append(asExpected, arrives)
@@ -50,6 +52,10 @@ func seeStrays(ctx context.Context, a answer) (seen Seen, _ error) {
 		seen.add(inColumn)
 	}
 	return seen, err
+}
+
+func (a answer) ranksBy(column string) bool {
+	return a.Settings.Merges() && strings.EqualFold(a.Settings.NewestBy, column)
 }
 
 // isLeftToAppend reports whether the append deals with them. It refuses what a cast leaves unfit, and sets aside what it can.
@@ -72,12 +78,12 @@ func (a answer) seeStraysIn(ctx context.Context, c column, found rows.Strays) (s
 	cause := always
 	switch {
 	case isDeclared && len(newKinds) > 0:
-		o := a.withStrays(declared, found, newKinds)
+		o := a.withNewStrays(declared, found, newKinds)
 		seen.details, seen.Worsened, cause = append(seen.details, o), append(seen.Worsened, o), &o
 	case isDeclared && len(kinds) > 0:
 		seen.details = append(seen.details, a.withStrays(declared, found, kinds))
 	case len(newKinds) > 0:
-		o := a.withStrays(retypingBy(newKinds, c), found, newKinds)
+		o := a.withNewStrays(retypingBy(newKinds, c), found, newKinds)
 		o.Delivery = a.Delivery.ID
 		cause = seen.observe(o)
 	}
@@ -115,6 +121,14 @@ func (a answer) withStrays(retyping manifests.Change, found rows.Strays, kinds [
 	o := withTally(a.usage.Observe(retyping), values)
 	if a.isInTarget(retyping.Column) {
 		o.Fix = strayFix
+	}
+	return o
+}
+
+func (a answer) withNewStrays(retyping manifests.Change, found rows.Strays, kinds []rows.StrayKind) grader.Observation {
+	o := a.withStrays(retyping, found, kinds)
+	if a.ranksBy(retyping.Column) {
+		o.Unsafe = "it says which row is newest, and such values sort otherwise, so the merge would lose updates"
 	}
 	return o
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/feedgate/feedgate/grader"
 	"github.com/feedgate/feedgate/internal/ledger"
@@ -58,7 +59,7 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 	}
 	if r.Plan != nil && c.Kind == manifests.Dropped {
 		for _, obstacle := range r.Plan.Obstacles {
-			if obstacle.Absent && obstacle.Column == c.Column {
+			if obstacle.Absent && strings.EqualFold(obstacle.Column, c.Column) {
 				o = blockedBy(o, obstacle)
 			}
 		}

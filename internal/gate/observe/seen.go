@@ -78,7 +78,8 @@ func (s *Seen) addDetails() {
 	for _, detail := range s.details {
 		for i, o := range s.Observations {
 			if o.Delivery == "" && o.Identity() == detail.Identity() {
-				o.Rows, o.Samples, o.Fix = detail.Rows, detail.Samples, cmp.Or(o.Fix, detail.Fix)
+				o.Rows, o.Samples = detail.Rows, detail.Samples
+				o.Fix, o.Unsafe = cmp.Or(o.Fix, detail.Fix), cmp.Or(o.Unsafe, detail.Unsafe)
 				s.Observations[i] = o
 			}
 		}
