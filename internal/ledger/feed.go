@@ -60,7 +60,7 @@ type Memory struct {
 	Dropped    []manifests.Column      `json:"dropped,omitempty"`
 	Columns    map[string]ColumnMemory `json:"columns,omitempty"`
 	Layout     delivery.Layout         `json:"layout,omitzero"`
-	Trailer    *int                    `json:"trailer,omitempty"`  // the most rows of totals or footer that a file has had; nil before the first
+	Trailer    *int                    `json:"trailer,omitempty"`  // the most rows of footer that a file has had; nil before the first
 	LastFile   File                    `json:"last_file,omitzero"` // of a feed that takes each new one
 	Cursor     string                  `json:"cursor,omitempty"`
 	Volumes    []Volume                `json:"volumes,omitempty"`

@@ -65,7 +65,7 @@ func (p *rowSorter) canMerge() bool {
 	case p.keyColumns() == nil:
 		o.Column, o.Absent = p.job.AbsentKey, p.job.AbsentKey != ""
 		o.Cause = "the key that the feed merges by does not load"
-	case newestBy != "" && p.job.Source.Table.Find(newestBy) < 0 && p.newestBy() == nil:
+	case newestBy != "" && p.job.Source.Find(newestBy) < 0 && p.newestBy() == nil:
 		o.Column, o.Absent, o.Cause = newestBy, true, "the merge needs it to tell which row is newest"
 	case newestBy != "" && p.newestBy() == nil:
 		o.Cause = newestBy + ", which says which row is newest, does not load"
