@@ -108,19 +108,13 @@ func (a adviser) waysFromRetyping(ctx context.Context, f *ledger.Finding) []Way 
 
 const yourSQL = "SQL OVER THE ARRIVING ROW"
 
-func (a adviser) waysFromKept(f *ledger.Finding) (ways []Way) {
-	waiting := a.state.Waiting()
-	if len(waiting) == 0 || f.Kind != grader.Repeated && f.Kind != grader.AlreadyLoaded {
+func (a adviser) waysFromKept(f *ledger.Finding) []Way {
+	k := a.state.LastTried()
+	if k == nil || f.Kind != grader.Repeated && f.Kind != grader.AlreadyLoaded {
 		return nil
 	}
-	if f.Kind == grader.Repeated { // which is the stage, and so the last
-		waiting = waiting[len(waiting)-1:]
-	}
-	for _, k := range waiting {
-		what := "If the rows of load " + k.LoadID + " should not load again, give up the copy that was kept."
-		ways = append(ways, Way{What: what, Command: a.policy.ClearCommand(a.state.Name, "--discard", "--load-id", k.LoadID)})
-	}
-	return ways
+	what := "If all the rows of load " + k.LoadID + " are in the target or will come again, give up the copy that was kept."
+	return []Way{{What: what, Command: a.policy.ClearCommand(a.state.Name, "--discard", "--load-id", k.LoadID)}}
 }
 
 func (a adviser) waysFromRows(f *ledger.Finding) (ways []Way) {

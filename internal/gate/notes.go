@@ -71,9 +71,9 @@ func overtakingNotes(p *config.Policy, r observe.Result, state *ledger.Feed) (no
 		if k.Digest == cmp.Or(r.Append.Kept.Digest, r.Delivery.Profile.Digest) {
 			break
 		}
-		if !k.Overtaken {
+		if id := k.IDAfter(r.LoadID); !k.Overtaken {
 			notes = append(notes, fmt.Sprintf("This overtakes load %s, which is kept and NOT loaded. Unless its rows came again: %s",
-				k.LoadID, oncall.HeldCommand(p, r.Name, "--load-id", k.LoadID)))
+				id, oncall.HeldCommand(p, r.Name, "--load-id", id)))
 		}
 	}
 	return notes

@@ -49,7 +49,7 @@ func recordFeed(d *oncall.Dispatcher, r observe.Result, v *FeedVerdict, t Terms,
 		}
 	}
 	if t.Appends && r.Delivery.Profile != nil && !r.Delivery.Profile.Empty {
-		state.Unkeep(cmp.Or(r.Append.Kept.Digest, r.Delivery.Profile.Digest))
+		state.Unkeep(r.LoadID, cmp.Or(r.Append.Kept.Digest, r.Delivery.Profile.Digest))
 		state.FollowForerunner(ledger.Naming{LoadID: r.Append.GivenID, Digest: r.Delivery.Profile.Digest})
 	}
 	if v.Err != nil || v.Action == Hold { // a trial or a bypass let it through, and nothing was accepted

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -18,6 +19,27 @@ type Kept struct {
 	Copied    bool `json:"copied"`
 	Overtaken bool `json:"overtaken,omitempty"` // by a later delivery, which may have had its rows again
 	Done      bool `json:"done,omitempty"`      // it is loaded or discarded, and only its table is left to drop
+}
+
+// IDAfter is the delivery's id once other rows have loaded under some id. It could never load under that one.
+func (k Kept) IDAfter(loadID string) string {
+	if k.LoadID != loadID {
+		return k.LoadID
+	}
+	return fmt.Sprintf("%s-%.6s", k.LoadID, k.Digest)
+}
+
+// NamedDelivery is how a feed remembers a delivery that was given a load id. Any other goes by its digest.
+func NamedDelivery(loadID string) string { return "id " + loadID }
+
+// LastTried returns the waiting delivery that the last check was of, or nil.
+func (f *Feed) LastTried() *Kept {
+	for _, k := range slices.Backward(f.Waiting()) {
+		if f.LastDelivery == k.Digest || f.LastDelivery == NamedDelivery(k.LoadID) {
+			return &k
+		}
+	}
+	return nil
 }
 
 // FindKept returns the kept delivery that has a digest, or nil.
@@ -49,13 +71,14 @@ func (f *Feed) Keep(k Kept) {
 }
 
 // Unkeep notes that some rows have loaded, which overtakes all that was kept before them.
-func (f *Feed) Unkeep(digest string) {
+func (f *Feed) Unkeep(loadID, digest string) {
 	for i, k := range f.Kept {
 		if k.Digest == digest {
 			f.Kept[i].Done = true
 			return
 		}
 		f.Kept[i].Overtaken = true
+		f.Kept[i].LoadID = k.IDAfter(loadID)
 	}
 }
 

@@ -49,7 +49,7 @@ func HeldCommand(p *config.Policy, feed string, more ...string) string {
 	return p.Command(append([]string{"append", feed, "--held"}, more...)...)
 }
 
-// LeftNull says, of each column whose drop was let through and that something still reads, that it is NULL.
+// LeftNull says, of each column whose drop was let through and that something still reads, what it now holds.
 func LeftNull(p *config.Policy, f *ledger.Feed) (sentences []string) {
 	feed := p.Feeds[f.Name]
 	hasTarget := feed.Source.File != "" || feed.Target.Table != "" && !feed.HasLanded()
@@ -65,6 +65,9 @@ func LeftNull(p *config.Policy, f *ledger.Feed) (sentences []string) {
 		tense := "is NULL in every new row"
 		if r.AcceptedAt.IsZero() {
 			tense = "will be NULL from now on"
+		}
+		if feed.ByPosition() && !TakesMends(p, f) {
+			tense = "takes whatever comes in its position, unchecked"
 		}
 		if feed.Merges() {
 			tense = "is no longer updated, so new rows have NULL"

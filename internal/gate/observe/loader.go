@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/feedgate/feedgate/internal/tomlfile"
 	"github.com/feedgate/feedgate/manifests"
 )
 
@@ -31,6 +32,21 @@ func damageByLoader(r Reading) []string {
 		}
 	}
 	return damage
+}
+
+// fixForHeir is for a dropped column whose position a new one has taken, so that a loader puts the one in the other.
+func fixForHeir(r Reading, column string) string {
+	if r.Append != nil || !r.Settings.ByPosition() {
+		return ""
+	}
+	before, after := r.withoutOwned(*r.Before), r.withoutOwned(r.Delivery.Table)
+	at := before.Find(column)
+	if at < 0 || at >= len(after.Columns) || before.Find(after.Columns[at].Name) >= 0 {
+		return ""
+	}
+	heir := after.Columns[at].Name
+	return fmt.Sprintf("By position, %s would load into %s unchecked. If they mean the same, set renames = { %s = %s } in the policy.",
+		heir, column, tomlfile.Key(heir), tomlfile.Text(column))
 }
 
 func isRequired(c manifests.Column) bool { return c.NotNull && !c.HasDefault }

@@ -37,7 +37,7 @@ func (o Observer) Read(ctx context.Context, request Request, usage grader.Usage)
 		r.LoadID = r.Append.loadID(ledger.Naming{LoadID: r.LoadID, Digest: r.Delivery.Profile.Digest})
 	}
 	if r.LoadID != "" {
-		r.Delivery.ID = "id " + r.LoadID
+		r.Delivery.ID = ledger.NamedDelivery(r.LoadID)
 		r.Delivery.Repeats = false
 	}
 	if r.Uncatalogued {

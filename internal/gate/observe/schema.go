@@ -57,6 +57,9 @@ func observeChange(r Reading, usage grader.Usage, c manifests.Change, damage str
 	if c.Kind == manifests.Reordered && damage != "" {
 		o.Readers = readersOfAny(usage, c.Moved)
 	}
+	if c.Kind == manifests.Dropped && damage == "" {
+		o.Fix = fixForHeir(r, c.Column)
+	}
 	if r.Plan != nil && c.Kind == manifests.Dropped {
 		for _, obstacle := range r.Plan.Obstacles {
 			if obstacle.Absent && strings.EqualFold(obstacle.Column, c.Column) {
