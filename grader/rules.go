@@ -199,7 +199,7 @@ var rules = []Rule{{
 	match: kind(OrphanKey),
 }, {
 	ID: "value-format-changed", Default: Warning,
-	When:  "A read column's dates or numbers are spelled otherwise than in the last accepted file.",
+	When:  "A read column's dates or numbers are spelled otherwise than in the last accepted file, or it has its first `NULL` written out.",
 	Fix:   "Check that the loader reads the new spelling rightly.",
 	match: read(FormatChanged),
 }, {

@@ -19,7 +19,7 @@ func (a *app) init() *cli.Command {
 			&cli.BoolFlag{Name: "example", Usage: "write the example estate instead: a feed, its reports and some deliveries"},
 			&cli.StringFlag{
 				Name:  "connection",
-				Usage: "make feeds of the tables at this `URL`, or on the policy's connection of that name",
+				Usage: "find the tables, or a file's target, at this `URL`, or on the policy's connection of that name",
 			},
 			&cli.StringSliceFlag{Name: "tables", Usage: "only the tables that match `PATTERN`, such as 'stage.sf_*'"},
 			&cli.StringFlag{Name: "target", Usage: "the `NAME` that reports read; {table} is the source's, less any _stg"})...),

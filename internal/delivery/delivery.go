@@ -61,6 +61,9 @@ type Delivery struct {
 	Sums   []string // of each file's contents; empty for one of which only ranges were read
 }
 
+// Habits are ways of writing cells that a loader may not expect.
+type Habits = cells.Habits
+
 // A Layout is how a file is laid out.
 type Layout = format.Layout
 

@@ -75,7 +75,8 @@ type ColumnMemory struct {
 	Format string      `json:"format,omitempty"`
 	Header string      `json:"header,omitempty"` // how files spell its name, if reports read it
 
-	Strays []rows.StrayKind `json:"strays,omitzero"` // the kinds that loads have had; nil if none has been looked at for them
+	Habits *delivery.Habits `json:"habits,omitempty"` // all that files have had, if reports read it; nil before the first
+	Strays []rows.StrayKind `json:"strays,omitzero"`  // the kinds that loads have had; nil if none has been looked at for them
 
 	Field *FieldMemory `json:"field,omitempty"` // if the name is that of a field within a live column
 

@@ -70,13 +70,27 @@ func (s *starter) fromConnection(ctx context.Context, finder *locate.Finder) (fe
 	if err != nil {
 		return nil, err
 	}
+	if s.namesTargetOfFiles() {
+		s.targetConnection = name
+		return nil, nil
+	}
 	for _, t := range c.Tables {
-		if s.wants(t) {
-			source := config.Source{Connection: name, Table: t.Name.Quoted(t.Dialect)}
-			feeds = append(feeds, feed{table: t, source: source, target: s.targetOf(t)})
+		if !s.wants(t) {
+			continue
 		}
+		f := feed{table: t, source: config.Source{Connection: name, Table: t.Name.Quoted(t.Dialect)}, target: s.targetOf(t)}
+		if f.target == f.source.Table {
+			return nil, problem.New("%s would be its own target, so nothing was written", f.target).
+				Try("name only the staging tables with --tables, as in '*_stg'; to load a file into it, give the file and no --tables")
+		}
+		feeds = append(feeds, f)
 	}
 	return feeds, nil
+}
+
+// namesTargetOfFiles reports whether the connection is given only to say where the one target is.
+func (s *starter) namesTargetOfFiles() bool {
+	return len(s.Files) > 0 && len(s.Tables) == 0 && s.Target != "" && !strings.Contains(s.Target, "{table}")
 }
 
 // useURL connects by a URL from the command line, and adds the connection to a policy that lacks it.

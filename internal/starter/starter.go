@@ -62,6 +62,8 @@ type starter struct {
 	Result Result
 	policy *config.Policy
 	text   strings.Builder // to be added to the policy
+
+	targetConnection string // of the feeds of files, if it is known
 }
 
 // Run creates or extends the policy.

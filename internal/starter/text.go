@@ -90,6 +90,8 @@ func (s *starter) writeFeed(name string, f feed, manifest string) {
 	}
 	switch {
 	case f.target == "":
+	case s.targetConnection != "":
+		fmt.Fprintf(&s.text, "target = { connection = %s, table = %s }\n", quote(s.targetConnection), quote(f.target))
 	case f.source.File != "":
 		fmt.Fprintf(&s.text, "target = { table = %s }  # add a connection to compare with the live table\n", quote(f.target))
 	default:

@@ -17,6 +17,7 @@ const (
 type date struct {
 	spelling  string    // such as "YYYY-MM-DD"; "??" stands for a day or a month
 	orders    dateOrder // if it has "??"
+	unpadded  bool      // it starts with the year, and its month or day has one digit
 	hasTime   bool      // not at midnight
 	hasZone   bool
 	hasOffset bool // the zone is not UTC
@@ -68,6 +69,7 @@ func (d *date) readNumeric(c *cursor, first numeral) bool {
 	which := strings.IndexByte("-/.", sign)
 	if first.digits == 4 {
 		d.spelling = [...]string{"YYYY-MM-DD", "YYYY/MM/DD", "YYYY.MM.DD"}[which]
+		d.unpadded = second.digits == 1 || third.digits == 1
 		return third.digits <= 2 && isDay(first.value, second.value, third.value)
 	}
 	d.spelling = [...]string{"??-??-YYYY", "??/??/YYYY", "??.??.YYYY"}[which]

@@ -14,6 +14,7 @@ type dateStats struct {
 	withTime                     tally // where the type has no time
 	withOffset                   tally // where it has no zone
 	hasZone                      bool
+	habits                       Habits
 }
 
 // add reports whether the cell is a date or a timestamp.
@@ -24,6 +25,9 @@ func (s *dateStats) add(p *Plan, cell []byte, kind Kind, line int) bool {
 	}
 	if kind != Date {
 		s.addSpelling(d.spelling)
+	}
+	if d.unpadded {
+		s.habits |= unpaddedDate
 	}
 	switch d.orders {
 	case dayFirst:
@@ -60,4 +64,5 @@ func (s *dateStats) merge(later *dateStats) {
 	s.withTime.merge(later.withTime)
 	s.withOffset.merge(later.withOffset)
 	s.hasZone = s.hasZone || later.hasZone
+	s.habits |= later.habits
 }

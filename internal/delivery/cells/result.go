@@ -19,11 +19,12 @@ type Result struct {
 
 // A Column is what only a file can say about a column.
 type Column struct {
-	Header   string                // its name as the file spells it
-	Renamed  bool                  // the file has it under another name
-	Misfits  rows.Tally            // the values that the expected type does not hold
-	Format   string                // how its dates or numbers are spelled
-	Previous string                // how they were spelled, if that was otherwise
+	Header   string     // its name as the file spells it
+	Renamed  bool       // the file has it under another name
+	Misfits  rows.Tally // the values that the expected type does not hold
+	Format   string     // how its dates or numbers are spelled
+	Previous string     // how they were spelled, if that was otherwise
+	Habits   Habits
 	Values   map[string]rows.Tally // every one, if the request has a test of them
 }
 
@@ -58,6 +59,7 @@ func (c *Counter) Result(separator string) (*Result, error) {
 			Misfits:  c.export(found.misfits),
 			Format:   found.format,
 			Previous: found.previousFormat,
+			Habits:   stats.habits | stats.dates.habits,
 			Values:   c.allValues(p, stats),
 		}
 	}
@@ -150,6 +152,7 @@ func (r *Result) mergeColumn(column *manifests.Column, later *Result, laterColum
 
 	ours, theirs := r.Columns[column.Name], later.Columns[laterColumn.Name]
 	ours.Misfits.Add(theirs.Misfits)
+	ours.Habits |= theirs.Habits
 	ours.Renamed = ours.Renamed || theirs.Renamed
 	hasBothOrders := orderOf(ours.Format)|orderOf(theirs.Format) == dayFirst|monthFirst
 	if hasBothOrders && ours.Previous == "" && theirs.Previous == "" { // as within one file, no one order reads the column

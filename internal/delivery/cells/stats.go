@@ -20,6 +20,7 @@ type columnStats struct {
 	numbers     numberStats
 	dates       dateStats
 	ruledOut    guesses
+	habits      Habits
 	fields      *fieldTree // nil until a cell holds an object or an array
 
 	values     map[string]*valueCount
@@ -132,6 +133,7 @@ func (s *columnStats) merge(p *Plan, later *columnStats) {
 	s.tooLong.merge(later.tooLong)
 	s.longest = max(s.longest, later.longest)
 	s.ruledOut |= later.ruledOut
+	s.habits |= later.habits
 	s.ungathered += later.ungathered
 	s.numbers.merge(&later.numbers)
 	s.dates.merge(&later.dates)

@@ -110,3 +110,23 @@ var sameFormat = rowCheck{
 		return seen, nil
 	},
 }
+
+var sameHabits = rowCheck{
+	seeColumn: func(_ context.Context, a answer, c column) (seen Seen, _ error) {
+		if a.Delivery.file == nil || !a.isRead(c.Name) {
+			return seen, nil
+		}
+		all, cause := a.Delivery.file.Columns[c.spelling].Habits, always
+		if usual := a.Memory.Columns[c.Name].Habits; usual != nil {
+			news := (all &^ *usual).Each()
+			if news == nil {
+				return seen, nil
+			}
+			o := a.observation(grader.FormatChanged, c.Name, "now has "+words.List(news, len(news)), rows.Tally{})
+			o.Delivery += " habits" // to be told apart from a new format in the same file
+			all, cause = all|*usual, seen.observe(o)
+		}
+		seen.updateColumn(cause, c.Name, func(m *ledger.ColumnMemory) { m.Habits = &all })
+		return seen, nil
+	},
+}

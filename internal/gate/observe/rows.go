@@ -30,6 +30,7 @@ var rowChecks = []rowCheck{
 	knownParent,
 	sameHeader,
 	sameFormat,
+	sameHabits,
 	filledColumn,
 	knownValues,
 	withinLimits,
