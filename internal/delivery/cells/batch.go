@@ -57,16 +57,12 @@ func (c *Counter) Count(b *Batch, cells [][]byte, kinds []Kind, line int) {
 			cell = trimValue(cell)
 		}
 		if c.isNull(cell, kind) {
-			if c.isNullWord(cells[i], kind) {
-				stats.habits |= nullWord
-			}
+			stats.habits |= c.habitOfNull(cells[i], kind)
 			stats.nulls.add(nil, line)
 			cells[i] = nil
 			continue
 		}
-		if p.test == asDate && len(cell) != len(cells[i]) {
-			stats.habits |= spacedDate
-		}
+		stats.habits |= p.habitOfValue(cells[i], cell)
 		if p.looksWithin(kind) {
 			stats.addNested(p, cell, kind, line)
 		}

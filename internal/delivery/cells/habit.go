@@ -1,7 +1,5 @@
 package cells
 
-import "bytes"
-
 // Habits are ways of writing cells that the gate sees through, and a loader may not. Ledgers store them.
 type Habits uint8
 
@@ -21,7 +19,17 @@ func (h Habits) Each() (descriptions []string) {
 	return descriptions
 }
 
-// isNullWord reports whether a null cell is spelled out, in a way that the policy does not name.
-func (c *Counter) isNullWord(cell []byte, kind Kind) bool {
-	return len(cell) > 0 && kind == Untyped && c.options.Nulls == nil && len(bytes.TrimSpace(cell)) > 0
+// habitOfNull finds a null that is written out, unless the policy says how they are.
+func (c *Counter) habitOfNull(cell []byte, kind Kind) Habits {
+	if kind == Untyped && c.options.Nulls == nil && len(trimSpace(cell)) > 0 {
+		return nullWord
+	}
+	return 0
+}
+
+func (p *Plan) habitOfValue(cell, trimmed []byte) Habits {
+	if p.test == asDate && len(trimmed) < len(cell) {
+		return spacedDate
+	}
+	return 0
 }
