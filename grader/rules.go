@@ -200,7 +200,7 @@ var rules = []Rule{{
 }, {
 	ID: "value-format-changed", Default: Warning,
 	When:  "A read column's dates or numbers are spelled otherwise than in the last accepted file, or it has its first `NULL` written out.",
-	Fix:   "Check that the loader reads the new spelling rightly.",
+	Fix:   "Check that the loader reads the new spelling rightly, since the gate may not warn of it again.",
 	match: read(FormatChanged),
 }, {
 	ID: "file-layout-changed", Default: Informational, since2: Warning,

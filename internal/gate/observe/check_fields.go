@@ -9,8 +9,8 @@ import (
 	"github.com/feedgate/feedgate/internal/problem"
 	"github.com/feedgate/feedgate/internal/rows"
 	"github.com/feedgate/feedgate/internal/warehouse"
-	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/internal/warehouse/typefit"
+	"github.com/feedgate/feedgate/internal/words"
 	"github.com/feedgate/feedgate/lineage"
 	"github.com/feedgate/feedgate/manifests"
 )
@@ -120,7 +120,7 @@ func (w *fieldWatch) see(ctx context.Context, f countedField) error {
 			return err
 		}
 		if f.was.Missed > 0 {
-			drop.Fix = "It is also missing from the last " + words.Count(f.was.Missed, "row") + " that loaded, too few to tell at the time. " +
+			drop.Fix = "It is also missing from the last " + words.Count(f.was.Missed, "row") + " that loaded, too few to tell then. " +
 				"Have the source restore it, or map any new name back, and fill it in there yourself."
 		}
 		next, cause = ledger.FieldMemory{Rate: f.was.Rate, Gone: true}, w.report(drop, f.was.Gone)
