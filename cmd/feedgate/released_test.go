@@ -163,3 +163,14 @@ func TestFormat2sLoadsAreRecognised(t *testing.T) {
 		})
 	})
 }
+
+// The feed has loaded one file, with a header of Day, a date without leading zeros, a written NULL and a totals row.
+func TestFormat2RemembersHowFilesAreWritten(t *testing.T) {
+	s := releasedSite(t, "2/files")
+	s.write("in/costs_2.csv", s.read("in/costs_1.csv"))
+	s.follow([]step{{"check costs -- true", 0, []string{"the same bytes as the last file"}}})
+
+	s = releasedSite(t, "2/files")
+	s.write("in/costs_2.csv", "DAY,site,cost\n 2027-4-1,a,NULL\n2027-04-02,b,2.5\nTotal,,2.5\nPage 1 of 1\n")
+	s.follow([]step{{"check costs -- true", 1, []string{`and was "Day"`, "now has spaces around dates [", "earlier files had at most 1"}}})
+}
