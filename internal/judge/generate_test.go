@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/feedgate/feedgate/manifests"
 )
 
 // A column's type follows from its name, so that columns of one name can be joined.
@@ -222,7 +224,12 @@ func (g *generator) query(depth int, outer []item) (q relation) {
 		alias := pick(g, c.name, pick(g, slices.DeleteFunc(slices.Clone(pool), func(o column) bool { return o.typ != c.typ })...).name)
 		targets = []string{key + " AS " + alias, "max(" + value + ") AS " + v.name, g.count + " AS count"}
 		q.columns = []column{{alias, c.typ}, v, {"count", "integer"}}
-		tail = " GROUP BY " + pick(g, "1", key, alias)
+		by := pick(g, "1", key, alias)
+		// If the alias is an input's name too, MariaDB groups by that input, and lets the expression take its value from any row.
+		if g.dialect == manifests.MySQL && by == alias && alias != c.name && strings.Contains(key, "(") {
+			by = key
+		}
+		tail = " GROUP BY " + by
 	default:
 		for range 1 + g.IntN(3) {
 			if sql, c := g.expression(depth, items); !slices.Contains(q.columns, c) {
